@@ -1,0 +1,6 @@
+//! A module after every stage, kept so that the page and the command can ask about it.
+#![allow(missing_docs)]
+
+mod answers;
+
+pub use answers::*;

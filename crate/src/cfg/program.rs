@@ -1,0 +1,65 @@
+//! A module's instructions, sorted into functions and blocks.
+
+use cranelift_entity::{PrimaryMap, iter_entity_range};
+use rustc_hash::FxHashSet;
+
+use super::{BlockId, Digraph};
+use crate::spirv::{Id, Index, Module};
+
+#[derive(Debug, Default)]
+pub(crate) struct Program {
+    /// Whether the Shader capability, declared or implied, gives merge instructions their meaning.
+    pub structured: bool,
+    /// The instructions that stand outside every function, in order.
+    pub globals: Vec<Index>,
+    pub functions: Vec<Function>,
+    /// The operands that an error is about: each an instruction and a position among its arguments.
+    pub faulty: FxHashSet<(Index, u32)>,
+}
+
+/// An OpFunction or an OpGraphARM, with all that belongs to it.
+#[derive(Debug)]
+pub(crate) struct Function {
+    pub definition: Index,
+    /// Its OpFunctionEnd, or its last instruction if it has none.
+    pub last: Index,
+    pub parameters: Vec<Index>,
+    /// In the order of the text. A declaration has none, and a graph one.
+    pub blocks: PrimaryMap<BlockId, Block>,
+    /// Each block's branch targets in operand order, repeats included. Targets that are not blocks
+    /// of this function are left out.
+    pub successors: Digraph,
+    /// Whether every block ends in a terminator, and the branches and merge instructions keep all
+    /// their rules. Only then can the function be structured.
+    pub sound: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Block {
+    /// Its OpLabel, or the OpGraphARM.
+    pub label: Index,
+    /// What follows the label, up to and without the terminator.
+    pub body: std::ops::Range<Index>,
+    /// The instruction that ends it, which may have an unknown opcode, or a graph's OpGraphEndARM.
+    pub terminator: Option<Index>,
+    pub merge: Option<Merge>,
+}
+
+/// What a header's OpSelectionMerge or OpLoopMerge declares.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Merge {
+    pub instruction: Index,
+    pub block: BlockId,
+    /// Only a loop has one.
+    pub continue_target: Option<BlockId>,
+}
+
+impl Block {
+    pub fn instructions(&self) -> impl Iterator<Item = Index> + use<> {
+        iter_entity_range(self.body.clone())
+    }
+
+    pub fn id(&self, module: &Module) -> Option<Id> {
+        module[self.label].result
+    }
+}

@@ -1,0 +1,204 @@
+//! What the stages have to say about the input.
+//!
+//! A stage adds [`Finding`]s, which point at bytes, to the one [`Findings`] list and carries on.
+//! At the crate's boundary they become [`Diagnostic`]s, with lines, columns and escaped text.
+
+use crate::limits;
+use crate::text::{Escaped, Lines, Span};
+
+/// How much a diagnostic matters. Only an error makes a reading not `ok`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "wasm",
+    derive(serde::Serialize, tsify::Tsify),
+    serde(rename_all = "camelCase")
+)]
+pub enum Severity {
+    /// The input breaks a rule or passes a limit.
+    Error,
+    /// The input was read, but part of it was not understood.
+    Warning,
+    /// Something was passed over or left out.
+    Note,
+}
+
+/// A fault or a remark, at a range of the assembly.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "wasm",
+    derive(serde::Serialize, tsify::Tsify),
+    serde(rename_all = "camelCase")
+)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// How much it matters.
+    pub severity: Severity,
+    /// The rule's stable name, such as `undefined-id`.
+    pub code: &'static str,
+    /// One line, in the user's own ids, with control characters escaped.
+    pub message: String,
+    /// The line of the first character, from 1.
+    pub line: u32,
+    /// The column of the first character, from 1, in UTF-16 units.
+    pub column: u32,
+    /// The line that the range ends on.
+    pub end_line: u32,
+    /// The column just past the last character.
+    pub end_column: u32,
+    /// Other places that explain it.
+    pub related: Vec<Related>,
+    /// The edge at fault, for a bad branch.
+    #[cfg_attr(feature = "wasm", serde(skip_serializing_if = "Option::is_none"))]
+    pub edge: Option<Edge>,
+}
+
+/// Another place that explains a diagnostic.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "wasm",
+    derive(serde::Serialize, tsify::Tsify),
+    serde(rename_all = "camelCase")
+)]
+#[non_exhaustive]
+pub struct Related {
+    /// What is there, such as "the loop starts here".
+    pub message: String,
+    /// The line of the first character, from 1.
+    pub line: u32,
+    /// The column of the first character, from 1, in UTF-16 units.
+    pub column: u32,
+    /// The line that the range ends on.
+    pub end_line: u32,
+    /// The column just past the last character.
+    pub end_column: u32,
+}
+
+/// An edge of a control-flow graph, by the ids of its labels.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "wasm", derive(serde::Serialize, tsify::Tsify))]
+pub struct Edge {
+    /// The block that branches, such as `%inner`.
+    pub from: String,
+    /// The block that it branches to.
+    pub to: String,
+}
+
+/// A rule's stable name. Each stage declares its own with [`codes!`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Code(pub &'static str);
+
+/// Declares a stage's codes, and lists them for the test that holds `docs/diagnostics.md` to them.
+macro_rules! codes {
+    ($($name:ident = $text:literal,)*) => {
+        $(pub(crate) const $name: crate::diagnostic::Code = crate::diagnostic::Code($text);)*
+        #[cfg(test)]
+        pub(crate) const ALL_CODES: &[crate::diagnostic::Code] = &[$($name),*];
+    };
+}
+pub(crate) use codes;
+
+/// A diagnostic that still points at bytes.
+#[derive(Clone, Debug)]
+pub(crate) struct Finding {
+    pub severity: Severity,
+    pub code: Code,
+    pub span: Span,
+    pub message: String,
+    pub related: Vec<(Span, String)>,
+    pub edge: Option<Edge>,
+}
+
+impl Finding {
+    pub fn error(code: Code, span: Span, message: String) -> Self {
+        Self { severity: Severity::Error, code, span, message, related: Vec::new(), edge: None }
+    }
+
+    pub fn warning(code: Code, span: Span, message: String) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(code, span, message) }
+    }
+
+    pub fn note(code: Code, span: Span, message: String) -> Self {
+        Self { severity: Severity::Note, ..Self::error(code, span, message) }
+    }
+
+    pub fn related(mut self, span: Span, message: impl Into<String>) -> Self {
+        self.related.push((span, message.into()));
+        self
+    }
+
+    pub fn edge(self, from: &str, to: &str) -> Self {
+        Self { edge: Some(Edge { from: from.into(), to: to.into() }), ..self }
+    }
+
+    fn locate(&self, lines: &Lines) -> Diagnostic {
+        let related = self.related.iter().map(|(span, message)| {
+            let crate::Range { line, column, end_line, end_column } = lines.range(*span);
+            Related { message: Escaped(message).to_string(), line, column, end_line, end_column }
+        });
+        let crate::Range { line, column, end_line, end_column } = lines.range(self.span);
+        Diagnostic {
+            severity: self.severity,
+            code: self.code.0,
+            message: Escaped(&self.message).to_string(),
+            line,
+            column,
+            end_line,
+            end_column,
+            related: related.collect(),
+            edge: self.edge.clone(),
+        }
+    }
+}
+
+/// Everything found so far. It keeps [`limits::DIAGNOSTICS`] of each severity and counts the rest.
+#[derive(Debug, Default)]
+pub(crate) struct Findings {
+    kept: Vec<Finding>,
+    counts: [usize; 3],
+}
+
+impl Findings {
+    pub fn add(&mut self, finding: Finding) {
+        let count = &mut self.counts[finding.severity as usize];
+        *count += 1;
+        if *count <= limits::DIAGNOSTICS {
+            self.kept.push(finding);
+        }
+    }
+
+    pub fn error_count(&self) -> usize {
+        self.counts[Severity::Error as usize]
+    }
+
+    /// Whether further errors are only counted, so that no work should go into their messages.
+    pub fn is_full(&self) -> bool {
+        self.error_count() >= limits::DIAGNOSTICS
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Finding> {
+        self.kept.iter()
+    }
+
+    /// Errors, then warnings, then notes, each in the order of the text.
+    pub fn locate(&self, lines: &Lines) -> Vec<Diagnostic> {
+        let mut order: Vec<u64> = (self.kept.iter().zip(0..))
+            .map(|(finding, index)| {
+                (finding.severity as u64) << 56 | u64::from(finding.span.start) << 24 | index
+            })
+            .collect();
+        order.sort_unstable();
+        let mut located: Vec<_> =
+            order.iter().map(|key| self.kept[(key & 0xff_ffff) as usize].locate(lines)).collect();
+        let dropped = self.counts.iter().sum::<usize>() - self.kept.len();
+        if let Some(last) = self.kept.last().filter(|_| dropped > 0) {
+            let message = format!(
+                "{dropped} more are not listed: the limit is {} of each severity",
+                limits::DIAGNOSTICS
+            );
+            located.push(
+                Finding::note(limits::TOO_MANY_DIAGNOSTICS, last.span, message).locate(lines),
+            );
+        }
+        located
+    }
+}

@@ -1,0 +1,23 @@
+//! The limits that keep time and memory in bounds, and the codes that name them.
+
+/// Bytes of input.
+pub(crate) const INPUT_BYTES: usize = 64 << 20;
+/// A module's id bound: SPIR-V's own universal limit.
+pub(crate) const ID_BOUND: u32 = 4_194_303;
+/// Depth of declared constructs: SPIR-V's own universal limit.
+pub(crate) const NESTING: u32 = 1023;
+/// Terminator arguments in a module. Propagation costs values times exits.
+pub(crate) const ARGUMENTS: usize = 2_000_000;
+/// Bytes of printed text, the IR or a disassembly.
+pub(crate) const PRINTED_BYTES: usize = 256 << 20;
+/// Diagnostics of one severity.
+pub(crate) const DIAGNOSTICS: usize = 200;
+
+crate::diagnostic::codes! {
+    INPUT_TOO_LARGE = "input-too-large",
+    BOUND_TOO_LARGE = "bound-too-large",
+    NESTING_TOO_DEEP = "nesting-too-deep",
+    TOO_MANY_ARGUMENTS = "too-many-arguments",
+    OUTPUT_TOO_LARGE = "output-too-large",
+    TOO_MANY_DIAGNOSTICS = "too-many-diagnostics",
+}

@@ -1,0 +1,60 @@
+//! What a caller can choose.
+
+use crate::Version;
+
+/// A module in any form that can be read.
+#[derive(Clone, Copy, Debug)]
+pub enum Input<'a> {
+    /// Assembly, perhaps with other text around it, or a hex or base64 dump of a binary.
+    Text(&'a str),
+    /// A binary in either byte order.
+    Binary(&'a [u8]),
+}
+
+/// How values are named in the printed IR.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify), serde(rename_all = "kebab-case"))]
+pub enum Names {
+    /// As Tint names them: by OpName, or else numbered in order of appearance.
+    #[default]
+    Tint,
+    /// As the assembly spells their ids.
+    Source,
+}
+
+/// A step from IR to IR that runs before propagation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify), serde(rename_all = "kebab-case"))]
+#[non_exhaustive]
+pub enum Pass {
+    /// Turns each variable whose address does not escape into values.
+    PromoteVars,
+}
+
+/// The options of [`read`](crate::read).
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// How values are named.
+    pub names: Names,
+    /// The passes to run, in order.
+    pub passes: Vec<Pass>,
+}
+
+/// The options of [`assemble`](crate::assemble).
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct AssembleOptions {
+    /// The version to write. Without one it is the text's `; Version:` line, or else 1.6.
+    pub version: Option<Version>,
+    /// Whether an id that is spelt as a number keeps that number.
+    pub preserve_numeric_ids: bool,
+}
+
+/// The options of [`disassemble`](crate::disassemble).
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct DisassembleOptions {
+    /// Whether every id is printed as its number, with no friendly names.
+    pub raw_ids: bool,
+}

@@ -1,0 +1,223 @@
+//! A module as a flat list of instructions, the same whether it came from text or from words.
+//!
+//! Every instruction and operand has a span in the assembly. Ids are dense handles, so a table
+//! with a row for each id follows the size of the module and not the bound that it claims.
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use spirv_names::Op;
+
+use super::grammar::Enumeration;
+use crate::text::Span;
+
+/// An id. Its number in the binary and its spelling in the text are in [`Module::ids`].
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Id(u32);
+entity_impl!(Id, "id");
+
+/// An instruction, by its position in the module.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Index(u32);
+entity_impl!(Index, "instruction");
+
+/// A version of SPIR-V.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Version {
+    /// The 1 of 1.6.
+    pub major: u8,
+    /// The 6 of 1.6.
+    pub minor: u8,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Module {
+    /// What the binary's header or the text's `; Version:` line states.
+    pub version: Option<Version>,
+    pub instructions: PrimaryMap<Index, Instruction>,
+    pub ids: PrimaryMap<Id, IdEntry>,
+    /// Whether the input ends in the middle of the module, which has been reported.
+    pub cut_short: bool,
+    pub(super) operands: Vec<Operand>,
+    /// The words that strings and numbers point into.
+    pub(super) words: Vec<u32>,
+    /// The spellings of the ids, end to end.
+    pub(super) names: String,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct IdEntry {
+    /// Its number in the binary; for text, the number that `spirv-as` would give it.
+    pub number: u32,
+    /// The first instruction that has it as its result.
+    pub definition: Option<Index>,
+    pub(super) name: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Instruction {
+    pub opcode: u16,
+    /// None for an opcode that the grammar lacks, and for a damaged instruction. Otherwise the
+    /// instruction has every operand that the grammar requires, each of the kind that it requires.
+    pub op: Option<Op>,
+    /// It could not be parsed, and that has been reported. It keeps its result and the ids that it
+    /// mentions, so that the fault causes no others. `opcode` is right if it could be told, else 0.
+    pub damaged: bool,
+    pub result_type: Option<Id>,
+    pub result: Option<Id>,
+    /// From the result id, or else the opcode, to the end of the last operand.
+    pub span: Span,
+    pub(super) operands: std::ops::Range<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Operand {
+    pub kind: OperandKind,
+    /// How many words it takes.
+    pub(super) length: u16,
+    /// An id's handle; for a string or a number, where its words start; else its one word.
+    pub(super) value: u32,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum OperandKind {
+    ResultType,
+    Result,
+    /// Any other id.
+    Id,
+    /// A literal of one word with no type of its own.
+    Integer,
+    /// A literal whose width comes from a type: a constant's value, a switch's selector.
+    Number(NumberType),
+    String,
+    /// A value or a mask of an enumeration. Its parameters follow as operands of their own.
+    Enumerant(Enumeration),
+    /// The instruction's number in an OpExtInst.
+    ExtendedOpcode,
+    /// The operation of an OpSpecConstantOp.
+    Opcode,
+    /// A word that the grammar does not explain.
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum NumberType {
+    Unsigned { width: u16 },
+    Signed { width: u16 },
+    Float(FloatFormat),
+}
+
+/// How the bits of a floating-point number are laid out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FloatFormat {
+    /// IEEE 754 binary16.
+    F16,
+    /// IEEE 754 binary32.
+    F32,
+    /// IEEE 754 binary64.
+    F64,
+    /// bfloat16: the upper half of a binary32.
+    BF16,
+    /// Eight bits: four of exponent and three of fraction, with no infinity.
+    F8E4M3,
+    /// Eight bits: five of exponent and two of fraction.
+    F8E5M2,
+}
+
+impl Operand {
+    pub fn id(&self) -> Option<Id> {
+        matches!(self.kind, OperandKind::ResultType | OperandKind::Result | OperandKind::Id)
+            .then(|| Id::from_u32(self.value))
+    }
+
+    /// The word of an operand that is no id, string or typed number.
+    pub fn word(&self) -> u32 {
+        self.value
+    }
+}
+
+impl std::ops::Index<Index> for Module {
+    type Output = Instruction;
+
+    fn index(&self, index: Index) -> &Instruction {
+        &self.instructions[index]
+    }
+}
+
+impl Module {
+    /// All operands in the order of the binary: the result type, the result, then the arguments.
+    pub fn operands(&self, index: Index) -> &[Operand] {
+        let range = &self[index].operands;
+        &self.operands[range.start as usize..range.end as usize]
+    }
+
+    /// The operands after the result type and the result.
+    pub fn arguments(&self, index: Index) -> &[Operand] {
+        let instruction = &self[index];
+        &self.operands(index)[usize::from(instruction.result_type.is_some())
+            + usize::from(instruction.result.is_some())..]
+    }
+
+    /// The argument at `position`, if there is one and it is an id.
+    pub fn id_argument(&self, index: Index, position: usize) -> Option<Id> {
+        self.arguments(index).get(position)?.id()
+    }
+
+    /// The span of an instruction's result id, or of all of it if it has none.
+    pub fn result_span(&self, index: Index) -> Span {
+        let result =
+            self.operands(index).iter().take(2).find(|operand| operand.kind == OperandKind::Result);
+        result.map_or(self[index].span, |operand| operand.span)
+    }
+
+    /// An id as the assembly spells it, with its `%`.
+    pub fn name(&self, id: Id) -> &str {
+        self.ids[id].name.of(&self.names)
+    }
+
+    pub fn definition(&self, id: Id) -> Option<Index> {
+        self.ids[id].definition
+    }
+
+    /// The opcode of the instruction that defines `id`.
+    pub fn defining_op(&self, id: Id) -> Option<Op> {
+        self[self.definition(id)?].op
+    }
+
+    /// The result type of the instruction that defines `id`.
+    pub fn type_of(&self, id: Id) -> Option<Id> {
+        self[self.definition(id)?].result_type
+    }
+
+    /// The words of a string or a typed number, low-order first.
+    pub fn literal_words(&self, operand: &Operand) -> &[u32] {
+        match operand.kind {
+            OperandKind::String | OperandKind::Number(_) => {
+                &self.words[operand.value as usize..][..operand.length.into()]
+            }
+            _ => &[],
+        }
+    }
+
+    /// The low 64 bits of a typed number, or the word of any other literal.
+    pub fn bits(&self, operand: &Operand) -> u64 {
+        match *self.literal_words(operand) {
+            [] => operand.value.into(),
+            [low] => low.into(),
+            [low, high, ..] => u64::from(high) << 32 | u64::from(low),
+        }
+    }
+
+    pub fn string(&self, operand: &Operand) -> String {
+        let bytes = self.literal_words(operand).iter().flat_map(|word| word.to_le_bytes());
+        let bytes: Vec<u8> = bytes.take_while(|&byte| byte != 0).collect();
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
+
+    /// The instruction whose span a cursor at `offset` touches.
+    pub fn instruction_at(&self, offset: u32) -> Option<Index> {
+        let instructions = self.instructions.values().as_slice();
+        let position = instructions.partition_point(|instruction| instruction.span.end < offset);
+        instructions.get(position)?.span.touches(offset).then(|| Index::from_u32(position as u32))
+    }
+}
