@@ -1,0 +1,78 @@
+// The command line: its help, and its words as a checked call.
+
+import { parseArgs } from "node:util";
+import type { Names, Pass } from "../package/engine.ts";
+import type { ReadOptions } from "../package/options.ts";
+
+export const USAGE = "Usage: throughline [options] FILE...";
+
+export const HELP = `${USAGE}
+
+Reads SPIR-V and prints it as a structured IR. A file may be a binary, assembly, or a
+hex or base64 dump. The file - is standard input.
+
+Options:
+  --names tint|source  name values as Tint does (the default), or by their ids
+  --passes a,b         run these passes first; promote-vars turns variables into values
+  --trace %id          print the value's origins and its route instead of the IR
+  --json               print each file's whole reading as one line of JSON
+  --open               serve the playground on 127.0.0.1, with the file loaded
+  -h, --help           print this help
+  -V, --version        print the version
+
+Environment:
+  NO_COLOR             print no colours on a terminal
+  PORT, BROWSER        the port that --open serves on, and the browser that it starts
+
+The exit status is 0, or 1 if an input is invalid, or 2 if the call is wrong.
+`;
+
+/** A fault of the call and not of a module. It ends the command with status 2. */
+export class WrongCall extends Error {}
+
+export interface Call {
+  files: string[];
+  options: ReadOptions;
+  /** An id, with its `%`. */
+  trace: string | undefined;
+  json: boolean;
+  open: boolean;
+  help: boolean;
+  version: boolean;
+}
+
+export function parseCall(args: string[]): Call {
+  const { values, positionals: files } = parseWords(args);
+  const { names, passes, trace, json = false, open = false, help = false, version = false } = values;
+  if (open && (json || trace !== undefined)) throw new WrongCall("--open does not go with --json or --trace");
+  if (open && files.length > 1) throw new WrongCall("--open takes one file");
+  if (files.length === 0 && !(open || help || version)) throw new WrongCall(`no file is named (- is standard input)`);
+  if (files.indexOf("-") !== files.lastIndexOf("-")) throw new WrongCall("standard input can be read only once");
+  // The crate checks these names, and lists the ones that it knows.
+  const options = {
+    names: names as Names | undefined,
+    passes: passes?.flatMap((list) => list.split(",")).filter(Boolean) as Pass[] | undefined,
+  };
+  return { files, options, trace: trace?.replace(/^%?/, "%"), json, open, help, version };
+}
+
+function parseWords(args: string[]) {
+  try {
+    return parseArgs({
+      args,
+      allowPositionals: true,
+      options: {
+        names: { type: "string" },
+        passes: { type: "string", multiple: true },
+        trace: { type: "string" },
+        json: { type: "boolean" },
+        open: { type: "boolean" },
+        help: { type: "boolean", short: "h" },
+        version: { type: "boolean", short: "V" },
+      },
+    });
+  } catch (error) {
+    // Node's further sentences are advice on file names that start with a dash.
+    throw new WrongCall((error as Error).message.split(/\.\s/)[0]);
+  }
+}

@@ -1,0 +1,33 @@
+// Reads the files that the command is given.
+
+import { createReadStream } from "node:fs";
+import { getSystemErrorMap } from "node:util";
+import { INPUT_LIMIT } from "../package/input.ts";
+import { WrongCall } from "./arguments.ts";
+
+export function nameOf(file: string): string {
+  return file === "-" ? "<stdin>" : file;
+}
+
+/** Stops just past the limit, so that a huge file or an endless pipe is refused at once. */
+export async function readInput(file: string): Promise<Uint8Array> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    const stream = file === "-" ? process.stdin : createReadStream(file, { highWaterMark: 1 << 20 });
+    for await (const chunk of stream as AsyncIterable<Buffer>) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > INPUT_LIMIT) break;
+    }
+  } catch (error) {
+    throw new WrongCall(`cannot read ${nameOf(file)}: ${causeOf(error)}`);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** The system's own words for a failed call, such as "no such file or directory". */
+export function causeOf(error: unknown): string {
+  const { errno = 0, message } = error as NodeJS.ErrnoException;
+  return getSystemErrorMap().get(errno)?.[1] ?? message;
+}

@@ -1,0 +1,84 @@
+#!/usr/bin/env node
+// The `throughline` command. It ends with 0, with 1 if an input is invalid, or with 2 if the call is wrong.
+
+import { version } from "../../package.json";
+import { analyze, guarded } from "../package/engine.ts";
+import { type Call, HELP, USAGE, WrongCall, parseCall } from "./arguments.ts";
+import { formatDiagnostics } from "./diagnostics.ts";
+import { causeOf, nameOf, readInput } from "./files.ts";
+import { colourIr, formatJson, formatRoute } from "./results.ts";
+import { Output, escaped } from "./terminal.ts";
+
+const INVALID_INPUT = 1;
+const WRONG_CALL = 2;
+
+const out = new Output(process.stdout);
+const err = new Output(process.stderr);
+let status = 0;
+
+async function main(): Promise<void> {
+  const call = await checkedCall();
+  if (!call) return;
+  if (call.help) await out.write(HELP);
+  else if (call.version) await out.write(`throughline ${version}\n`);
+  else if (call.open) await open(call);
+  else {
+    for (const file of call.files) {
+      const result = await resultFor(file, call).catch(complain);
+      if (result !== undefined && !(await out.write(result))) break;
+    }
+  }
+}
+
+/** Reads an empty module, so that the crate refuses a wrong option before any file is opened. */
+async function checkedCall(): Promise<Call | undefined> {
+  try {
+    const call = parseCall(process.argv.slice(2));
+    const { names, passes } = call.options;
+    if (names !== undefined || passes) (await analyze("", call.options)).analysis?.free();
+    return call;
+  } catch (error) {
+    await complain(error);
+    await err.write(`${USAGE}\nRun throughline --help for the options.\n`);
+  }
+}
+
+/** Prints a file's diagnostics, and gives what goes to standard output. */
+async function resultFor(file: string, { files, options, trace, json }: Call): Promise<string> {
+  const name = escaped(nameOf(file));
+  const { reading, analysis } = await analyze(await readInput(file), options);
+  const route = trace === undefined ? undefined : guarded(() => analysis?.route(trace));
+  analysis?.free();
+
+  if (!reading.ok) status ||= INVALID_INPUT;
+  await err.write(formatDiagnostics(name, reading, err.paint));
+  if (trace !== undefined && !route && reading.ok) throw new WrongCall(`${nameOf(file)} has no value ${trace}`);
+
+  if (json) {
+    const traces = reading.traces.filter(({ id }) => trace === undefined || id === trace);
+    return formatJson(nameOf(file), { ...reading, traces });
+  }
+  const heading = files.length > 1 ? `${out.paint("bold", `# ${name}`)}\n` : "";
+  if (trace !== undefined) return heading + (route ? formatRoute(name, route, out.paint) : "");
+  return heading + (out.coloured ? colourIr(reading.ir, out.paint) : reading.ir);
+}
+
+async function open({ files, options }: Call): Promise<void> {
+  // Loading Node's HTTP server would slow every other call.
+  const { openInBrowser, serve } = await import("./serve.ts");
+  const file = files.at(0);
+  const module = file === undefined ? undefined : { name: nameOf(file), bytes: await readInput(file) };
+  const address = await serve(module, options);
+  await out.write(`Serving the playground at ${address}\n`);
+  await err.write("Press Ctrl+C to stop.\n");
+  if (process.stdout.isTTY || process.env.BROWSER) openInBrowser(address);
+}
+
+async function complain(error: unknown): Promise<undefined> {
+  status = WRONG_CALL;
+  await err.write(`throughline: ${err.paint("red", "error:")} ${escaped(causeOf(error))}\n`);
+}
+
+void main()
+  .catch(complain)
+  .finally(() => (process.exitCode = status));

@@ -1,0 +1,36 @@
+// What the command prints on standard output: the IR, a route in words, or JSON.
+
+import type { Reading, Route, Step } from "../package/engine.ts";
+import { type Colour, type Paint, UNSAFE, escaped } from "./terminal.ts";
+
+const TOKENS: [Colour, RegExp][] = [
+  ["green", /"(?:[^"\\\n]|\\.)*"/],
+  ["dim", /#.*/],
+  ["cyan", /%[\w.$-]+/],
+  ["yellow", /\$B\d+/],
+  ["magenta", /\b(?:func|if|switch|loop|exit_\w+|continue|next_iteration|break_if|ret|unreachable)\b/],
+];
+
+export function colourIr(ir: string, paint: Paint): string {
+  const anyToken = new RegExp(TOKENS.map(([, pattern]) => `(${pattern.source})`).join("|"), "g");
+  return ir.replace(anyToken, (token, ...groups: unknown[]) => paint(TOKENS[groups.indexOf(token)][0], token));
+}
+
+/** Each step starts with its place in the assembly, in the form that editors and terminals link. */
+export function formatRoute(file: string, route: Route, paint: Paint): string {
+  const placeOf = ({ place: { assembly } }: Step) => `${file}:${assembly.line}:${assembly.column}:`;
+  const width = [...route.origins, ...route.steps].reduce((most, step) => Math.max(most, placeOf(step).length), 0);
+  const section = (title: string, steps: Step[]) => {
+    const lines = steps.map((step) => `  ${paint("dim", placeOf(step).padEnd(width))} ${escaped(step.text)}\n`);
+    return steps.length > 0 ? `\n${paint("bold", title)}\n${lines.join("")}` : "";
+  };
+  const type = route.typeName ? `: ${escaped(route.typeName)}` : "";
+  const variable = route.variable ? ` (${escaped(route.variable)} in the source)` : "";
+  const heading = `${paint("cyan", escaped(route.id))}${type}${variable}\n${escaped(route.summary)}\n`;
+  return heading + section("Origins", route.origins) + section("Route", route.steps);
+}
+
+export function formatJson(file: string, reading: Reading): string {
+  const json = JSON.stringify({ file, ...reading, links: Array.from(reading.links) });
+  return `${json.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`)}\n`;
+}

@@ -1,0 +1,73 @@
+// Serves the playground on 127.0.0.1: the files of the site, one module at /module, and nothing else.
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { type RequestListener, createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { basename } from "node:path";
+import { fileURLToPath } from "node:url";
+import sirv from "sirv";
+import type { ReadOptions } from "../package/options.ts";
+import { WrongCall } from "./arguments.ts";
+import { causeOf } from "./files.ts";
+
+/** A browser keeps a draft for each port, so the same one is tried first. */
+const USUAL_PORT = 7230;
+
+export interface Module {
+  name: string;
+  bytes: Uint8Array;
+}
+
+/** Gives the address of the page. Its fragment tells the page to fetch the module, and how to read it. */
+export async function serve(module: Module | undefined, { names, passes }: ReadOptions): Promise<string> {
+  const address = `http://127.0.0.1:${await listen(answer(module))}/`;
+  if (!module) return address;
+  const fields = Object.entries({ open: basename(module.name), names, passes: passes?.join(",") });
+  const fragment = fields.flatMap(([key, value]) => (value ? `${key}=${encodeURIComponent(value)}` : []));
+  return `${address}#${fragment.join("&")}`;
+}
+
+function answer(module: Module | undefined): RequestListener {
+  // It lists the site's files once, and answers from that list: no request's path reaches the file system.
+  const site = sirv(fileURLToPath(new URL("site", import.meta.url)), { etag: true, extensions: ["html"] });
+  return (request, response) => {
+    response.setHeader("X-Content-Type-Options", "nosniff");
+    response.setHeader("Cross-Origin-Resource-Policy", "same-origin");
+    // Another site can point its own name at this address, and would then be allowed to read the module.
+    if (!/^(127\.0\.0\.1|localhost)(:\d+)?$/.test(request.headers.host ?? "")) response.writeHead(403).end();
+    else if (request.method !== "GET" && request.method !== "HEAD") response.writeHead(405).end();
+    else if (module && request.url === "/module") {
+      response.writeHead(200, { "Content-Type": "application/octet-stream", "Cache-Control": "no-store" });
+      response.end(module.bytes);
+    } else site(request, response);
+  };
+}
+
+async function listen(listener: RequestListener): Promise<number> {
+  const on = async (port: number) => {
+    const server = createServer(listener).listen(port, "127.0.0.1");
+    await once(server, "listening");
+    return (server.address() as AddressInfo).port;
+  };
+  const { PORT } = process.env;
+  if (!PORT) return on(USUAL_PORT).catch(() => on(0));
+  if (!/^\d+$/.test(PORT) || Number(PORT) > 65535) throw new WrongCall(`PORT must be from 0 to 65535, not "${PORT}"`);
+  return on(Number(PORT)).catch((error) => {
+    throw new WrongCall(`cannot serve on port ${PORT}: ${causeOf(error)}`);
+  });
+}
+
+/** Starts BROWSER or the system's own. The address is printed as well, so a failure here needs no word. */
+export function openInBrowser(address: string): void {
+  const { BROWSER } = process.env;
+  if (BROWSER === "none") return;
+  const system: Partial<Record<NodeJS.Platform, string[]>> = {
+    darwin: ["open"],
+    win32: ["rundll32", "url.dll,FileProtocolHandler"],
+  };
+  const [program, ...args] = BROWSER ? [BROWSER] : (system[process.platform] ?? ["xdg-open"]);
+  spawn(program, [...args, address], { stdio: "ignore", detached: true })
+    .on("error", () => {})
+    .unref();
+}

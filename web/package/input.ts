@@ -1,0 +1,38 @@
+// Turns what a caller hands over into one of the two things that the crate takes: a text or a binary.
+
+import { legacyHookDecode } from "@exodus/bytes/encoding-browser.js";
+
+/** A module's bytes or words. */
+export type Bytes = Uint8Array | Uint32Array | ArrayBuffer;
+
+/** The crate has the same limit. Checking it here too spares the wasm a copy that its memory would never give back. */
+export const INPUT_LIMIT = 64 << 20;
+
+const MAGIC = 0x07230203;
+
+/** The class of a value. Unlike `instanceof`, it holds for values from another realm, such as a test runner's. */
+export function kindOf(value: unknown): string {
+  return Object.prototype.toString.call(value).slice("[object ".length, -1);
+}
+
+/** A view of the bytes, with no copy. `wanted` opens the error for a value of any other type. */
+export function viewOf(bytes: Bytes, wanted: string): Uint8Array {
+  const kind = kindOf(bytes);
+  if (!["Uint8Array", "Uint32Array", "ArrayBuffer"].includes(kind)) throw new TypeError(`${wanted}, not ${kind}`);
+  return ArrayBuffer.isView(bytes)
+    ? new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength)
+    : new Uint8Array(bytes);
+}
+
+/** Bytes are a binary if they start with the magic number or are no text, and the crate then says what is wrong. */
+export function textOrBinary(bytes: Uint8Array): string | Uint8Array {
+  if (startsWithMagic(bytes)) return bytes;
+  const text = legacyHookDecode(bytes);
+  return text.includes("\0") ? bytes : text;
+}
+
+function startsWithMagic(bytes: Uint8Array): boolean {
+  if (bytes.length < 4) return false;
+  const view = new DataView(bytes.buffer, bytes.byteOffset);
+  return view.getUint32(0, true) === MAGIC || view.getUint32(0, false) === MAGIC;
+}

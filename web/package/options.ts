@@ -1,0 +1,47 @@
+// What a caller can choose, and the check that each choice has the right type. The crate checks their values.
+
+import type { Names, Pass } from "../../build/wasm/throughline.js";
+import { kindOf } from "./input.ts";
+
+/** The options of `read`. */
+export interface ReadOptions {
+  /** How values are named in the IR: as Tint names them, which is the default, or by their ids in the assembly. */
+  names?: Names | undefined;
+  /** The passes to run, in order. By default, none. */
+  passes?: readonly Pass[] | undefined;
+}
+
+/** The options of `assemble`. */
+export interface AssembleOptions {
+  /** The version to write, from `"1.0"` to `"1.6"`. Without one it is the text's `; Version:` line, or else 1.6. */
+  version?: string | undefined;
+  /** Whether an id that is spelt as a number keeps that number. */
+  preserveNumericIds?: boolean | undefined;
+}
+
+/** The options of `disassemble`. */
+export interface DisassembleOptions {
+  /** Whether every id is printed as its number, with no friendly names. */
+  rawIds?: boolean | undefined;
+}
+
+const TYPES = {
+  "a string": (value: unknown) => typeof value === "string",
+  "a boolean": (value: unknown) => typeof value === "boolean",
+  "an array of strings": (value: unknown) => Array.isArray(value) && value.every((item) => typeof item === "string"),
+};
+
+/** Throws on an option that `types` lacks, or that has another type than it says. */
+export function checkOptions<Options extends object>(
+  options: Options,
+  types: Record<keyof Options, keyof typeof TYPES>,
+): void {
+  if (kindOf(options) !== "Object") throw new TypeError(`the options must be an object, not ${kindOf(options)}`);
+  for (const [name, value] of Object.entries(options)) {
+    if (!Object.hasOwn(types, name)) {
+      throw new TypeError(`unknown option "${name}"; the options are ${Object.keys(types).join(", ")}`);
+    }
+    const type = types[name as keyof Options];
+    if (value !== undefined && !TYPES[type](value)) throw new TypeError(`the option "${name}" must be ${type}`);
+  }
+}
