@@ -7,6 +7,7 @@ import { unlessFresh } from "./fresh.js";
 import { fail, root, run } from "./shell.js";
 
 const dist = join(root, "dist");
+const DECODER = "@exodus/bytes/encoding-browser";
 
 export async function buildPackage() {
   const shared = ["web/package", "scripts/build-package.js", "package.json", "package-lock.json"];
@@ -42,7 +43,8 @@ async function bundle(input, file, platform, format) {
     cwd: root,
     input,
     platform,
-    resolve: { conditionNames: ["browser", "import", "default"] },
+    // For Node it would take a version that holds the tables of every legacy encoding.
+    resolve: { alias: { [`${DECODER}.js`]: join(root, "node_modules", `${DECODER}.browser.js`) } },
     plugins: [replacePlugin({ [`../../${WASM}`]: "./throughline.wasm" }, { delimiters: ["", ""] })],
     output: { file: join(dist, file), format, codeSplitting: false, comments: { jsdoc: false } },
   });
@@ -75,7 +77,9 @@ async function bundleTypes() {
     configObject: {
       projectFolder: root,
       mainEntryPointFilePath: entry,
-      compiler: { overrideTsconfig: { files: [entry], compilerOptions: { types: [], skipLibCheck: true } } },
+      compiler: {
+        overrideTsconfig: { files: [entry], compilerOptions: { lib: ["esnext"], types: [], skipLibCheck: true } },
+      },
       dtsRollup: { enabled: true, untrimmedFilePath: join(dist, "index.d.ts") },
       newlineKind: "lf",
     },

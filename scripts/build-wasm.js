@@ -19,17 +19,21 @@ const FEATURES = [
   "simd",
 ];
 
-/** @param {boolean} quick Leaves out most optimization, and keeps the names of functions for stack traces. */
-export async function buildWasm(quick) {
+/**
+ * @param {object} mode
+ * @param {boolean} mode.quick Leaves out most optimization.
+ * @param {boolean} mode.names Keeps the names of functions, for stack traces and profiles.
+ */
+export async function buildWasm({ quick, names }) {
   const env = wasmEnvironment();
   const compiled = compile(quick ? "wasm-quick" : "wasm", env);
   const inputs = [compiled, "scripts/bindgen", "scripts/build-wasm.js", "package-lock.json"];
-  await unlessFresh({ name: "bindings", inputs, outputs: [WASM] }, () => {
+  await unlessFresh({ name: "bindings", inputs, outputs: [WASM], variant: String(names) }, () => {
     const tool = ["-p", "throughline-bindgen", "--profile", "tool", "--target-dir", join(cache, "target")];
-    run("cargo", ["run", ...tool, "--", compiled, "build/wasm", ...(quick ? ["--names"] : [])], { env });
+    run("cargo", ["run", ...tool, "--", compiled, "build/wasm", ...(names ? ["--names"] : [])], { env });
     if (quick) return;
-    const features = FEATURES.map((feature) => `--enable-${feature}`);
-    run(process.execPath, ["node_modules/binaryen/bin/wasm-opt", "-O2", ...features, WASM, "-o", WASM]);
+    const flags = ["-O2", ...FEATURES.map((feature) => `--enable-${feature}`), ...(names ? ["--debuginfo"] : [])];
+    run(process.execPath, ["node_modules/binaryen/bin/wasm-opt", ...flags, WASM, "-o", WASM]);
   });
 }
 

@@ -1,6 +1,6 @@
 // Builds the wasm, then the package in dist and the site in dist/site. It skips what is fresh and installs nothing.
 //
-//   node scripts/build.js [--quick] [wasm | package | site]
+//   node scripts/build.js [--quick] [--names] [wasm | package | site]
 //
 // It stops after the step that is named. THROUGHLINE_QUICK=1 stands for --quick in `npm start` and `npm test`.
 
@@ -11,10 +11,11 @@ import { unlessFresh } from "./fresh.js";
 import { fail, run } from "./shell.js";
 
 const { values, positionals } = parseArgs({
-  options: { quick: { type: "boolean", default: Boolean(process.env.THROUGHLINE_QUICK) } },
+  options: { quick: { type: "boolean", default: Boolean(process.env.THROUGHLINE_QUICK) }, names: { type: "boolean" } },
   allowPositionals: true,
 });
-const steps = { wasm: () => buildWasm(values.quick), package: buildPackage, site: buildSite };
+const { quick, names = quick } = values;
+const steps = { wasm: () => buildWasm({ quick, names }), package: buildPackage, site: buildSite };
 const [last = "site"] = positionals;
 if (!Object.hasOwn(steps, last)) fail(`unknown step "${last}"; the steps are ${Object.keys(steps).join(", ")}`);
 

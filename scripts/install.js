@@ -7,5 +7,13 @@ const npm = process.env.npm_execpath ?? fail("run this through npm, as `npm run 
 
 await unlessFresh({ name: "dependencies", inputs: ["package-lock.json"], outputs: ["node_modules"] }, () => {
   // Without --ignore-scripts, npm would run `prepare` and so build twice.
-  run(process.execPath, [npm, "ci", "--ignore-scripts", "--include=dev", "--no-audit", "--no-fund"]);
+  run(process.execPath, [
+    npm,
+    "ci",
+    "--ignore-scripts",
+    "--include=dev",
+    "--no-audit",
+    "--no-fund",
+    "--loglevel=error",
+  ]);
 });

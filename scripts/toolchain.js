@@ -30,6 +30,14 @@ export function wasmEnvironment() {
   );
 }
 
+/**
+ * An environment in which there is a `cargo`: the user's own, or else the one that built the wasm.
+ * @returns {NodeJS.ProcessEnv}
+ */
+export function hostEnvironment() {
+  return { ...(output("cargo", ["--version"]) ? process.env : wasmEnvironment()) };
+}
+
 /** @param {NodeJS.ProcessEnv} env */
 function hasTarget(env) {
   const libraries = output("rustc", ["--print", "target-libdir", "--target", TARGET], env);

@@ -1,0 +1,49 @@
+// How time and memory grow with the input, and that memory stays put from one read to the next.
+
+import { writeFileSync } from "node:fs";
+import { inputPath, native, probe, readValid, scratchPath } from "./subjects.js";
+import { race } from "./timing.js";
+
+/** @import { Row } from "./report.js" */
+
+/** The smaller size of each shape. Constructs may nest only 1,023 deep. */
+const SHAPES = { straight: 1500, ifs: 1500, breaks: 1500, nested: 100, cases: 1500, escaping: 1500, functions: 1500 };
+
+const megabytes = (/** @type {number} */ bytes) => (bytes / 1e6).toFixed(1);
+
+/** @returns {AsyncGenerator<Row>} */
+export async function* shapes() {
+  for (const [shape, size] of Object.entries(SHAPES)) {
+    const small = await sample(shape, size);
+    const large = await sample(shape, 10 * size);
+    const limit = Math.max(13, (1.3 * large.printed) / small.printed);
+    const [fast, slow] = await race([() => readValid(small.text), () => readValid(large.text)]);
+    const times = `${fast.toFixed(1)} to ${slow.toFixed(1)} ms`;
+    yield { name: `${shape}, time`, value: slow / fast, unit: "×", limit, detail: times };
+    const sizes = `${megabytes(small.memory)} to ${megabytes(large.memory)} MB`;
+    yield { name: `${shape}, memory`, value: large.memory / small.memory, unit: "×", limit, detail: sizes };
+  }
+}
+
+/**
+ * @param {string} shape
+ * @param {number} size
+ */
+async function sample(shape, size) {
+  const text = native("python3", "-B", inputPath("BENCH_SHAPES"), shape, String(size));
+  const path = scratchPath(`${shape}-${size}.spvasm`);
+  writeFileSync(path, text);
+  return { text, printed: (await readValid(text)).ir.length, memory: probe(path).memory };
+}
+
+/** @returns {Generator<Row>} */
+export function* memory() {
+  const shader = inputPath("BENCH_SHADER");
+  const { memory, growth } = probe(inputPath("BENCH_LIBCLC"), shader, "1000");
+  yield { name: "peak on libclc", value: memory / 1e6, unit: "MB", limit: 150 };
+  yield { name: "growth in 1,000 more reads of the shader", value: growth / 1e6, unit: "MB", limit: 0 };
+  // What libclc leaves free would hide a small leak.
+  const alone = probe(shader, shader, "1000");
+  const detail = `from ${megabytes(alone.memory)} MB`;
+  yield { name: "the same, with no libclc before them", value: alone.growth / 1e6, unit: "MB", detail };
+}

@@ -1,0 +1,86 @@
+// A warm `read` beside SPIRV-Tools, the cost of a pass, each stage's share, and the cold start.
+
+import { readFileSync } from "node:fs";
+import { devNull } from "node:os";
+import { join } from "node:path";
+import { Analysis, initSync } from "../../build/wasm/throughline.js";
+import { root } from "../shell.js";
+import { contentOf, inputPath, native, probe, readValid, scratchPath } from "./subjects.js";
+import { median, race } from "./timing.js";
+
+/** @import { Row } from "./report.js" */
+
+/** The shader and libclc, each as a binary and as the text that `spirv-dis` makes of it. */
+function* modules() {
+  for (const [name, binary] of [
+    ["shader", inputPath("BENCH_SHADER")],
+    ["libclc", inputPath("BENCH_LIBCLC")],
+  ]) {
+    const text = scratchPath(`${name}.spvasm`);
+    native("spirv-dis", binary, "-o", text);
+    yield { name: `${name}, binary`, path: binary, binary, peer: "spirv-dis" };
+    yield { name: `${name}, text`, path: text, binary, peer: "spirv-as" };
+  }
+}
+
+/** @returns {AsyncGenerator<Row>} */
+export async function* speed() {
+  for (const { name, path, binary, peer } of modules()) {
+    const content = contentOf(path);
+    const [ours, translating, validating] = await race([
+      () => readValid(content),
+      () => native(peer, path, "-o", devNull),
+      () => native("spirv-val", binary),
+    ]);
+    const detail = `read ${ours.toFixed(1)} ms, ${peer} ${translating.toFixed(1)} ms, spirv-val ${validating.toFixed(1)} ms`;
+    yield { name, value: ours / (translating + validating), unit: "×", limit: 0.25, detail };
+  }
+
+  const shader = contentOf(inputPath("BENCH_SHADER"));
+  const [plain, promoted] = await race([
+    () => readValid(shader),
+    () => readValid(shader, { passes: ["promote-vars"] }),
+  ]);
+  const detail = `read ${plain.toFixed(1)} ms, with the pass ${promoted.toFixed(1)} ms`;
+  yield { name: "shader, what promote-vars adds", value: promoted / plain - 1, unit: "×", limit: 1, detail };
+}
+
+/** @returns {AsyncGenerator<Row>} */
+export async function* stages() {
+  initSync({ module: readFileSync(join(root, "dist/throughline.wasm")) });
+  for (const { name, path } of modules()) {
+    const content = contentOf(path);
+    /** @type {Map<string, number[]>} */
+    const times = new Map();
+    const [whole] = await race([
+      () => {
+        const analysis =
+          typeof content === "string" ? Analysis.ofText(content, "tint", []) : Analysis.ofBinary(content, "tint", []);
+        const start = performance.now();
+        analysis.reading();
+        const handover = performance.now() - start;
+        for (const [stage, time] of [...analysis.timings(), /** @type {const} */ (["to JavaScript", handover])]) {
+          times.set(stage, [...(times.get(stage) ?? []), time]);
+        }
+        analysis.free();
+      },
+    ]);
+    const medians = [...times].map(([stage, all]) => ({ stage, time: median(all) }));
+    medians.push({ stage: "the rest", time: whole - medians.reduce((sum, { time }) => sum + time, 0) });
+    const shares = medians.map(({ stage, time }) => `${stage} ${Math.round((100 * time) / whole)}%`);
+    yield { name, value: whole, unit: "ms", detail: shares.join(", ") };
+  }
+}
+
+/** @returns {AsyncGenerator<Row>} */
+export async function* start() {
+  const shader = inputPath("BENCH_SHADER");
+  const first = median(Array.from({ length: 9 }, () => probe(shader).milliseconds));
+  yield { name: "import and first read of the shader", value: first, unit: "ms" };
+
+  const [command, bare] = await race([
+    () => native(process.execPath, join(root, "dist/throughline.cjs"), shader),
+    () => native(process.execPath, "--eval", ""),
+  ]);
+  yield { name: "the command on the shader", value: command, unit: "ms", detail: `Node alone ${bare.toFixed(1)} ms` };
+}
