@@ -1,4 +1,4 @@
-// Bundles the package's entry, its types and the command into dist, each as one file, beside the wasm.
+// Bundles the package's entry, its types and the command into dist beside the wasm.
 
 import { chmodSync, copyFileSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -46,9 +46,15 @@ async function bundle(input, file, platform, format) {
     // For Node it would take a version that holds the tables of every legacy encoding.
     resolve: { alias: { [`${DECODER}.js`]: join(root, "node_modules", `${DECODER}.browser.js`) } },
     plugins: [replacePlugin({ [`../../${WASM}`]: "./throughline.wasm" }, { delimiters: ["", ""] })],
-    output: { file: join(dist, file), format, codeSplitting: false, comments: { jsdoc: false } },
+    output: {
+      dir: dist,
+      entryFileNames: file,
+      chunkFileNames: "throughline-[name].cjs",
+      format,
+      comments: { jsdoc: false },
+    },
   });
-  return output[0].moduleIds;
+  return output.flatMap((chunk) => (chunk.type === "chunk" ? chunk.moduleIds : []));
 }
 
 /** @param {string[]} modules */
@@ -60,7 +66,7 @@ function licensesOf(modules) {
     const { license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
     return `# ${name}\n\n${file ? readFileSync(join(folder, file), "utf8").trim() : license}\n`;
   });
-  return ["index.js and throughline.cjs hold code from these packages.\n", ...notices].join("\n");
+  return ["The scripts in this folder hold code from these packages.\n", ...notices].join("\n");
 }
 
 /** Keeps only the declarations that the entry reaches, so that the analysis's own types are not published. */
