@@ -15,5 +15,5 @@ mod wasm;
 pub use diagnostic::{Diagnostic, Edge, Related, Severity};
 pub use options::{AssembleOptions, DisassembleOptions, Input, Names, Pass, ReadOptions};
 pub use reading::{Assembled, Disassembled, Hop, Place, Reading, Trace};
-pub use spirv::Version;
+pub use spirv::{Version, assemble, disassemble};
 pub use text::Range;

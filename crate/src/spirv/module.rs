@@ -6,7 +6,7 @@
 use cranelift_entity::{PrimaryMap, entity_impl};
 use spirv_names::Op;
 
-use super::grammar::Enumeration;
+use super::grammar::{Entry, Enumeration, InstructionSet, SetFamily};
 use crate::text::Span;
 
 /// An id. Its number in the binary and its spelling in the text are in [`Module::ids`].
@@ -50,6 +50,25 @@ pub(crate) struct IdEntry {
     /// The first instruction that has it as its result.
     pub definition: Option<Index>,
     pub(super) name: Span,
+    pub(super) meaning: Meaning,
+}
+
+/// What the literals of later instructions need to know about an id.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Meaning {
+    None,
+    NumberType(NumberType),
+    Set(InstructionSet),
+}
+
+/// What an OpExtInst calls. Its operands are the instruction's arguments after the first two.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Extended {
+    pub set: Id,
+    pub family: SetFamily,
+    pub number: u32,
+    /// None if the grammar lacks the set or the instruction.
+    pub name: Option<&'static str>,
 }
 
 #[derive(Clone, Debug)]
@@ -73,6 +92,8 @@ pub(crate) struct Operand {
     pub kind: OperandKind,
     /// How many words it takes.
     pub(super) length: u16,
+    /// Only a `!` immediate gives these words back: they are not understood, or not well formed.
+    pub(super) verbatim: bool,
     /// An id's handle; for a string or a number, where its words start; else its one word.
     pub(super) value: u32,
     pub span: Span,
@@ -199,6 +220,19 @@ impl Module {
         }
     }
 
+    /// The words of any operand that is no id.
+    pub(super) fn encoding<'a>(&'a self, operand: &'a Operand) -> &'a [u32] {
+        match self.literal_words(operand) {
+            [] => std::slice::from_ref(&operand.value),
+            words => words,
+        }
+    }
+
+    /// How many words the instruction takes in a binary.
+    pub fn word_count(&self, index: Index) -> usize {
+        1 + self.operands(index).iter().map(|operand| usize::from(operand.length)).sum::<usize>()
+    }
+
     /// The low 64 bits of a typed number, or the word of any other literal.
     pub fn bits(&self, operand: &Operand) -> u64 {
         match *self.literal_words(operand) {
@@ -209,9 +243,45 @@ impl Module {
     }
 
     pub fn string(&self, operand: &Operand) -> String {
-        let bytes = self.literal_words(operand).iter().flat_map(|word| word.to_le_bytes());
-        let bytes: Vec<u8> = bytes.take_while(|&byte| byte != 0).collect();
-        String::from_utf8_lossy(&bytes).into_owned()
+        String::from_utf8(string_bytes(self.literal_words(operand)))
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+    }
+
+    /// How numbers of a type are encoded, if it is an integer type or a known float type.
+    pub fn number_type(&self, type_id: Id) -> Option<NumberType> {
+        match self.ids[type_id].meaning {
+            Meaning::NumberType(number_type) => Some(number_type),
+            _ => None,
+        }
+    }
+
+    /// The set that an OpExtInstImport gives this id, or that its uses show it to be.
+    pub fn instruction_set(&self, id: Id) -> Option<InstructionSet> {
+        match self.ids[id].meaning {
+            Meaning::Set(set) => Some(set),
+            _ => None,
+        }
+    }
+
+    /// What an OpExtInst or an OpExtInstWithForwardRefsKHR calls.
+    pub fn extended(&self, index: Index) -> Option<Extended> {
+        self[index].op.filter(|op| matches!(op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR))?;
+        let (id, number) = (self.id_argument(index, 0)?, self.arguments(index).get(1)?.word());
+        let set = self.instruction_set(id).unwrap_or(InstructionSet::UNKNOWN);
+        let name = set.instruction(number).map(Entry::name);
+        Some(Extended { set: id, family: set.family, number, name })
+    }
+
+    /// Whether an instruction is OpLine, OpNoLine or one of a debug-info set.
+    pub fn is_debug(&self, index: Index) -> bool {
+        match self[index].op {
+            Some(Op::Line | Op::NoLine) => true,
+            Some(Op::ExtInst | Op::ExtInstWithForwardRefsKHR) => {
+                let set = self.id_argument(index, 0).and_then(|id| self.instruction_set(id));
+                set.is_some_and(|set| set.family == SetFamily::DebugInfo)
+            }
+            _ => false,
+        }
     }
 
     /// The instruction whose span a cursor at `offset` touches.
@@ -220,4 +290,11 @@ impl Module {
         let position = instructions.partition_point(|instruction| instruction.span.end < offset);
         instructions.get(position)?.span.touches(offset).then(|| Index::from_u32(position as u32))
     }
+}
+
+/// The bytes of a literal string, up to its terminating zero.
+pub(super) fn string_bytes(words: &[u32]) -> Vec<u8> {
+    let mut bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+    bytes.truncate(memchr::memchr(0, &bytes).unwrap_or(bytes.len()));
+    bytes
 }

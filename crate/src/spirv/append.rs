@@ -1,0 +1,110 @@
+//! Grows a module one instruction at a time, for the decoder and the assembler alike.
+//!
+//! Operands are pushed first. Closing the instruction then records what it defines.
+
+use spirv_names::{FPEncoding, Op};
+
+use super::grammar::InstructionSet;
+use super::module::{IdEntry, Meaning};
+use super::{FloatFormat, Id, Index, Instruction, Module, NumberType, Operand, OperandKind};
+use crate::text::Span;
+
+/// The type of a literal, as far as the instructions before it tell.
+pub(super) enum LiteralType {
+    Number(NumberType),
+    /// The type is not defined yet, or not understood, so the literal must speak for itself.
+    Unresolved,
+    /// The type is one that has no literals.
+    NotNumeric(Id),
+}
+
+impl Operand {
+    pub(super) fn new(kind: OperandKind, value: u32, span: Span) -> Self {
+        Self { kind, length: 1, verbatim: kind == OperandKind::Unknown, value, span }
+    }
+}
+
+impl Module {
+    pub(super) fn add_id(&mut self, number: u32) -> Id {
+        let (name, meaning) = (Span::default(), Meaning::None);
+        self.ids.push(IdEntry { number, definition: None, name, meaning })
+    }
+
+    /// Where the operands of the instruction that is not yet closed start.
+    pub(super) fn first_open_operand(&self) -> usize {
+        self.instructions.last().map_or(0, |(_, last)| last.operands.end as usize)
+    }
+
+    pub(super) fn open_operands(&self) -> &[Operand] {
+        &self.operands[self.first_open_operand()..]
+    }
+
+    /// The type of the open instruction's constant, or of the cases of its switch.
+    pub(super) fn literal_type(&self) -> LiteralType {
+        let Some(first) = self.open_operands().first() else { return LiteralType::Unresolved };
+        let is_constant = first.kind == OperandKind::ResultType;
+        let type_id =
+            first.id().and_then(|id| if is_constant { Some(id) } else { self.type_of(id) });
+        let Some(type_id) = type_id else { return LiteralType::Unresolved };
+        match (self.number_type(type_id), self.defining_op(type_id)) {
+            (Some(NumberType::Float(_)), _) if !is_constant => LiteralType::Unresolved,
+            (Some(number_type), _) => LiteralType::Number(number_type),
+            (None, Some(op)) if is_constant && op.is_type() && op != Op::TypeFloat => {
+                LiteralType::NotNumeric(type_id)
+            }
+            // An id of the wrong kind, and a selector that is no integer, are validation's to report.
+            _ => LiteralType::Unresolved,
+        }
+    }
+
+    /// The set of the open OpExtInst, whose id has just been pushed.
+    pub(super) fn open_instruction_set(&self) -> Option<(Id, Option<InstructionSet>)> {
+        let id = self.operands.last()?.id()?;
+        Some((id, self.instruction_set(id)))
+    }
+
+    /// Makes an instruction of the operands pushed since the last one.
+    pub(super) fn close_instruction(&mut self, opcode: u16, damaged: bool, span: Span) -> Index {
+        let operands = self.first_open_operand() as u32..self.operands.len() as u32;
+        let leading =
+            |kind| self.open_operands().iter().take(2).find(|operand| operand.kind == kind)?.id();
+        let (result_type, result) =
+            (leading(OperandKind::ResultType), leading(OperandKind::Result));
+        let op = Op::from_u32(opcode.into()).filter(|_| !damaged);
+        let instruction = Instruction { opcode, op, damaged, result_type, result, span, operands };
+        let index = self.instructions.push(instruction);
+        if let Some(result) = result.filter(|&result| self.definition(result).is_none()) {
+            self.ids[result].definition = Some(index);
+            self.ids[result].meaning = self.meaning(index).unwrap_or(Meaning::None);
+        }
+        index
+    }
+
+    fn meaning(&self, index: Index) -> Option<Meaning> {
+        let word = |position: usize| self.arguments(index).get(position).map(Operand::word);
+        let number_type = match self[index].op? {
+            Op::ExtInstImport => {
+                let name = self.string(self.arguments(index).first()?);
+                return Some(Meaning::Set(InstructionSet::imported_as(&name)));
+            }
+            Op::TypeInt => match (u16::try_from(word(0)?).ok()?, word(1)?) {
+                (0, _) => return None,
+                (width, 0) => NumberType::Unsigned { width },
+                (width, _) => NumberType::Signed { width },
+            },
+            Op::TypeFloat => {
+                NumberType::Float(match (word(0)?, word(1).map(FPEncoding::from_u32)) {
+                    (16, None) => FloatFormat::F16,
+                    (32, None) => FloatFormat::F32,
+                    (64, None) => FloatFormat::F64,
+                    (16, Some(Some(FPEncoding::BFloat16KHR))) => FloatFormat::BF16,
+                    (8, Some(Some(FPEncoding::Float8E4M3EXT))) => FloatFormat::F8E4M3,
+                    (8, Some(Some(FPEncoding::Float8E5M2EXT))) => FloatFormat::F8E5M2,
+                    _ => return None,
+                })
+            }
+            _ => return None,
+        };
+        Some(Meaning::NumberType(number_type))
+    }
+}

@@ -1,0 +1,28 @@
+//! The codes of diagnostics about words and text.
+
+crate::diagnostic::codes! {
+    EMPTY_INPUT = "empty-input",
+    NOT_SPIRV = "not-spirv",
+    CUT_SHORT = "cut-short",
+    BAD_WORD_COUNT = "bad-word-count",
+    ID_OUT_OF_BOUND = "id-out-of-bound",
+    BAD_DUMP = "bad-dump",
+    EXPECTED_INSTRUCTION = "expected-instruction",
+    NO_SUCH_OPCODE = "no-such-opcode",
+    NO_SUCH_ENUMERANT = "no-such-enumerant",
+    MISSING_RESULT = "missing-result",
+    UNEXPECTED_RESULT = "unexpected-result",
+    MISSING_OPERAND = "missing-operand",
+    EXTRA_OPERAND = "extra-operand",
+    WRONG_OPERAND = "wrong-operand",
+    BAD_ID = "bad-id",
+    BAD_NUMBER = "bad-number",
+    BAD_STRING = "bad-string",
+    CANNOT_ENCODE = "cannot-encode",
+    UNKNOWN_VERSION = "unknown-version",
+    UNKNOWN_OPCODE = "unknown-opcode",
+    UNKNOWN_ENUMERANT = "unknown-enumerant",
+    UNKNOWN_INSTRUCTION_SET = "unknown-instruction-set",
+    MORE_MODULES = "more-modules",
+    TEXT_PASSED_OVER = "text-passed-over",
+}

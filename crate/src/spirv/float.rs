@@ -1,0 +1,247 @@
+//! Floating-point literals of every width, read and written bit for bit as SPIRV-Tools does.
+//!
+//! An infinity or a NaN is spelt as the hex float that its bits would be if its exponent were
+//! an ordinary one, such as `0x1p+128`, so every bit pattern has a spelling.
+
+use std::fmt::Write;
+
+use super::FloatFormat;
+
+impl FloatFormat {
+    pub(crate) fn width(self) -> u32 {
+        1 + self.exponent_bits() + self.fraction_bits()
+    }
+
+    /// The number that `bits` stand for. Every format fits in binary64 exactly.
+    pub(crate) fn to_f64(self, bits: u64) -> f64 {
+        if self == Self::F64 {
+            return f64::from_bits(bits);
+        }
+        let (negative, exponent, fraction) = self.fields(bits);
+        let magnitude = match (self.is_finite(bits), fraction) {
+            (false, 0) => f64::INFINITY,
+            (false, _) => f64::NAN,
+            (true, _) => {
+                let significand = fraction | u64::from(exponent != 0) << self.fraction_bits();
+                let scale = exponent.max(1) - self.bias() - i64::from(self.fraction_bits());
+                significand as f64 * f64::from_bits(((scale + 1023) as u64) << 52)
+            }
+        };
+        if negative { -magnitude } else { magnitude }
+    }
+
+    /// Writes a hex float such as `-0x1.8p+3`.
+    pub(crate) fn write_hex(self, bits: u64, out: &mut String) {
+        let (negative, exponent, fraction) = self.fields(bits);
+        out.push_str(if negative { "-0x" } else { "0x" });
+        if exponent == 0 && fraction == 0 {
+            return out.push_str("0p+0");
+        }
+        let mut digits = fraction << (64 - self.fraction_bits());
+        let mut power = exponent - self.bias();
+        if exponent == 0 {
+            power -= i64::from(digits.leading_zeros());
+            digits <<= digits.leading_zeros() + 1;
+        }
+        out.push_str(if digits == 0 { "1" } else { "1." });
+        while digits != 0 {
+            out.extend(char::from_digit((digits >> 60) as u32, 16));
+            digits <<= 4;
+        }
+        out.push_str(if power < 0 { "p" } else { "p+" });
+        out.push_str(itoa::Buffer::new().format(power));
+    }
+
+    /// Writes a normal binary32 or binary64, or a zero, in decimal, and anything else in hex.
+    pub(super) fn write(self, bits: u64, out: &mut String) {
+        let (_, exponent, fraction) = self.fields(bits);
+        let is_ordinary = self.is_finite(bits) && (exponent != 0 || fraction == 0);
+        match self {
+            Self::F32 if is_ordinary => write_significant(self.to_f64(bits), 9, out),
+            Self::F64 if is_ordinary => write_significant(self.to_f64(bits), 17, out),
+            _ => self.write_hex(bits, out),
+        }
+    }
+
+    /// The bits of a decimal or hex float. A decimal that is too large has none.
+    pub(super) fn parse(self, text: &str) -> Option<u64> {
+        let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
+        let sign = u64::from(text.starts_with('-')) << (self.width() - 1);
+        let magnitude = match unsigned.as_bytes() {
+            [b'0', b'x' | b'X', ..] => self.parse_hex(&unsigned[2..])?,
+            [b'0'..=b'9' | b'.', ..] => self.parse_decimal(unsigned)?,
+            _ => return None,
+        };
+        Some(sign | magnitude)
+    }
+
+    fn parse_decimal(self, text: &str) -> Option<u64> {
+        let bits = match self {
+            Self::F64 => text.parse::<f64>().ok()?.to_bits(),
+            Self::F32 => text.parse::<f32>().ok()?.to_bits().into(),
+            // The narrow formats round to the nearest binary32, and then towards zero.
+            _ => {
+                let single = text.parse::<f32>().ok()?;
+                if self == Self::F8E4M3 && single > 448.0 {
+                    return None;
+                }
+                let (_, exponent, fraction) = Self::F32.fields(single.to_bits().into());
+                self.truncate(fraction | u64::from(exponent != 0) << 23, exponent.max(1) - 150)
+            }
+        };
+        self.is_finite(bits).then_some(bits)
+    }
+
+    fn parse_hex(self, text: &str) -> Option<u64> {
+        let (digits, power) = text.split_once(['p', 'P'])?;
+        let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+        let mut power = i64::from(power.parse::<i32>().ok()?) - 4 * fraction.len() as i64;
+        let mut significand = 0u64;
+        for digit in whole.chars().chain(fraction.chars()) {
+            let digit = digit.to_digit(16)?;
+            if significand >> 60 == 0 {
+                significand = significand << 4 | u64::from(digit);
+            } else {
+                power += 4;
+            }
+        }
+        Some(self.truncate(significand, power))
+    }
+
+    /// The bits of `significand` × 2^`power`, rounded towards zero.
+    fn truncate(self, significand: u64, power: i64) -> u64 {
+        let Some(top_bit) = significand.checked_ilog2() else { return 0 };
+        let exponent = power + i64::from(top_bit) + self.bias();
+        if exponent > self.highest_exponent() {
+            return (self.highest_exponent() as u64) << self.fraction_bits();
+        }
+        let aligned = significand << (63 - top_bit) >> (63 - self.fraction_bits());
+        if exponent > 0 {
+            // The leading 1 adds to the exponent field what is taken off here.
+            (((exponent - 1) as u64) << self.fraction_bits()) + aligned
+        } else {
+            aligned >> (1 - exponent).min(63)
+        }
+    }
+
+    fn is_finite(self, bits: u64) -> bool {
+        let (_, exponent, fraction) = self.fields(bits);
+        exponent != self.highest_exponent() || (self == Self::F8E4M3 && fraction != 0b111)
+    }
+
+    /// The sign, the biased exponent and the fraction.
+    fn fields(self, bits: u64) -> (bool, i64, u64) {
+        let exponent = (bits >> self.fraction_bits()) as i64 & self.highest_exponent();
+        (bits >> (self.width() - 1) & 1 == 1, exponent, bits & ((1 << self.fraction_bits()) - 1))
+    }
+
+    fn highest_exponent(self) -> i64 {
+        (1 << self.exponent_bits()) - 1
+    }
+
+    fn bias(self) -> i64 {
+        self.highest_exponent() / 2
+    }
+
+    fn exponent_bits(self) -> u32 {
+        match self {
+            Self::F8E4M3 => 4,
+            Self::F16 | Self::F8E5M2 => 5,
+            Self::F32 | Self::BF16 => 8,
+            Self::F64 => 11,
+        }
+    }
+
+    fn fraction_bits(self) -> u32 {
+        match self {
+            Self::F8E5M2 => 2,
+            Self::F8E4M3 => 3,
+            Self::BF16 => 7,
+            Self::F16 => 10,
+            Self::F32 => 23,
+            Self::F64 => 52,
+        }
+    }
+}
+
+/// Writes `value` as C's `%.*g` does.
+fn write_significant(value: f64, digits: i32, out: &mut String) {
+    let start = out.len();
+    let _ = write!(out, "{value:.*e}", digits as usize - 1);
+    let mark = out.rfind('e').unwrap_or(start);
+    let power: i32 = out[mark + 1..].parse().unwrap_or(0);
+    let is_fixed = (-4..digits).contains(&power);
+    out.truncate(if is_fixed { start } else { mark });
+    if is_fixed {
+        let _ = write!(out, "{value:.*}", (digits - 1 - power) as usize);
+    }
+    if out[start..].contains('.') {
+        out.truncate(out.trim_end_matches('0').trim_end_matches('.').len());
+    }
+    if !is_fixed {
+        let _ = write!(out, "e{power:+03}");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::FloatFormat::{self, *};
+
+    fn spelling(format: FloatFormat, bits: u64) -> String {
+        let mut text = String::new();
+        format.write(bits, &mut text);
+        text
+    }
+
+    #[test]
+    fn literals_have_the_bits_and_spellings_of_spirv_tools() {
+        for (format, text, bits, written) in [
+            (F32, "1e-45", 1, "0x1p-149"),
+            (F32, "0x1.8p+128", 0x7fc0_0000, "0x1.8p+128"),
+            (F32, "0x1.1p129", 0x7f80_0000, "0x1p+128"),
+            (F32, "-0.0", 0x8000_0000, "-0"),
+            (F32, "1e10", 0x5015_02f9, "1e+10"),
+            (F32, "0.00001", 0x3727_c5ac, "9.99999975e-06"),
+            (F32, "0x1.fffffffp0", 0x3fff_ffff, "1.99999988"),
+            (F32, "0x1.8p-150", 0, "0"),
+            (F32, "+100.", 0x42c8_0000, "100"),
+            (F64, "0.1", 0x3fb9_9999_9999_999a, "0.10000000000000001"),
+            (F16, "0.1", 0x2e66, "0x1.998p-4"),
+            (F16, "1e-7", 1, "0x1p-24"),
+            (F16, "65519", 0x7bff, "0x1.ffcp+15"),
+            (BF16, "0.1", 0x3dcc, "0x1.98p-4"),
+            (F8E4M3, "448", 0x7e, "0x1.cp+8"),
+            (F8E5M2, "3", 0x42, "0x1.8p+1"),
+        ] {
+            assert_eq!(format.parse(text), Some(bits), "{text}");
+            assert_eq!(spelling(format, bits), written);
+        }
+    }
+
+    #[test]
+    fn what_is_no_float_or_too_large_is_refused() {
+        for text in ["inf", "nan", "-infinity", "1e39", "0x10", "0x1.8", "1.0f", "", "-", "."] {
+            assert_eq!(F32.parse(text), None, "{text}");
+        }
+        assert_eq!(F16.parse("65536"), None);
+        assert_eq!(F8E4M3.parse("479"), None);
+    }
+
+    #[test]
+    fn every_narrow_float_reads_back() {
+        for format in [F16, BF16, F8E4M3, F8E5M2] {
+            for bits in 0..1 << format.width() {
+                assert_eq!(format.parse(&spelling(format, bits)), Some(bits));
+            }
+        }
+    }
+
+    #[test]
+    fn widening_is_exact() {
+        for single in [0.0, -1.5, f32::MAX, 1e-45, f32::NEG_INFINITY] {
+            assert_eq!(F32.to_f64(single.to_bits().into()), f64::from(single));
+        }
+        assert_eq!(F8E4M3.to_f64(0x7e), 448.0);
+        assert!(F8E4M3.to_f64(0x7f).is_nan());
+    }
+}
