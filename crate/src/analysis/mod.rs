@@ -2,5 +2,6 @@
 #![allow(missing_docs)]
 
 mod answers;
+mod graph;
 
 pub use answers::*;

@@ -12,7 +12,7 @@ impl BlockId {
 }
 
 /// For each block, a list of blocks.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Digraph {
     starts: Vec<u32>,
     targets: Vec<BlockId>,
@@ -37,7 +37,7 @@ impl Digraph {
     }
 
     pub fn len(&self) -> usize {
-        self.starts.len() - 1
+        self.starts.len().saturating_sub(1)
     }
 
     pub fn blocks(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
@@ -49,10 +49,25 @@ impl Digraph {
         &self.targets[self.starts[block.index()] as usize..self.starts[block.index() + 1] as usize]
     }
 
+    /// Every edge, in the order of the blocks that they leave.
+    pub fn edges(&self) -> impl Iterator<Item = (BlockId, BlockId)> {
+        self.blocks().flat_map(|from| self.targets(from).iter().map(move |&to| (from, to)))
+    }
+
     /// The graph with every edge turned round, whose targets are this graph's predecessors.
     pub fn reversed(&self) -> Self {
-        let edges =
-            self.blocks().flat_map(|from| self.targets(from).iter().map(move |&to| (to, from)));
-        Self::new(self.len(), &edges.collect::<Vec<_>>())
+        let mut edges = Vec::with_capacity(self.targets.len());
+        edges.extend(self.edges().map(|(from, to)| (to, from)));
+        Self::new(self.len(), &edges)
+    }
+
+    /// Like [`Self::reversed`], with each predecessor once. Each block's are in ascending order.
+    pub fn reversed_without_repeats(&self) -> Self {
+        let mut latest = vec![None; self.len()];
+        let distinct =
+            self.edges().filter(|&(from, to)| latest[to.index()].replace(from) != Some(from));
+        let mut edges = Vec::with_capacity(self.targets.len());
+        edges.extend(distinct.map(|(from, to)| (to, from)));
+        Self::new(self.len(), &edges)
     }
 }

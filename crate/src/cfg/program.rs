@@ -4,7 +4,7 @@ use cranelift_entity::{PrimaryMap, iter_entity_range};
 use rustc_hash::FxHashSet;
 
 use super::{BlockId, Digraph};
-use crate::spirv::{Id, Index, Module};
+use crate::spirv::{Id, Index, Module, Op, Operand};
 
 #[derive(Debug, Default)]
 pub(crate) struct Program {
@@ -14,6 +14,9 @@ pub(crate) struct Program {
     pub globals: Vec<Index>,
     pub functions: Vec<Function>,
     /// The operands that an error is about: each an instruction and a position among its arguments.
+    ///
+    /// Any other value that a block uses is defined by a block that dominates it, a parameter or a
+    /// global. Only a block that no branch reaches may use any earlier value, even another function's.
     pub faulty: FxHashSet<(Index, u32)>,
 }
 
@@ -61,5 +64,23 @@ impl Block {
 
     pub fn id(&self, module: &Module) -> Option<Id> {
         module[self.label].result
+    }
+
+    /// Its label as findings spell it.
+    pub fn name<'a>(&self, module: &'a Module) -> &'a str {
+        self.id(module).map_or("a block", |id| super::name(module, id))
+    }
+
+    /// The operands that its terminator branches to, with their positions among the arguments.
+    pub fn targets<'a>(
+        &self,
+        module: &'a Module,
+    ) -> impl Iterator<Item = (usize, &'a Operand)> + use<'a> {
+        let (arguments, skipped) = match self.terminator.map(|index| (index, module[index].op)) {
+            Some((index, Some(Op::Branch))) => (module.arguments(index), 0),
+            Some((index, Some(Op::BranchConditional | Op::Switch))) => (module.arguments(index), 1),
+            _ => (&[][..], 0),
+        };
+        arguments.iter().enumerate().skip(skipped).filter(|(_, operand)| operand.id().is_some())
     }
 }

@@ -1,0 +1,257 @@
+//! A function's control-flow graph and its constructs, as the page draws them.
+//!
+//! Nothing here needs a sound function: the broken one is the one that people want to see.
+
+use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
+
+use super::{ConstructKind, EdgeKind, Graph, GraphBlock, GraphConstruct, GraphEdge};
+use crate::cfg::{self, Block, BlockId, Constructs, Dominators, Function, Program, Shape};
+use crate::diagnostic::{Findings, Severity};
+use crate::spirv::{Id, Module, Op, Operand, grammar};
+use crate::text::{Escaped, Lines, Span};
+
+/// Merge instructions are drawn only if the module is `structured`, since they mean nothing else.
+pub(crate) fn graph(
+    module: &Module,
+    function: &Function,
+    structured: bool,
+    findings: &Findings,
+    lines: &Lines,
+) -> Graph {
+    if function.blocks.is_empty() {
+        return Graph::default();
+    }
+    let branches = Dominators::new(&function.successors, BlockId::ENTRY);
+    let tree = structured.then(|| Constructs::new(module, function));
+    let blocks = function.blocks.iter().map(|(block, contents)| GraphBlock {
+        id: Escaped(contents.name(module)).to_string(),
+        assembly: lines.range(extent(module, contents)),
+        terminator: contents
+            .terminator
+            .and_then(|index| {
+                grammar::opcode_name(module[index].opcode).filter(|_| module[index].op.is_some())
+            })
+            .unwrap_or_default()
+            .into(),
+        instructions: (contents.instructions().count() + contents.terminator.iter().len()) as u32,
+        construct: tree
+            .as_ref()
+            .and_then(|tree| tree.innermost(block))
+            .map(|construct| construct.as_u32()),
+        reachable: branches.reaches(block),
+        missing: false,
+    });
+    let constructs =
+        tree.iter().flat_map(|tree| tree.all.values()).map(|construct| GraphConstruct {
+            kind: match construct.shape {
+                Shape::Selection => ConstructKind::Selection,
+                Shape::Switch => ConstructKind::Switch,
+                Shape::Loop => ConstructKind::Loop,
+                Shape::Continue => ConstructKind::Continue,
+            },
+            header: construct.start().as_u32(),
+            parent: construct.parent.map(|parent| parent.as_u32()),
+        });
+    let labels = function
+        .blocks
+        .iter()
+        .rev()
+        .filter_map(|(block, contents)| Some((contents.id(module)?, block.as_u32())));
+    let mut drawing = Drawing {
+        module,
+        lines,
+        order: tree.as_ref().map_or(&branches, |tree| &tree.dominators),
+        numbers: labels.collect(),
+        graph: Graph {
+            blocks: blocks.collect(),
+            edges: Vec::new(),
+            constructs: constructs.collect(),
+        },
+    };
+    for (block, contents) in &function.blocks {
+        drawing.add_branches(block, contents);
+        if structured {
+            drawing.add_declarations(block, contents);
+        }
+    }
+    let span = module[function.definition].span.to(module[function.last].span);
+    drawing.mark_faults(findings, span);
+    drawing.graph
+}
+
+/// From a block's label to its last instruction.
+fn extent(module: &Module, block: &Block) -> Span {
+    let last = block.terminator.or_else(|| block.instructions().last()).unwrap_or(block.label);
+    module[block.label].span.to(module[last].span)
+}
+
+struct Drawing<'a> {
+    module: &'a Module,
+    lines: &'a Lines,
+    /// An edge that goes against this order is a back edge.
+    order: &'a Dominators,
+    /// The block that each id stands for, missing ones included.
+    numbers: FxHashMap<Id, u32>,
+    graph: Graph,
+}
+
+impl Drawing<'_> {
+    /// The block that an operand names, which is added as missing if the function has none.
+    fn block_named(&mut self, operand: &Operand) -> Option<u32> {
+        let (id, blocks) = (operand.id()?, &mut self.graph.blocks);
+        let number = self.numbers.entry(id).or_insert_with(|| {
+            blocks.push(GraphBlock {
+                id: Escaped(cfg::name(self.module, id)).to_string(),
+                assembly: self.lines.range(operand.span),
+                terminator: String::new(),
+                instructions: 0,
+                construct: None,
+                reachable: false,
+                missing: true,
+            });
+            blocks.len() as u32 - 1
+        });
+        Some(*number)
+    }
+
+    /// A switch has one edge for each distinct target, and a conditional branch always two.
+    fn add_branches(&mut self, from: BlockId, block: &Block) {
+        let Some(terminator) = block.terminator else { return };
+        let op = self.module[terminator].op;
+        let mut cases = FxHashMap::default();
+        for (position, operand) in block.targets(self.module) {
+            let Some(to) = self.block_named(operand) else { continue };
+            let next = self.graph.edges.len();
+            let edge = if op == Some(Op::Switch) { *cases.entry(to).or_insert(next) } else { next };
+            if edge == next {
+                self.add_edge(from, to, self.direction(from, to));
+            }
+            let label = &mut self.graph.edges[edge].label;
+            match (op, position) {
+                (Some(Op::BranchConditional), 1) => *label += "true",
+                (Some(Op::BranchConditional), _) => *label += "false",
+                (Some(Op::Switch), 1) => *label += "default",
+                (Some(Op::Switch), _) => {
+                    *label += if label.is_empty() { "" } else { ", " };
+                    let selector = &self.module.arguments(terminator)[position - 1];
+                    self.module.write_literal(terminator, selector, label);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Among blocks that nothing leads to, the order of the text decides.
+    fn direction(&self, from: BlockId, to: u32) -> EdgeKind {
+        let place = |block| (self.order.position(block), block);
+        let target = BlockId::from_u32(to);
+        let goes_back = !self.graph.blocks[target.index()].missing
+            && self.order.reaches(from) == self.order.reaches(target)
+            && place(target) <= place(from);
+        if goes_back { EdgeKind::Back } else { EdgeKind::Branch }
+    }
+
+    /// Goes by the instructions and not by [`Block::merge`], so that faulty ones are drawn too.
+    fn add_declarations(&mut self, from: BlockId, block: &Block) {
+        for index in block.instructions() {
+            let kinds: &[EdgeKind] = match self.module[index].op {
+                Some(Op::SelectionMerge) => &[EdgeKind::Merge],
+                Some(Op::LoopMerge) => &[EdgeKind::Merge, EdgeKind::Continue],
+                _ => continue,
+            };
+            for (&kind, operand) in kinds.iter().zip(self.module.arguments(index)) {
+                if let Some(to) = self.block_named(operand) {
+                    self.add_edge(from, to, kind);
+                }
+            }
+        }
+    }
+
+    fn add_edge(&mut self, from: BlockId, to: u32, kind: EdgeKind) {
+        self.graph.edges.push(GraphEdge {
+            from: from.as_u32(),
+            to,
+            kind,
+            label: String::new(),
+            fault: None,
+        });
+    }
+
+    /// Gives each branch the first error that names it.
+    fn mark_faults(&mut self, findings: &Findings, function: Span) {
+        let mut faults = FxHashMap::default();
+        for finding in findings.iter().filter(|finding| {
+            finding.severity == Severity::Error && function.touches(finding.span.start)
+        }) {
+            if let Some(edge) = &finding.edge {
+                let ends = [&edge.from, &edge.to].map(|name| Escaped(name).to_string());
+                faults.entry(ends).or_insert(&finding.message);
+            }
+        }
+        let Graph { blocks, edges, .. } = &mut self.graph;
+        let branches =
+            edges.iter_mut().filter(|edge| matches!(edge.kind, EdgeKind::Branch | EdgeKind::Back));
+        for edge in branches.filter(|_| !faults.is_empty()) {
+            let ends = [edge.from, edge.to].map(|block| blocks[block as usize].id.clone());
+            edge.fault = faults.get(&ends).map(|message| Escaped(message).to_string());
+        }
+    }
+}
+
+/// Gives [`super::Outline::nesting`] and [`super::Outline::constructs`]. A header is as deep as
+/// its merge block, as the first line of a statement is in any language.
+pub(crate) fn nesting(module: &Module, program: &Program, lines: &Lines) -> (Vec<u32>, Vec<u32>) {
+    let (mut depths, mut extents) = (vec![0; lines.count()], Vec::new());
+    let has_constructs = |function: &&Function| {
+        program.structured && function.blocks.values().any(|block| block.merge.is_some())
+    };
+    for function in program.functions.iter().filter(has_constructs) {
+        let tree = Constructs::new(module, function);
+        let mut members = vec![Members::NONE; tree.all.len()];
+        let placed = function.blocks.iter().filter(|&(block, _)| tree.dominators.reaches(block));
+        for ((block, contents), rank) in placed.zip(0..) {
+            let span = extent(module, contents);
+            let (first, last) = (lines.line(span.start), lines.line(span.end));
+            let depth = tree.around(block).map_or(0, |construct| tree.all[construct].depth);
+            depths[first as usize - 1..last as usize].fill(depth);
+            if let Some(construct) = tree.innermost(block) {
+                members[construct.index()].add(Members {
+                    count: 1,
+                    first: (rank, first),
+                    last: (rank, last),
+                });
+            }
+        }
+        for (id, construct) in tree.all.iter().rev() {
+            let all = members[id.index()];
+            if all.last.0 - all.first.0 + 1 == all.count {
+                extents.push(u64::from(all.first.1) << 32 | u64::from(!all.last.1));
+            }
+            if let Some(parent) = construct.parent {
+                members[parent.index()].add(all);
+            }
+        }
+    }
+    // By first line, and of two that start together the longer first.
+    extents.sort_unstable();
+    (depths, extents.iter().flat_map(|&key| [(key >> 32) as u32, !(key as u32)]).collect())
+}
+
+/// The blocks of a construct. Each end is a block's rank in the text and its outermost line.
+#[derive(Clone, Copy)]
+struct Members {
+    count: u32,
+    first: (u32, u32),
+    last: (u32, u32),
+}
+
+impl Members {
+    const NONE: Self = Self { count: 0, first: (u32::MAX, 0), last: (0, 0) };
+
+    fn add(&mut self, more: Self) {
+        self.count += more.count;
+        self.first = self.first.min(more.first);
+        self.last = self.last.max(more.last);
+    }
+}

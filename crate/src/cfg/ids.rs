@@ -1,0 +1,237 @@
+//! The rules of ids that need no graph: each is defined once, is of the kind that its use wants,
+//! and comes before that use. Order within one function is left to [`super::dominance`].
+
+use cranelift_entity::EntityRef;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::checker::{Checker, opcode_name};
+use super::codes;
+use super::kinds::{self, Kind};
+use super::layout::Home;
+use crate::diagnostic::Finding;
+use crate::spirv::{self, Id, Index, Module, Op, OperandKind};
+use crate::text::Span;
+
+/// One mention of an id.
+#[derive(Clone, Copy)]
+struct Use {
+    id: Id,
+    user: Index,
+    span: Span,
+    wanted: Option<Kind>,
+}
+
+pub(super) fn check(checker: &mut Checker) {
+    let module = checker.module;
+    let mut ids = Ids { checker, forward_pointers: FxHashSet::default(), undefined: Vec::new() };
+    for (index, instruction) in &module.instructions {
+        if let Some(op) = instruction.op.filter(|_| ids.checker.homes[index] != Home::Stray) {
+            ids.check_instruction(index, op);
+        }
+    }
+    if !ids.undefined.is_empty() && !module.cut_short {
+        ids.report_undefined();
+    }
+}
+
+struct Ids<'a, 'b> {
+    checker: &'b mut Checker<'a>,
+    forward_pointers: FxHashSet<Id>,
+    undefined: Vec<Use>,
+}
+
+impl Ids<'_, '_> {
+    fn check_instruction(&mut self, user: Index, op: Op) {
+        let module = self.checker.module;
+        if let Some(id) = module[user].result.filter(|&id| module.definition(id) != Some(user)) {
+            self.report_duplicate(id, user);
+        }
+        if let Some(id) = module[user].result_type {
+            let span = module.operands(user)[0].span;
+            self.check_use(Use { id, user, span, wanted: Some(Kind::Type) }, |_| false);
+        }
+        for (position, operand) in module.arguments(user).iter().enumerate() {
+            let Some(id) = operand.id() else { continue };
+            let wanted = kinds::wanted(module, user, op, position);
+            let forwards = |ids: &Self| {
+                kinds::may_refer_forwards(module, user, op, position, ids.checker.kinds[id])
+                    || (kinds::declares_type(op) && ids.forward_pointers.contains(&id))
+            };
+            if !self.check_use(Use { id, user, span: operand.span, wanted }, forwards) {
+                self.checker.mark(user, position);
+            }
+        }
+        if op == Op::TypeForwardPointer {
+            self.forward_pointers.extend(module.id_argument(user, 0));
+        }
+    }
+
+    /// Tells whether the use is in order.
+    fn check_use(&mut self, found: Use, may_refer_forwards: impl Fn(&Self) -> bool) -> bool {
+        let Some(definition) = self.checker.module.definition(found.id) else {
+            self.undefined.push(found);
+            return false;
+        };
+        match (self.checker.kinds[found.id], found.wanted) {
+            (Kind::Spoiled, _) => return false,
+            (kind, Some(wanted)) if kind != wanted && kind != Kind::Opaque => {
+                self.report_wrong_kind(found, kind, wanted);
+                return false;
+            }
+            _ => {}
+        }
+        let is_local = |index: Index| self.checker.homes[index].function().is_some();
+        let left_to_dominance =
+            || is_local(definition) && is_local(found.user) && found.wanted != Some(Kind::Type);
+        let in_order = definition < found.user || left_to_dominance() || may_refer_forwards(self);
+        if !in_order && self.checker.first_misuse(found.id, found.user) {
+            let finding = use_before_definition(self.checker, found.id, found.user, found.span);
+            self.checker.report(finding);
+        }
+        in_order
+    }
+
+    fn report_duplicate(&mut self, id: Id, second: Index) {
+        let module = self.checker.module;
+        let Some(first) = module.definition(id) else { return };
+        let message = format!("{} is defined a second time", self.checker.name(id));
+        let finding = Finding::error(codes::DUPLICATE_ID, module.result_span(second), message);
+        self.checker.report(finding.related(module.result_span(first), "it is first defined here"));
+    }
+
+    fn report_wrong_kind(&mut self, found: Use, kind: Kind, wanted: Kind) {
+        if self.checker.first_misuse(found.id, found.user) {
+            let message = format!(
+                "{} is {}, but {} needs {} here",
+                self.checker.name(found.id),
+                kind.described(),
+                opcode_name(self.checker.module, found.user),
+                wanted.described()
+            );
+            let finding = self.error(codes::WRONG_KIND, found, message);
+            self.checker.report(self.checker.with_definition(finding, found.id));
+        }
+    }
+
+    /// An error about a use, with its edge if it is the target of a branch.
+    fn error(&self, code: crate::diagnostic::Code, found: Use, message: String) -> Finding {
+        let module = self.checker.module;
+        let finding = Finding::error(code, found.span, message);
+        let branches =
+            matches!(module[found.user].op, Some(Op::Branch | Op::BranchConditional | Op::Switch));
+        if !branches || found.wanted != Some(Kind::Label) || self.checker.is_full() {
+            return finding;
+        }
+        let home = self.checker.homes[found.user];
+        let before = (0..found.user.index()).rev().map(Index::new);
+        let label = before.take_while(|&index| self.checker.homes[index] == home).last();
+        match label.and_then(|label| module[label].result) {
+            Some(from) => finding.edge(self.checker.name(from), self.checker.name(found.id)),
+            None => finding,
+        }
+    }
+
+    /// One error for each id, or one for them all where a module's declarations are missing.
+    fn report_undefined(&mut self) {
+        const MANY: usize = 8;
+        let module = self.checker.module;
+        let (labels, mut others): (Vec<Use>, Vec<Use>) = first_uses(module, &self.undefined)
+            .into_iter()
+            .partition(|found| found.wanted == Some(Kind::Label));
+        let is_excerpt = !module
+            .instructions
+            .values()
+            .any(|instruction| instruction.opcode == Op::MemoryModel as u16);
+        let lacks_types = others.iter().any(|found| found.wanted == Some(Kind::Type));
+        if (is_excerpt && others.len() > 1) || (lacks_types && others.len() >= MANY) {
+            self.report_missing_declarations(&std::mem::take(&mut others));
+        }
+        for found in labels.into_iter().chain(others) {
+            let name = self.checker.name(found.id);
+            let mut message = match found.wanted {
+                Some(Kind::Label) => format!("no block has the label {name}"),
+                _ => format!("nothing defines {name}"),
+            };
+            if let Some(likely) = self.likely_meant(found) {
+                message = format!("{message}; did you mean {likely}?");
+            }
+            let finding = self.error(codes::UNDEFINED_ID, found, message);
+            self.checker.report(finding);
+        }
+    }
+
+    fn report_missing_declarations(&mut self, missing: &[Use]) {
+        const LISTED: usize = 40;
+        let names: Vec<_> =
+            missing.iter().take(LISTED).map(|found| self.checker.name(found.id)).collect();
+        let mut message =
+            format!("the declarations of {} ids are missing: {}", missing.len(), names.join(", "));
+        if missing.len() > LISTED {
+            message = format!("{message} and {} more", missing.len() - LISTED);
+        }
+        self.checker.report(Finding::error(codes::MISSING_DECLARATIONS, missing[0].span, message));
+    }
+
+    /// The most similar name of the right kind, among the first definitions and the nearest.
+    fn likely_meant(&self, found: Use) -> Option<&str> {
+        const REACH: usize = 2000;
+        let checker = &*self.checker;
+        let is_number = |name: &str| name.bytes().skip(1).all(|byte| byte.is_ascii_digit());
+        if checker.is_full() || is_number(checker.name(found.id)) {
+            return None;
+        }
+        let (at, function) = (found.user.index(), checker.homes[found.user].function());
+        let near = at.saturating_sub(REACH).max(REACH)..at + REACH;
+        let candidates = (0..REACH).chain(near).map(Index::new).filter_map(|index| {
+            let id = checker.module.instructions.get(index)?.result?;
+            let owner = checker.homes[index].function();
+            let is_visible = owner.is_none() || function.is_none() || owner == function;
+            let fits = found.wanted.is_none_or(|wanted| wanted == checker.kinds[id]);
+            (is_visible && fits && index != found.user).then(|| checker.name(id))
+        });
+        spirv::suggest(checker.name(found.id), candidates)
+    }
+}
+
+pub(super) fn use_before_definition(checker: &Checker, id: Id, user: Index, span: Span) -> Finding {
+    let name = checker.name(id);
+    if checker.module.definition(id) == Some(user) {
+        let message = format!("{name} is used in its own definition");
+        return Finding::error(codes::USE_BEFORE_DEFINITION, span, message);
+    }
+    let message = format!("{name} is used before it is defined");
+    checker.with_definition(Finding::error(codes::USE_BEFORE_DEFINITION, span, message), id)
+}
+
+/// The first use of each id that certainly lacks a definition. A name or a decoration stands for
+/// it only if there is no other.
+fn first_uses(module: &Module, uses: &[Use]) -> Vec<Use> {
+    let perhaps_defined = numbers_perhaps_defined(module);
+    let annotates = |found: &Use| module[found.user].op.is_some_and(kinds::annotates);
+    let (mut firsts, mut places) = (Vec::<Use>::new(), FxHashMap::default());
+    for found in uses.iter().filter(|found| !perhaps_defined.contains(&module.ids[found.id].number))
+    {
+        let place = *places.entry(found.id).or_insert(firsts.len());
+        match firsts.get_mut(place) {
+            None => firsts.push(*found),
+            Some(first) if annotates(first) && !annotates(found) => *first = *found,
+            Some(_) => {}
+        }
+    }
+    firsts
+}
+
+/// A result is the first or the second operand of its instruction, also of one we cannot read.
+fn numbers_perhaps_defined(module: &Module) -> FxHashSet<u32> {
+    let unread = module
+        .instructions
+        .iter()
+        .filter(|(_, instruction)| instruction.op.is_none() && instruction.result.is_none());
+    let leading = unread.flat_map(|(index, _)| module.operands(index).iter().take(2));
+    leading
+        .filter_map(|operand| match operand.kind {
+            OperandKind::Unknown => Some(operand.word()),
+            _ => Some(module.ids[operand.id()?].number),
+        })
+        .collect()
+}
