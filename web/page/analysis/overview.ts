@@ -1,0 +1,59 @@
+// The part of an analysis that the page keeps. The rest stays in the worker until it is asked for.
+
+import type { Diagnostic, Names, Outline, Pass, Reading, Route, Trace } from "../../package/engine.ts";
+
+export interface Options {
+  names: Names;
+  passes: Pass[];
+}
+
+export interface Overview {
+  ok: boolean;
+  /** The assembly, if it is not the text that was given. */
+  assembly: string | undefined;
+  ir: string;
+  /** For each line of the IR that opens a brace, the line that closes it. Line 1 is at index 0. */
+  closingLines: Uint32Array;
+  links: Uint32Array;
+  diagnostics: Diagnostic[];
+  outline: Outline;
+  crossings: Crossing[];
+  /** The route of the selected value, so that its marks change together with the text. */
+  route: Route | undefined;
+}
+
+/** A trace, cut down to one line of a list. */
+export interface Crossing {
+  id: string;
+  line: number;
+  exits: number;
+  /** The first few controls that receive it. */
+  controls: string[];
+  variable: { stores: number; loads: number } | undefined;
+}
+
+export function overviewOf(reading: Reading, outline: Outline): Omit<Overview, "assembly" | "route"> {
+  const { ok, ir, links, diagnostics, traces } = reading;
+  return { ok, ir, links, diagnostics, outline, closingLines: matchBraces(ir), crossings: traces.map(crossingOf) };
+}
+
+function crossingOf({ id, definition, hops, stores, loads }: Trace): Crossing {
+  return {
+    id,
+    line: definition.assembly.line,
+    exits: hops.reduce((sum, hop) => sum + hop.exits.length, 0),
+    controls: [...new Set(hops.map((hop) => hop.control))].slice(0, 6),
+    variable: stores && loads && { stores: stores.length, loads: loads.length },
+  };
+}
+
+function matchBraces(ir: string): Uint32Array {
+  const lines = ir.split("\n");
+  const closing = new Uint32Array(lines.length);
+  const open: number[] = [];
+  lines.forEach((line, index) => {
+    if (line.endsWith("{") || line.includes("{  #")) open.push(index);
+    else if (open.length > 0 && line.trimStart() === "}") closing[open.pop()!] = index + 1;
+  });
+  return closing;
+}

@@ -1,0 +1,101 @@
+// The menu of examples. The first line of each file is its lesson, in more words.
+
+import { byId, fill } from "../dom.ts";
+import { DEFAULT_OPTIONS, graphIsOpen } from "../state.ts";
+import { menuItem } from "../widgets/menu.ts";
+import type { Snapshot } from "./snapshot.ts";
+import { openSnapshot } from "./workspace.ts";
+
+interface Example {
+  file: string;
+  title: string;
+  lesson: string;
+  selection?: string;
+  followsVariables?: true;
+  showsGraph?: true;
+}
+
+const TEXTS = import.meta.glob<string>("../examples/*.spvasm", { query: "?raw", import: "default", eager: true });
+
+const EXAMPLES: Example[] = [
+  {
+    file: "multi-exit",
+    title: "Several exits",
+    lesson: "A value that is used after a loop travels on every exit.",
+    selection: "%sum",
+  },
+  {
+    file: "nested-exits",
+    title: "Nested exits",
+    lesson: "Out of an if, a switch and a loop, one hop at a time.",
+    selection: "%prize",
+  },
+  {
+    file: "loop-value-after-loop",
+    title: "Loop phis",
+    lesson: "A header's phi is a parameter of the loop's body.",
+    selection: "%total",
+  },
+  {
+    file: "pointer-in-continuing",
+    title: "Into a continuing block",
+    lesson: "A value from deep in the body travels on each continue.",
+    selection: "%slot",
+  },
+  {
+    file: "fallthrough-phi",
+    title: "Fallthrough",
+    lesson: "A case that another falls into takes parameters.",
+    selection: "%bonus",
+  },
+  {
+    file: "conditional-back-edge",
+    title: "Do-while",
+    lesson: "One break_if passes a value both round the loop and out.",
+    selection: "%halved",
+  },
+  {
+    file: "undeclared-join",
+    title: "An undeclared join",
+    lesson: "A join that no merge names gets a scope.",
+    selection: "%answer",
+  },
+  {
+    file: "variables",
+    title: "Variables",
+    lesson: "Follow variables to see which stores reach a load.",
+    selection: "%result",
+    followsVariables: true,
+  },
+  {
+    file: "irreducible-kernel",
+    title: "An irreducible kernel",
+    lesson: "A cycle with two ways in becomes a loop with a selector.",
+    selection: "%raised",
+  },
+  {
+    file: "bad-exit",
+    title: "An invalid module",
+    lesson: "No branch may leave two loops. The graph shows the edge.",
+    selection: "%found",
+    showsGraph: true,
+  },
+];
+
+export const FIRST_EXAMPLE = snapshotOf(EXAMPLES[0]);
+
+export function setUpExamples(): void {
+  const menu = byId("examples-menu");
+  fill(menu, ...EXAMPLES.map((example) => menuItem(menu, example.title, example.lesson, () => open(example))));
+}
+
+function open(example: Example): void {
+  openSnapshot(snapshotOf(example));
+  if (example.showsGraph) graphIsOpen.value = true;
+}
+
+function snapshotOf({ file, selection, followsVariables }: Example): Snapshot {
+  const name = `${file}.spvasm`;
+  const passes: Snapshot["passes"] = followsVariables ? ["promote-vars"] : [];
+  return { ...DEFAULT_OPTIONS, name, text: TEXTS[`../examples/${name}`], passes, selection };
+}

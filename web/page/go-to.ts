@@ -1,0 +1,91 @@
+// One box that goes anywhere: to a function by its name, or to whatever another tool's error cites.
+
+import { effect } from "@preact/signals-core";
+import type { FunctionSummary, Range } from "../package/engine.ts";
+import { ask } from "./analysis/client.ts";
+import { byId, type Child, html, onClick } from "./dom.ts";
+import { assemblyCells, lineCell } from "./inspector/cells.ts";
+import { goTo, goToFunction } from "./navigation.ts";
+import { panes } from "./panes/panes.ts";
+import { currentFunction, overview } from "./state.ts";
+import { Rows } from "./widgets/rows.ts";
+import { clip, count } from "./wording.ts";
+
+type Destination = { range: Range } | { summary: FunctionSummary; index: number };
+
+const dialog = byId<HTMLDialogElement>("go-to");
+const input = byId<HTMLInputElement>("go-to-input");
+const rows = new Rows<Destination>(byId("destinations"), { render, choose }, input);
+
+/** Resolves once the list is the one for what has been typed. */
+let searching: Promise<void> | undefined;
+
+export function setUpGoTo(): void {
+  onClick("open-go-to", openGoTo);
+  input.addEventListener("input", () => {
+    const mine = search().then(() => {
+      if (searching === mine) searching = undefined;
+    });
+    searching = mine;
+  });
+  // Enter straight after a paste waits for the list.
+  dialog.addEventListener("keydown", holdEnter, { capture: true });
+  effect(() => {
+    const summary = overview.value?.outline.functions[currentFunction.value];
+    byId("function-name").textContent = clip(summary?.id ?? "", 80);
+  });
+}
+
+export function openGoTo(): void {
+  input.value = "";
+  dialog.showModal();
+  show(functionsMatching(""), currentFunction.value);
+}
+
+function holdEnter(event: KeyboardEvent): void {
+  if (event.key !== "Enter" || !searching) return;
+  event.stopPropagation();
+  void searching.then(() => input.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" })));
+}
+
+async function search(): Promise<void> {
+  const query = input.value.trim();
+  const range = query ? await ask((engine) => engine.find(query)) : undefined;
+  if (query !== input.value.trim()) return;
+  const functions = functionsMatching(query);
+  const isListed = functions.some(({ summary }) => summary.assembly.line === range?.line);
+  const found = range && !isListed ? [{ range }, ...functions] : functions;
+  show(found, isListed ? functions.findIndex(({ summary }) => summary.assembly.line === range?.line) : 0);
+}
+
+function functionsMatching(query: string): { summary: FunctionSummary; index: number }[] {
+  const wanted = query.toLowerCase();
+  return (overview.value?.outline.functions ?? [])
+    .map((summary, index) => ({ summary, index }))
+    .filter(({ summary }) => `${summary.id} ${summary.name ?? ""}`.toLowerCase().includes(wanted));
+}
+
+function show(destinations: Destination[], active: number): void {
+  rows.show(destinations);
+  rows.activate(active);
+  input.ariaExpanded = String(destinations.length > 0);
+  byId("nowhere").hidden = destinations.length > 0 || input.value === "";
+}
+
+function render(destination: Destination): Child[] {
+  if ("range" in destination) return assemblyCells(destination.range.line);
+  const { id, name, blocks, assembly } = destination.summary;
+  return [
+    html("code", {}, clip(id, 200)),
+    html("span", { class: "text" }, name && `%${name}` !== id && clip(name, 200)),
+    html("span", { class: "line" }, blocks > 0 ? count(blocks, "block") : "declared"),
+    lineCell(assembly.line),
+  ];
+}
+
+function choose(destination: Destination): void {
+  dialog.close();
+  if ("range" in destination) goTo(destination.range);
+  else goToFunction(destination.index);
+  if (!panes.ir.hasFocus) panes.assembly.focus();
+}

@@ -1,0 +1,46 @@
+// Lists every mention of an id in the assembly.
+
+import { batch, effect } from "@preact/signals-core";
+import type { Range } from "../../package/engine.ts";
+import { ask } from "../analysis/client.ts";
+import { byId, html } from "../dom.ts";
+import { visit } from "../navigation.ts";
+import { panes } from "../panes/panes.ts";
+import { positionOf } from "../panes/positions.ts";
+import { glyphIcon } from "../roles.ts";
+import { references, tab } from "../state.ts";
+import { Rows } from "../widgets/rows.ts";
+import { clip } from "../wording.ts";
+import { assemblyCells } from "./cells.ts";
+
+export function setUpReferences(): void {
+  const rows = new Rows<Range>(byId("references"), {
+    render(range) {
+      const role = range === references.peek()?.definition ? "definition" : "use";
+      return [html("span", { class: "role", "data-role": role }, glyphIcon(role), role), ...assemblyCells(range.line)];
+    },
+    move: (range) => visit({ assembly: range }),
+    choose(range, _index, byKey) {
+      visit({ assembly: range });
+      if (byKey) panes.assembly.focus();
+    },
+  });
+  effect(() => {
+    const found = references.value;
+    byId("references-id").textContent = clip(found?.id ?? "", 30);
+    rows.show(found ? [found.definition ?? [], found.uses].flat() : []);
+  });
+}
+
+/** Lists the references of the id at the assembly's cursor. */
+export async function findReferences(): Promise<void> {
+  const { state } = panes.assembly;
+  const { line, column } = positionOf(state.doc, state.selection.main.head);
+  const found = await ask((engine) => engine.references(line, column));
+  if (!found) return;
+  batch(() => {
+    references.value = found;
+    tab.value = "references";
+  });
+  byId("references").focus();
+}

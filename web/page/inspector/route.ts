@@ -1,0 +1,68 @@
+// Tells the selected route in words, one step to a line, and what there is to say about the current line.
+
+import { effect } from "@preact/signals-core";
+import type { Route, SourceLine, Step } from "../../package/engine.ts";
+import { button, byId, type Child, fill, html, onClick } from "../dom.ts";
+import { goToStep, stepBy, visit } from "../navigation.ts";
+import { panes } from "../panes/panes.ts";
+import { glyphIcon } from "../roles.ts";
+import { deselect } from "../selection.ts";
+import { currentStep, remarks, route, steps } from "../state.ts";
+import { Rows } from "../widgets/rows.ts";
+import { clip, count, prose } from "../wording.ts";
+import { assemblyCells } from "./cells.ts";
+
+export function setUpRoute(): void {
+  const rows = new Rows<Step>(byId("steps"), {
+    render: ({ role, text, place }) => [
+      html("span", { class: "role", "data-role": role }, glyphIcon(role), role),
+      html("span", { class: "text", title: text }, ...prose(text)),
+      ...assemblyCells(place.assembly.line),
+    ],
+    move: (_step, index) => goToStep(index),
+    choose(_step, index, byKey) {
+      goToStep(index);
+      if (byKey) panes.assembly.focus();
+    },
+  });
+  steps.subscribe((all) => rows.show(all));
+  effect(() => {
+    const [index, total] = [currentStep.value, steps.value.length];
+    rows.activate(index);
+    byId("stepper").hidden = total === 0;
+    byId("step-count").textContent = index < 0 ? count(total, "step") : `${index + 1} of ${total}`;
+  });
+  onClick("previous-step", () => stepBy(-1));
+  onClick("next-step", () => stepBy(1));
+  onClick("deselect", deselect);
+
+  effect(() => fill(byId("summary"), ...(route.value ? summary(route.value) : [])));
+  effect(() => {
+    const { added, target, source } = remarks.value;
+    fill(
+      byId("remarks"),
+      added && remark("Added", ...prose(added)),
+      target && remark("Goes to", button({ class: "link" }, () => visit(target.place), ...prose(target.text))),
+      source && sourceRemark(source),
+    );
+  });
+}
+
+function summary({ id, typeName, variable, summary }: Route): Child[] {
+  const heading = html(
+    "h2",
+    {},
+    html("code", { class: "value" }, clip(id, 80)),
+    typeName && html("code", { class: "type", title: typeName }, typeName),
+  );
+  return [heading, html("p", {}, ...prose(summary)), variable && remark("Variable", html("code", {}, variable))];
+}
+
+function remark(label: string, ...content: Child[]): HTMLElement {
+  return html("p", { class: "remark" }, html("span", { class: "label" }, label), html("span", {}, ...content));
+}
+
+function sourceRemark({ file, line, text }: SourceLine): HTMLElement {
+  const code = text !== undefined && html("code", { class: "source" }, clip(text.trim(), 300));
+  return remark("Source", `${clip(file, 200)}:${line}`, code);
+}

@@ -1,0 +1,102 @@
+// Takes both panes to a place: a step of the route, a function, a problem.
+
+import { batch } from "@preact/signals-core";
+import type { Pane, Place, Range } from "../package/engine.ts";
+import { ask } from "./analysis/client.ts";
+import { panes } from "./panes/panes.ts";
+import { offsetOf, positionOf } from "./panes/positions.ts";
+import { revealLine, revealLines, revealOffset, scrollToTop } from "./panes/scrolling.ts";
+import { remarkOn, selectAt, selectId } from "./selection.ts";
+import { currentLines, currentStep, overview, route, steps, tab, twinsOf } from "./state.ts";
+
+const PANES: Pane[] = ["assembly", "ir"];
+
+/** Moves both cursors to a place, and leaves the selection as it is. */
+export function visit(place: Place): void {
+  const lines = twinsOf("assembly", place.assembly.line);
+  lines.ir = place.ir?.line ?? lines.ir;
+  for (const pane of PANES) {
+    const range = place[pane];
+    if (range) revealOffset(panes[pane], moveCursor(pane, range));
+    else revealLine(panes[pane], lines[pane]);
+  }
+  currentLines.value = lines;
+}
+
+/** Moves to a range of the assembly as if the user had clicked there. */
+export function goTo(range: Range): void {
+  visit({ assembly: range });
+  void selectAt({ pane: "assembly", line: range.line, column: range.column });
+}
+
+export function goToStep(index: number): void {
+  const step = steps.value[index];
+  if (!step) return;
+  batch(() => {
+    currentStep.value = index;
+    tab.value = "route";
+    visit(step.place);
+  });
+  const { line, column } = step.place.assembly;
+  void remarkOn({ pane: "assembly", line, column });
+}
+
+/** Goes to the next or the previous step, round the ends. */
+export function stepBy(direction: 1 | -1): void {
+  const total = steps.value.length;
+  const from = currentStep.value < 0 && direction < 0 ? 0 : currentStep.value;
+  goToStep((from + direction + total) % total);
+}
+
+export function goToFunction(index: number): void {
+  const summary = overview.value?.outline.functions[index];
+  if (!summary) return;
+  for (const pane of PANES) {
+    const range = summary[pane];
+    if (range) scrollToTop(panes[pane], moveCursor(pane, range));
+  }
+  currentLines.value = { assembly: summary.assembly.line, ir: summary.ir?.line ?? 0 };
+}
+
+export async function goToValue(id: string): Promise<void> {
+  if (await selectId(id)) revealRoute();
+}
+
+/** Shows the whole route in each pane where it fits, and else its definition. */
+export function revealRoute(): void {
+  if (!route.value) return;
+  const definition = route.value.steps[0].place;
+  for (const pane of PANES) {
+    const lines = steps.value.flatMap((step) => step.place[pane]?.line ?? []);
+    const range = definition[pane];
+    if (range) moveCursor(pane, range);
+    if (lines.length > 0) revealLines(panes[pane], lines, range?.line ?? lines[0]);
+  }
+  currentLines.value = { assembly: definition.assembly.line, ir: definition.ir?.line ?? 0 };
+  void remarkOn({ pane: "assembly", line: definition.assembly.line, column: definition.assembly.column });
+}
+
+/** Goes to the definition of the id at the assembly's cursor. */
+export async function goToDefinition(): Promise<void> {
+  const { state } = panes.assembly;
+  const { line, column } = positionOf(state.doc, state.selection.main.head);
+  const found = await ask((engine) => engine.references(line, column));
+  if (found?.definition) goTo(found.definition);
+}
+
+/** Moves the focus to the current line's twin. */
+export function switchPane(): void {
+  const pane: Pane = panes.assembly.hasFocus ? "ir" : "assembly";
+  const { doc, selection } = panes[pane].state;
+  const line = currentLines.value[pane];
+  if (line && line <= doc.lines && line !== doc.lineAt(selection.main.head).number) {
+    revealOffset(panes[pane], moveCursor(pane, { line, column: doc.line(line).text.search(/\S|$/) + 1 }));
+  }
+  panes[pane].focus();
+}
+
+function moveCursor(pane: Pane, { line, column }: Pick<Range, "line" | "column">): number {
+  const anchor = offsetOf(panes[pane].state.doc, line, column);
+  panes[pane].dispatch({ selection: { anchor } });
+  return anchor;
+}

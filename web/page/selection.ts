@@ -1,0 +1,63 @@
+// Turns a cursor or an id into the selected route.
+
+import { batch } from "@preact/signals-core";
+import type { Position, Route } from "../package/engine.ts";
+import { ask } from "./analysis/client.ts";
+import { currentStep, overview, remarks, route, selectedId, steps, tab } from "./state.ts";
+
+/** Counts the user's moves, so that the answer to an earlier one is dropped. */
+let moves = 0;
+
+export async function selectAt(position: Position): Promise<void> {
+  const mine = ++moves;
+  const inspection = await ask((engine) => engine.inspect(position));
+  if (!inspection || mine !== moves) return;
+  const { route: found, ...rest } = inspection;
+  batch(() => {
+    remarks.value = rest;
+    // A branch names no value, so a click on one that carries the selection keeps it.
+    if (found || stepAt(position) < 0) show(found);
+    currentStep.value = stepAt(position);
+  });
+}
+
+/** Resolves to whether the value is now selected. */
+export async function selectId(id: string): Promise<boolean> {
+  const mine = ++moves;
+  const found = await ask((engine) => engine.route(id));
+  if (!found || mine !== moves) return false;
+  show(found);
+  return true;
+}
+
+/** Says what there is to say about a position, and leaves the selection as it is. */
+export async function remarkOn(position: Position): Promise<void> {
+  const mine = ++moves;
+  const inspection = await ask((engine) => engine.inspect(position));
+  if (inspection && mine === moves) remarks.value = inspection;
+}
+
+export function deselect(): void {
+  moves++;
+  remarks.value = {};
+  show(undefined);
+}
+
+function show(found: Route | undefined): void {
+  batch(() => {
+    if (found?.id !== route.value?.id) {
+      route.value = found;
+      currentStep.value = -1;
+    }
+    selectedId.value = found?.id;
+    if (found) tab.value = "route";
+    else if (tab.value === "route" && overview.value?.ok === false) tab.value = "problems";
+  });
+}
+
+/** The step under a cursor, or else the first on its line. */
+function stepAt({ pane, line, column }: Position): number {
+  const ranges = steps.value.map((step) => step.place[pane]);
+  const under = ranges.findIndex((range) => range?.line === line && range.column <= column && column <= range.endColumn);
+  return under >= 0 ? under : ranges.findIndex((range) => range?.line === line);
+}

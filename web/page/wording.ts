@@ -1,0 +1,24 @@
+// Small pieces of the page's own prose.
+
+import { type Child, html } from "./dom.ts";
+
+export function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+export function clip(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
+}
+
+const NAME = /(%\w+|\$B\d+|\b(?:if|loop|switch|scope)_\d+|\bexit_[a-z]+|\b(?:next_iteration|break_if)\b)/;
+
+/** A sentence with its first few ids and controls set as code. */
+export function prose(sentence: string): Child[] {
+  const pieces = sentence.split(NAME);
+  const set = pieces.slice(0, 24).map((piece, index) => (index % 2 ? html("code", {}, piece) : piece));
+  return [...set, pieces.slice(24).join("")];
+}
+
+export function reason(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
