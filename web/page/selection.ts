@@ -58,6 +58,8 @@ function show(found: Route | undefined): void {
 /** The step under a cursor, or else the first on its line. */
 function stepAt({ pane, line, column }: Position): number {
   const ranges = steps.value.map((step) => step.place[pane]);
-  const under = ranges.findIndex((range) => range?.line === line && range.column <= column && column <= range.endColumn);
+  const under = ranges.findIndex(
+    (range) => range?.line === line && range.column <= column && column <= range.endColumn,
+  );
   return under >= 0 ? under : ranges.findIndex((range) => range?.line === line);
 }

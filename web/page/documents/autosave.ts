@@ -52,8 +52,12 @@ export function saveNow(state = panes.assembly.state): void {
   if (!edited || isRefused === wasRefused) return;
   wasRefused = isRefused;
   if (!isRefused) return dismiss("storage");
-  warn("storage", "Your draft is not saved: the browser's storage is full or blocked. It lasts until this tab closes.", {
-    label: "Download it",
-    run: downloadAssembly,
-  });
+  warn(
+    "storage",
+    "Your draft is not saved: the browser's storage is full or blocked. It lasts until this tab closes.",
+    {
+      label: "Download it",
+      run: downloadAssembly,
+    },
+  );
 }

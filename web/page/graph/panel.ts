@@ -5,7 +5,16 @@ import type { FunctionSummary, Graph, Range } from "../../package/engine.ts";
 import { ask } from "../analysis/client.ts";
 import { byId, fill, onClick } from "../dom.ts";
 import { visit } from "../navigation.ts";
-import { currentFunction, currentLines, graphIsOpen, hoveredLines, NO_LINES, overview, steps, twinsOf } from "../state.ts";
+import {
+  currentFunction,
+  currentLines,
+  graphIsOpen,
+  hoveredLines,
+  NO_LINES,
+  overview,
+  steps,
+  twinsOf,
+} from "../state.ts";
 import { clip, count, reason } from "../wording.ts";
 import { Camera, ZOOM_STEP } from "./camera.ts";
 import { cancelLayout, depthOf, layOut, LIMITS } from "./layout.ts";

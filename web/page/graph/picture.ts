@@ -84,7 +84,12 @@ function drawBlock(block: GraphBlock, index: number, box: Box): SVGElement {
   );
 }
 
-function drawEdge(edge: GraphEdge, index: number, graph: Graph, { points, label }: Layout["edges"][number]): SVGElement {
+function drawEdge(
+  edge: GraphEdge,
+  index: number,
+  graph: Graph,
+  { points, label }: Layout["edges"][number],
+): SVGElement {
   const { from, to, kind, fault } = edge;
   return svg(
     "g",

@@ -30,7 +30,8 @@ export function setUpRoute(): void {
     const [index, total] = [currentStep.value, steps.value.length];
     rows.activate(index);
     byId("stepper").hidden = total === 0;
-    byId("step-count").textContent = index < 0 ? count(total, "step") : `${index + 1} of ${total}`;
+    byId("step-count").textContent =
+      index < 0 ? count(total, "step") : `${(index + 1).toLocaleString("en")} of ${total.toLocaleString("en")}`;
   });
   onClick("previous-step", () => stepBy(-1));
   onClick("next-step", () => stepBy(1));
@@ -42,7 +43,11 @@ export function setUpRoute(): void {
     fill(
       byId("remarks"),
       added && remark("Added", ...prose(added)),
-      target && remark("Goes to", button({ class: "link" }, () => visit(target.place), ...prose(target.text))),
+      target &&
+        remark(
+          "Goes to",
+          button({ class: "link" }, () => visit(target.place), ...prose(target.text)),
+        ),
       source && sourceRemark(source),
     );
   });

@@ -13,7 +13,9 @@ export function debugFolding(): Extension {
   const hidden = StateField.define<DecorationSet>({
     create: () => Decoration.none,
     update: (value, transaction) =>
-      changed(transaction, runs) ? hide(transaction.state, transaction.state.field(runs)) : value.map(transaction.changes),
+      changed(transaction, runs)
+        ? hide(transaction.state, transaction.state.field(runs))
+        : value.map(transaction.changes),
   });
   return [
     runs,

@@ -36,8 +36,14 @@ export function revealLine(view: EditorView, line: number, height = view.scrollD
 
 /** Shows all the lines if they fit, and else the main one. */
 export function revealLines(view: EditorView, lines: number[], main: number): void {
-  const first = lineOf(view.state.doc, lines.reduce((a, b) => Math.min(a, b)));
-  const last = lineOf(view.state.doc, lines.reduce((a, b) => Math.max(a, b)));
+  const first = lineOf(
+    view.state.doc,
+    lines.reduce((a, b) => Math.min(a, b)),
+  );
+  const last = lineOf(
+    view.state.doc,
+    lines.reduce((a, b) => Math.max(a, b)),
+  );
   const spare = view.scrollDOM.clientHeight - (last.number - first.number + 1) * view.defaultLineHeight;
   if (spare < 0) return revealLine(view, main, view.scrollDOM.clientHeight / 5);
   if (isInView(view, first.from) && isInView(view, last.from)) return;

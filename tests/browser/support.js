@@ -1,0 +1,195 @@
+// Serves the built site under a sub-path, and drives it as a user would.
+// Every test also fails on an uncaught error, a breach of the content security policy or a request to another host.
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { after, before, test } from "node:test";
+import { setTimeout } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+import sirv from "sirv";
+import { chromiumPath } from "../../scripts/chromium.js";
+
+const BASE = "/some/path/";
+const PATIENCE_MS = 30_000;
+
+const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
+export const example = (name) => readFileSync(pathOf(`../../web/page/examples/${name}.spvasm`), "utf8");
+export const fixture = (name) => readFileSync(pathOf(`fixtures/${name}`), "utf8");
+
+const site = sirv(pathOf("../../dist/site"));
+const server = createServer((request, response) => {
+  if (!request.url.startsWith(BASE)) return response.writeHead(404).end();
+  request.url = request.url.slice(BASE.length - 1);
+  site(request, response);
+});
+let browser;
+let address;
+
+before(async () => {
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  address = `http://127.0.0.1:${server.address().port}${BASE}`;
+  browser = await chromium.launch({ executablePath: chromiumPath() });
+});
+
+after(async () => {
+  await browser?.close();
+  server.close();
+});
+
+/** Runs a test in a browser profile of its own. `open(fragment)` gives a new tab of it. */
+export function browserTest(name, body, options = {}) {
+  test(name, async () => {
+    const context = await browser.newContext({ viewport: { width: 1360, height: 860 }, ...options });
+    context.setDefaultTimeout(PATIENCE_MS);
+    const faults = [];
+    context.on("weberror", (error) => faults.push(error.error().stack));
+    context.on("console", (line) => /Content Security|CodeMirror/.test(line.text()) && faults.push(line.text()));
+    context.on("request", (request) => request.url().startsWith(address) || faults.push(request.url()));
+    const open = async (fragment = "") => {
+      const tab = new Tab(await context.newPage());
+      await tab.page.goto(address + fragment);
+      await tab.settled();
+      return tab;
+    };
+    try {
+      await body({ open, context });
+      assert.deepEqual(faults, []);
+    } finally {
+      await context.close();
+    }
+  });
+}
+
+/** Runs a test in a tab that shows the first screen. */
+export function pageTest(name, body, options) {
+  browserTest(name, async ({ open }) => body(await open()), options);
+}
+
+/** Waits until `read` gives the expected value, or a text that matches the expected pattern. */
+export async function becomes(read, expected) {
+  const check = expected instanceof RegExp ? assert.match : assert.deepEqual;
+  for (const deadline = Date.now() + PATIENCE_MS; ; await setTimeout(25)) {
+    const actual = await read();
+    try {
+      return check(actual, expected);
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+class Pane {
+  constructor(page, label) {
+    this.page = page;
+    this.content = page.getByLabel(label, { exact: true });
+    this.editor = page.locator(".cm-editor", { has: this.content });
+  }
+
+  /** The lines that are drawn, which for a short module is all of them. */
+  text = async () => (await this.content.locator(".cm-line").allTextContents()).join("\n");
+  marks = (role) => this.content.locator(`[data-trace="${role}"]`).allTextContents();
+  line = (text) => this.content.locator(".cm-line", { hasText: text }).first();
+  linesWith = async (selector) => (await this.content.locator(selector).allTextContents()).map((line) => line.trim());
+  currentLine = async () => (await this.linesWith(".line-current")).join();
+  scrollTop = () => this.editor.locator(".cm-scroller").evaluate((scroller) => scroller.scrollTop);
+
+  /** Whether a line is within the pane's edges. */
+  shows = (text) =>
+    this.content.evaluate((content, text) => {
+      const line = [...content.children].find((line) => line.textContent.includes(text))?.getBoundingClientRect();
+      const { top, bottom } = content.parentElement.getBoundingClientRect();
+      return line !== undefined && top <= line.top + 1 && line.bottom - 1 <= bottom;
+    }, text);
+
+  /** Moves the pointer to the middle of a word in the first line that holds a text. */
+  async point(text, word = text) {
+    await this.line(text).scrollIntoViewIfNeeded();
+    const { x, y } = await this.line(text).evaluate((line, word) => {
+      let offset = line.textContent.indexOf(word) + Math.floor(word.length / 2);
+      const texts = document.createTreeWalker(line, NodeFilter.SHOW_TEXT);
+      while (offset >= texts.nextNode().length) offset -= texts.currentNode.length;
+      const range = new Range();
+      range.setStart(texts.currentNode, offset);
+      range.setEnd(texts.currentNode, offset + 1);
+      const { left, top, height } = range.getBoundingClientRect();
+      return { x: left + 1, y: top + height / 2 };
+    }, word);
+    await this.page.mouse.move(x, y, { steps: 2 });
+  }
+
+  async click(text, word) {
+    await this.point(text, word);
+    await this.page.mouse.down();
+    await this.page.mouse.up();
+  }
+}
+
+class Tab {
+  constructor(page) {
+    this.page = page;
+    this.assembly = new Pane(page, "SPIR-V assembly");
+    this.ir = new Pane(page, "Structured IR");
+  }
+
+  button = (name) => this.page.getByRole("button", { name });
+  textOf = (selector) => () =>
+    this.page.locator(selector).evaluateAll((all) => all.map((one) => one.textContent).join("\n"));
+  notices = this.textOf("#notices");
+  selected = this.textOf("#summary .value");
+  count = (selector) => () => this.page.locator(selector).count();
+  press = (key) => this.page.keyboard.press(key);
+
+  /** Waits until a document is open and analyzed. */
+  settled = () => this.page.locator("body:has(#document-name:not(:empty)) [aria-busy=false]").waitFor();
+
+  async reload() {
+    await this.page.reload();
+    await this.settled();
+  }
+
+  async replaceText(text) {
+    await this.assembly.content.focus();
+    await this.press("ControlOrMeta+A");
+    await this.page.keyboard.insertText(text);
+    await this.settled();
+  }
+
+  /** Types a line above the text. */
+  async typeComment(comment) {
+    await this.assembly.content.focus();
+    await this.press("ControlOrMeta+Home");
+    await this.page.keyboard.insertText(`; ${comment}\n`);
+    await becomes(this.assembly.text, new RegExp(`^; ${comment}`));
+    await this.settled();
+  }
+
+  async openFile(name, content) {
+    const file = { name, mimeType: "application/octet-stream", buffer: Buffer.from(content) };
+    await this.page.locator("input[type=file]").setInputFiles(file);
+    await becomes(this.textOf("#document-name"), name);
+    await this.settled();
+  }
+
+  async openExample(title) {
+    await this.button("Examples").click();
+    await this.button(title).click();
+    await this.settled();
+  }
+
+  async goTo(query) {
+    await this.press("ControlOrMeta+K");
+    await this.page.keyboard.insertText(query);
+    await this.press("Enter");
+    await this.page.locator("#go-to").waitFor({ state: "hidden" });
+  }
+
+  async download(...buttons) {
+    const started = this.page.waitForEvent("download");
+    for (const name of buttons) await this.button(name).click();
+    const download = await started;
+    return { name: download.suggestedFilename(), content: readFileSync(await download.path()) };
+  }
+}
