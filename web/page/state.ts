@@ -31,7 +31,7 @@ export const steps = computed<Step[]>(() => (route.value ? route.value.origins.c
 export const currentStep = signal(-1);
 
 /** What the inspector says of the current line, beside any route. */
-export const remarks = signal<Omit<Inspection, "route">>({});
+export const remarks = signal<Partial<Omit<Inspection, "route">>>({});
 
 /** A line and its twin in the other pane. 0 stands for no line. */
 export type Twins = Record<Pane, number>;

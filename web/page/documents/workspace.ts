@@ -35,7 +35,7 @@ let isAnalyzed = false;
 let convertsDump = false;
 
 export function setUpWorkspace(): void {
-  editor.dispatch({ effects: StateEffect.appendConfig.of([identity, EditorView.updateListener.of(noticeChange)]) });
+  editor.dispatch({ effects: StateEffect.appendConfig.of(EditorView.updateListener.of(noticeChange)) });
   setUpAutosave();
   page.options.subscribe(() => editor.state.field(identity).id && analyzeText(0));
 }

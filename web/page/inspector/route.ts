@@ -10,14 +10,15 @@ import { deselect } from "../selection.ts";
 import { currentStep, remarks, route, steps } from "../state.ts";
 import { Rows } from "../widgets/rows.ts";
 import { clip, count, prose } from "../wording.ts";
-import { assemblyCells } from "./cells.ts";
+import { assemblyCells, irCells } from "./cells.ts";
 
 export function setUpRoute(): void {
   const rows = new Rows<Step>(byId("steps"), {
     render: ({ role, text, place }) => [
       html("span", { class: "role", "data-role": role }, glyphIcon(role), role),
       html("span", { class: "text", title: text }, ...prose(text)),
-      ...assemblyCells(place.assembly.line),
+      // An arrival happens in the IR. The assembly can only point back at the value.
+      ...(role === "arrival" && place.ir ? irCells(place.ir.line) : assemblyCells(place.assembly.line)),
     ],
     move: (_step, index) => goToStep(index),
     choose(_step, index, byKey) {

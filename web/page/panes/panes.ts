@@ -3,8 +3,9 @@
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { search, searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension } from "@codemirror/state";
-import { drawSelection, EditorView, highlightSpecialChars, keymap, lineNumbers, placeholder } from "@codemirror/view";
+import { EditorView, highlightSpecialChars, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import type { Pane } from "../../package/engine.ts";
+import { identity } from "../documents/identity.ts";
 import { byId } from "../dom.ts";
 import { diagnostics } from "../state.ts";
 import { debugFolding } from "./debug-folding.ts";
@@ -31,7 +32,6 @@ function editor(pane: Pane, label: string, own: Extension[]): EditorView {
       ruler(pane),
       textMarks(pane),
       linking(pane, other, () => panes[other]),
-      drawSelection(),
       highlightSpecialChars(),
       search({ top: true, scrollToMatch: (range) => EditorView.scrollIntoView(range, { y: "center" }) }),
       keymap.of([...searchKeymap, ...defaultKeymap]),
@@ -48,6 +48,7 @@ export const panes: Record<Pane, EditorView> = {
     nestingGutter(),
     debugFolding(),
     language(),
+    identity,
     history(),
     keymap.of(historyKeymap),
     EditorState.languageData.of(() => [{ commentTokens: { line: ";" } }]),

@@ -16,7 +16,7 @@ import { changed, watch } from "./watch.ts";
 // Distances in pixels, from the gutter's right edge.
 const GLYPH_X = -9;
 const TIP_X = -16;
-const FIRST_LANE_X = -29;
+const FIRST_LANE_X = -32;
 const LANE_WIDTH = 7;
 const CORNER = 4;
 /** Where arrows both enter and leave a line, each keeps this far from its middle. */

@@ -1,4 +1,4 @@
-// The strip beside the scroll bar that shows where the marks are in a text too long for its pane.
+// The strip beside the scroll bar that shows where the marks are, while any of them is off screen.
 
 import type { Extension } from "@codemirror/state";
 import { type EditorView, ViewPlugin, type ViewUpdate } from "@codemirror/view";
@@ -7,7 +7,7 @@ import type { Pane } from "../../package/engine.ts";
 import { fill, html } from "../dom.ts";
 import { type Mark, marginMarks, topMarks } from "./marks.ts";
 import { lineOf } from "./positions.ts";
-import { revealLine } from "./scrolling.ts";
+import { isInView, revealLine } from "./scrolling.ts";
 import { changed, watch } from "./watch.ts";
 
 /** Marks that fall in the same part of the strip share a tick. */
@@ -15,21 +15,37 @@ const PARTS = 120;
 
 export function ruler(pane: Pane): Extension {
   const marks = watch(computed(() => marginMarks(pane)));
-  const strip = ViewPlugin.define((view) => {
-    const element = view.dom.appendChild(html("div", { class: "ruler", "aria-hidden": "true" }));
-    element.addEventListener("click", ({ target }) => revealLine(view, Number((target as HTMLElement).dataset.line)));
-    const redraw = {
-      key: element,
-      read: () => view.scrollDOM.scrollHeight > view.scrollDOM.clientHeight,
-      write: (scrolls: boolean) => fill(element, ...(scrolls ? ticks(view, view.state.field(marks)) : [])),
-    };
-    return {
-      update(update: ViewUpdate) {
-        if (changed(update, marks) || (update.geometryChanged && !update.docChanged)) view.requestMeasure(redraw);
-      },
-    };
-  });
-  return [marks, strip];
+
+  class Ruler {
+    private readonly strip = html("div", { class: "ruler", "aria-hidden": "true" });
+
+    constructor(private readonly view: EditorView) {
+      view.dom.append(this.strip);
+      this.strip.addEventListener("click", ({ target }) =>
+        revealLine(view, Number((target as HTMLElement).dataset.line)),
+      );
+      view.scrollDOM.addEventListener("scroll", () => this.strip.classList.toggle("idle", this.showsAll()));
+    }
+
+    update(update: ViewUpdate): void {
+      if (!changed(update, marks) && (!update.geometryChanged || update.docChanged)) return;
+      this.view.requestMeasure({
+        key: this,
+        read: () => this.showsAll(),
+        write: (showsAll) => {
+          this.strip.classList.toggle("idle", showsAll);
+          fill(this.strip, ...ticks(this.view, this.view.state.field(marks)));
+        },
+      });
+    }
+
+    private showsAll(): boolean {
+      const { state } = this.view;
+      return state.field(marks).every(({ range }) => isInView(this.view, lineOf(state.doc, range.line).from));
+    }
+  }
+
+  return [marks, ViewPlugin.fromClass(Ruler)];
 }
 
 function ticks(view: EditorView, marks: Mark[]): HTMLElement[] {

@@ -10,7 +10,7 @@ export function heightInPane(view: EditorView, offset: number): number {
   return view.lineBlockAt(offset).top + view.documentPadding.top - view.scrollDOM.scrollTop;
 }
 
-function isInView(view: EditorView, offset: number): boolean {
+export function isInView(view: EditorView, offset: number): boolean {
   const height = heightInPane(view, offset);
   return height >= 0 && height + view.defaultLineHeight <= view.scrollDOM.clientHeight;
 }

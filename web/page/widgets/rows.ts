@@ -66,7 +66,7 @@ export class Rows<Item> {
       return true;
     }
     const page = Math.floor(this.list.clientHeight / ROW_HEIGHT);
-    const ends = this.owner === this.list ? { Home: -Infinity, End: Infinity } : {};
+    const ends: Record<string, number> = this.owner === this.list ? { Home: -Infinity, End: Infinity } : {};
     const distance = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, ...ends }[key];
     if (distance === undefined) return false;
     this.activate(Math.min(Math.max(this.active + distance, 0), this.items.length - 1));
