@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{ConstructKind, EdgeKind, Graph, GraphBlock, GraphConstruct, GraphEdge};
 use crate::cfg::{self, Block, BlockId, Constructs, Dominators, Function, Program, Shape};
 use crate::diagnostic::{Findings, Severity};
-use crate::spirv::{Id, Module, Op, Operand, grammar};
+use crate::spirv::{Id, Module, Op, Operand};
 use crate::text::{Escaped, Lines, Span};
 
 /// Merge instructions are drawn only if the module is `structured`, since they mean nothing else.
@@ -29,11 +29,9 @@ pub(crate) fn graph(
         assembly: lines.range(extent(module, contents)),
         terminator: contents
             .terminator
-            .and_then(|index| {
-                grammar::opcode_name(module[index].opcode).filter(|_| module[index].op.is_some())
-            })
-            .unwrap_or_default()
-            .into(),
+            .filter(|&index| !module[index].damaged)
+            .map(|index| cfg::opcode_name(module, index))
+            .unwrap_or_default(),
         instructions: (contents.instructions().count() + contents.terminator.iter().len()) as u32,
         construct: tree
             .as_ref()

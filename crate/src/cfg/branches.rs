@@ -106,18 +106,20 @@ impl<'a, 'b> Resolver<'a, 'b> {
         None
     }
 
-    /// What the block's last merge instruction declares. `headers` has each merge block's header.
+    /// What the block's merge instruction declares. `headers` has each merge block's header.
     fn merge(&mut self, headers: &mut FxHashMap<BlockId, BlockId>) -> Option<Merge> {
-        let mut last = None;
+        let (mut last, mut count) = (None, 0);
         for index in self.block().instructions() {
             if is_merge(self.checker.module[index].op) {
                 self.check_place(index);
-                last = Some(index);
+                (last, count) = (Some(index), count + 1);
             } else if self.may_be_merge(index) {
                 self.doubts.headers.insert(self.block);
             }
         }
-        let merge = self.declaration(last?).filter(|&merge| self.is_distinct(merge, headers));
+        // Of several, nothing says which is meant.
+        let merge = self.declaration(last?);
+        let merge = merge.filter(|&merge| count == 1 && self.is_distinct(merge, headers));
         if merge.is_none() {
             self.doubts.headers.insert(self.block);
         }

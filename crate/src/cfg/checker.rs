@@ -21,8 +21,11 @@ pub(crate) fn name(module: &Module, id: Id) -> &str {
     &name[..name.floor_char_boundary(LONGEST)]
 }
 
-pub(super) fn opcode_name(module: &Module, index: Index) -> &'static str {
-    grammar::opcode_name(module[index].opcode).unwrap_or("this instruction")
+pub(crate) fn opcode_name(module: &Module, index: Index) -> String {
+    match grammar::opcode_name(module[index].opcode) {
+        Some(name) => format!("Op{name}"),
+        None => format!("opcode {}", module[index].opcode),
+    }
 }
 
 /// The state of the checks on one module.
@@ -110,11 +113,13 @@ pub(super) struct Doubts {
     pub edges: FxHashSet<(BlockId, BlockId)>,
     /// Blocks that may be meant to head another construct than they do.
     pub headers: FxHashSet<BlockId>,
+    /// Conditional branches that lack their merge instruction.
+    pub forks: FxHashSet<BlockId>,
 }
 
 impl Doubts {
     pub fn is_empty(&self) -> bool {
-        self.sources.is_empty() && self.headers.is_empty()
+        self.sources.is_empty() && self.headers.is_empty() && self.forks.is_empty()
     }
 }
 
@@ -139,6 +144,11 @@ impl<'a, 'b> FunctionChecker<'a, 'b> {
 
     pub fn report(&mut self, finding: Finding) {
         self.checker.report(finding);
+    }
+
+    /// Whether edges that were meant may be missing from the graph.
+    pub fn has_lost_edges(&self) -> bool {
+        !self.function.sound || !self.doubts.sources.is_empty()
     }
 
     pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
@@ -212,6 +222,12 @@ impl<'a, 'b> FunctionChecker<'a, 'b> {
             std::iter::successors(Some(goal), |block| came_from[block.index()]).collect();
         path.reverse();
         path
+    }
+
+    /// The branch on `path` that jumps over `block` in the text, which is most likely the fault.
+    pub fn edge_past(&self, path: &[BlockId], block: BlockId) -> Option<(BlockId, BlockId)> {
+        let &[from, to] = path.array_windows().find(|[_, to]| *to > block)?;
+        self.function.successors.targets(from).contains(&to).then_some((from, to))
     }
 
     /// The end of a message that shows a path: ": %a -> %b". A long one keeps its two ends.

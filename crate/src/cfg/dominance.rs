@@ -3,7 +3,7 @@
 //!
 //! Edges that are at fault are left out, since what they let through is the same fault again.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::checker::FunctionChecker;
 use super::kinds::{self, Kind};
@@ -11,6 +11,7 @@ use super::layout::Home;
 use super::{BlockId, Digraph, Dominators, codes, ids};
 use crate::diagnostic::Finding;
 use crate::spirv::{Id, Index, Op};
+use crate::text::Span;
 
 pub(super) fn check(checker: &mut FunctionChecker) {
     let function = checker.function;
@@ -19,17 +20,18 @@ pub(super) fn check(checker: &mut FunctionChecker) {
     let dominators = (graph.len() > 1).then(|| Dominators::new(graph, BlockId::ENTRY));
     // A lost edge makes blocks look like dominators that are none.
     if let Some(dominators) = &dominators
-        && function.sound
-        && checker.doubts.sources.is_empty()
+        && !checker.has_lost_edges()
     {
         check_block_order(checker, dominators);
     }
-    let mut uses = Uses { checker, graph, dominators };
+    let mut uses =
+        Uses { checker, graph, dominators, bypasses: Vec::new(), bypass_of: FxHashMap::default() };
     for (block, contents) in &function.blocks {
         for index in contents.instructions().chain(contents.terminator) {
             uses.check_instruction(index, block);
         }
     }
+    uses.bypasses.into_iter().for_each(|finding| uses.checker.report(finding));
 }
 
 fn trusted_edges(checker: &FunctionChecker) -> Digraph {
@@ -63,6 +65,11 @@ struct Uses<'a, 'b, 'c> {
     graph: &'c Digraph,
     /// None for a function of one block.
     dominators: Option<Dominators>,
+    /// The findings about uses that are not dominated, which later uses may add to.
+    bypasses: Vec<Finding>,
+    /// The place among those of each edge that passes definitions by. A defining block has its
+    /// place as an edge to itself.
+    bypass_of: FxHashMap<(BlockId, BlockId), usize>,
 }
 
 /// How a use of a value that some function defines breaks the rules.
@@ -154,51 +161,83 @@ impl Uses<'_, '_, '_> {
     }
 
     fn judge_path(&self, defining: BlockId, needing: BlockId) -> Option<Fault> {
-        if self.dominates(defining, needing) {
-            return None;
-        }
-        Some(Fault::Bypassed { defining, needing })
+        (!self.dominates(defining, needing)).then_some(Fault::Bypassed { defining, needing })
     }
 
     fn report(&mut self, fault: Fault, id: Id, user: Index, position: usize) {
-        let span = self.checker.checker.mark(user, position);
-        // A lost edge may be the one that leads through the definition.
-        let has_lost_edges =
-            !self.checker.function.sound || !self.checker.doubts.sources.is_empty();
-        if matches!(fault, Fault::Bypassed { defining, .. } if has_lost_edges && !self.reaches(defining))
-            || !self.checker.checker.first_misuse(id, user)
-        {
+        let checker = &mut *self.checker.checker;
+        let span = checker.mark(user, position);
+        if !checker.first_misuse(id, user) {
             return;
         }
-        let name = self.checker.checker.name(id);
         let finding = match fault {
-            Fault::Early => ids::use_before_definition(self.checker.checker, id, user, span),
+            Fault::Early => ids::use_before_definition(checker, id, user, span),
             Fault::Foreign => {
-                let message = format!("{name} belongs to another function");
-                self.checker
-                    .checker
-                    .with_definition(Finding::error(codes::ID_OF_OTHER_FUNCTION, span, message), id)
+                let message = format!("{} belongs to another function", checker.name(id));
+                let finding = Finding::error(codes::ID_OF_OTHER_FUNCTION, span, message);
+                checker.with_definition(finding, id)
             }
             Fault::Bypassed { defining, needing } => {
-                let path = self.checker.path(self.graph, needing, defining);
-                let checker = &*self.checker;
-                let [defining, needing] = [defining, needing].map(|block| checker.label(block));
-                let path = checker.show_path(&path);
-                let phi_block = checker.checker.homes[user]
-                    .block()
-                    .filter(|_| checker.module[user].op == Some(Op::Phi));
-                let usage =
-                    if phi_block.is_some() { "is the phi's input from" } else { "is used in" };
-                let message = format!(
-                    "{name} {usage} {needing}, which can be reached without passing its definition in {defining}{path}"
-                );
-                let mut finding = Finding::error(codes::USE_NOT_DOMINATED, span, message);
-                if let Some(block) = phi_block {
-                    finding = finding.edge(needing, checker.label(block));
-                }
-                checker.checker.with_definition(finding, id)
+                return self.add_bypass(id, user, span, defining, needing);
             }
         };
-        self.checker.report(finding);
+        checker.report(finding);
+    }
+
+    /// Values that are missed by way of the same block or the same edge share one finding.
+    fn add_bypass(&mut self, id: Id, user: Index, span: Span, defining: BlockId, needing: BlockId) {
+        const RELATED: usize = 20;
+        // A lost edge may be the one that leads through the definition.
+        if self.checker.has_lost_edges() && !self.reaches(defining) {
+            return;
+        }
+        let mut place = self.bypass_of.get(&(defining, defining)).copied();
+        let mut path = Vec::new();
+        if place.is_none() {
+            path = self.checker.path(self.graph, needing, defining);
+            let cause = self.checker.edge_past(&path, defining).unwrap_or((defining, defining));
+            place = Some(*self.bypass_of.entry(cause).or_insert(self.bypasses.len()));
+            self.bypass_of.extend(place.map(|place| ((defining, defining), place)));
+        }
+        match place.and_then(|place| self.bypasses.get_mut(place)) {
+            Some(finding) if finding.related.len() < RELATED => {
+                let name = self.checker.checker.name(id);
+                finding.related.push((span, format!("{name} may be missing here in the same way")));
+            }
+            Some(_) => {}
+            None => {
+                let finding = self.describe_bypass(id, user, span, [defining, needing], &path);
+                self.bypasses.push(finding);
+            }
+        }
+    }
+
+    fn describe_bypass(
+        &self,
+        id: Id,
+        user: Index,
+        span: Span,
+        blocks: [BlockId; 2],
+        path: &[BlockId],
+    ) -> Finding {
+        let checker = &*self.checker;
+        let (name, [defining, needing]) =
+            (checker.checker.name(id), blocks.map(|block| checker.label(block)));
+        let is_phi = checker.module[user].op == Some(Op::Phi);
+        let usage = if is_phi { "is the phi's input from" } else { "is used in" };
+        let message = match path {
+            [_] => format!(
+                "{name} {usage} the first block, {needing}, which runs before its definition in {defining}"
+            ),
+            _ => format!(
+                "{name} {usage} {needing}, which can be reached without passing its definition in {defining}{}",
+                checker.show_path(path)
+            ),
+        };
+        let mut finding = Finding::error(codes::USE_NOT_DOMINATED, span, message);
+        if let Some(block) = checker.checker.homes[user].block().filter(|_| is_phi) {
+            finding = finding.edge(needing, checker.label(block));
+        }
+        checker.checker.with_definition(finding, id)
     }
 }

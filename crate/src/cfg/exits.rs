@@ -7,6 +7,7 @@
 use super::constructs::{Construct, Shape};
 use super::structure::Structure;
 use super::{BlockId, codes};
+use crate::diagnostic::Finding;
 
 /// The rule that an edge breaks.
 enum Fault<'a> {
@@ -62,7 +63,7 @@ impl<'c> Structure<'_, '_, 'c> {
         if let Some(inner) = inner {
             let is_loop = matches!(inner.shape, Shape::Loop | Shape::Continue);
             let loops_back =
-                || self.checker.function.successors.targets(from).contains(&inner.header);
+                || self.checker.predecessors(inner.header).binary_search(&from).is_ok();
             if is_loop && self.latches.contains(from) && loops_back() {
                 return (to != inner.merge.block).then_some(Fault::Detours(inner));
             }
@@ -181,9 +182,6 @@ impl<'c> Structure<'_, '_, 'c> {
             self.describe(construct)
         );
         let span = self.checker.terminator_span(block);
-        self.report_in(
-            construct,
-            crate::diagnostic::Finding::error(codes::BAD_CONTINUE_EXIT, span, message),
-        );
+        self.report_in(construct, Finding::error(codes::BAD_CONTINUE_EXIT, span, message));
     }
 }

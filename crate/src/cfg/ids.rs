@@ -8,7 +8,7 @@ use super::checker::{Checker, opcode_name};
 use super::codes;
 use super::kinds::{self, Kind};
 use super::layout::Home;
-use crate::diagnostic::Finding;
+use crate::diagnostic::{Code, Finding};
 use crate::spirv::{self, Id, Index, Module, Op, OperandKind};
 use crate::text::Span;
 
@@ -23,7 +23,12 @@ struct Use {
 
 pub(super) fn check(checker: &mut Checker) {
     let module = checker.module;
-    let mut ids = Ids { checker, forward_pointers: FxHashSet::default(), undefined: Vec::new() };
+    let mut ids = Ids {
+        checker,
+        forward_pointers: FxHashSet::default(),
+        unread: None,
+        undefined: Vec::new(),
+    };
     for (index, instruction) in &module.instructions {
         if let Some(op) = instruction.op.filter(|_| ids.checker.homes[index] != Home::Stray) {
             ids.check_instruction(index, op);
@@ -37,6 +42,8 @@ pub(super) fn check(checker: &mut Checker) {
 struct Ids<'a, 'b> {
     checker: &'b mut Checker<'a>,
     forward_pointers: FxHashSet<Id>,
+    /// What [`unread_results`] gives, once an id lacks a definition.
+    unread: Option<FxHashSet<(u32, bool)>>,
     undefined: Vec<Use>,
 }
 
@@ -69,8 +76,7 @@ impl Ids<'_, '_> {
     /// Tells whether the use is in order.
     fn check_use(&mut self, found: Use, may_refer_forwards: impl Fn(&Self) -> bool) -> bool {
         let Some(definition) = self.checker.module.definition(found.id) else {
-            self.undefined.push(found);
-            return false;
+            return self.check_undefined(found);
         };
         match (self.checker.kinds[found.id], found.wanted) {
             (Kind::Spoiled, _) => return false,
@@ -89,6 +95,19 @@ impl Ids<'_, '_> {
             self.checker.report(finding);
         }
         in_order
+    }
+
+    /// Tells whether an instruction that we cannot read may define the id. An opcode of the future
+    /// may define anything but a label.
+    fn check_undefined(&mut self, found: Use) -> bool {
+        let module = self.checker.module;
+        let unread = self.unread.get_or_insert_with(|| unread_results(module));
+        let is_excused = |damaged| unread.contains(&(module.ids[found.id].number, damaged));
+        let excused = is_excused(true) || (found.wanted != Some(Kind::Label) && is_excused(false));
+        if !excused {
+            self.undefined.push(found);
+        }
+        excused
     }
 
     fn report_duplicate(&mut self, id: Id, second: Index) {
@@ -114,7 +133,7 @@ impl Ids<'_, '_> {
     }
 
     /// An error about a use, with its edge if it is the target of a branch.
-    fn error(&self, code: crate::diagnostic::Code, found: Use, message: String) -> Finding {
+    fn error(&self, code: Code, found: Use, message: String) -> Finding {
         let module = self.checker.module;
         let finding = Finding::error(code, found.span, message);
         let branches =
@@ -203,14 +222,12 @@ pub(super) fn use_before_definition(checker: &Checker, id: Id, user: Index, span
     checker.with_definition(Finding::error(codes::USE_BEFORE_DEFINITION, span, message), id)
 }
 
-/// The first use of each id that certainly lacks a definition. A name or a decoration stands for
+/// The first use of each id. A name or a decoration stands for
 /// it only if there is no other.
 fn first_uses(module: &Module, uses: &[Use]) -> Vec<Use> {
-    let perhaps_defined = numbers_perhaps_defined(module);
     let annotates = |found: &Use| module[found.user].op.is_some_and(kinds::annotates);
     let (mut firsts, mut places) = (Vec::<Use>::new(), FxHashMap::default());
-    for found in uses.iter().filter(|found| !perhaps_defined.contains(&module.ids[found.id].number))
-    {
+    for found in uses {
         let place = *places.entry(found.id).or_insert(firsts.len());
         match firsts.get_mut(place) {
             None => firsts.push(*found),
@@ -221,17 +238,19 @@ fn first_uses(module: &Module, uses: &[Use]) -> Vec<Use> {
     firsts
 }
 
-/// A result is the first or the second operand of its instruction, also of one we cannot read.
-fn numbers_perhaps_defined(module: &Module) -> FxHashSet<u32> {
-    let unread = module
-        .instructions
-        .iter()
-        .filter(|(_, instruction)| instruction.op.is_none() && instruction.result.is_none());
-    let leading = unread.flat_map(|(index, _)| module.operands(index).iter().take(2));
-    leading
-        .filter_map(|operand| match operand.kind {
-            OperandKind::Unknown => Some(operand.word()),
-            _ => Some(module.ids[operand.id()?].number),
-        })
-        .collect()
+/// The numbers that may be results of instructions we cannot read, each with whether that is for
+/// damage. A result is the first or the second operand.
+fn unread_results(module: &Module) -> FxHashSet<(u32, bool)> {
+    let mut results = FxHashSet::default();
+    for (index, instruction) in &module.instructions {
+        if instruction.op.is_none() && instruction.result.is_none() {
+            let numbers =
+                module.operands(index).iter().take(2).filter_map(|operand| match operand.kind {
+                    OperandKind::Unknown => Some(operand.word()),
+                    _ => Some(module.ids[operand.id()?].number),
+                });
+            results.extend(numbers.map(|number| (number, instruction.damaged)));
+        }
+    }
+    results
 }

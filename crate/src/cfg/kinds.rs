@@ -131,7 +131,11 @@ fn takes_more_than_values(op: Op) -> bool {
     use Op::*;
     match op {
         // These take types.
-        UntypedVariableKHR
+        SizeOf
+        | ExecutionModeId
+        | BufferPointerEXT
+        | IsNodePayloadValidAMDX
+        | UntypedVariableKHR
         | UntypedAccessChainKHR
         | UntypedInBoundsAccessChainKHR
         | UntypedPtrAccessChainKHR

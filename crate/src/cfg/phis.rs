@@ -1,6 +1,7 @@
 //! The rules of phis: they open their block, take one input from each of its predecessors, and
 //! every input has their type. Whether an input is available is left to [`super::dominance`].
 
+use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
 
 use super::checker::{FunctionChecker, opcode_name};
@@ -28,10 +29,12 @@ pub(super) fn check(checker: &mut FunctionChecker) {
             if std::mem::take(&mut is_first) {
                 phis.enter(block);
             }
-            if block == BlockId::ENTRY || intruder.is_some() {
-                phis.misplaced(index, block, intruder, !std::mem::replace(&mut misplaced, true));
+            let is_misplaced = block == BlockId::ENTRY || intruder.is_some();
+            if is_misplaced && !std::mem::replace(&mut misplaced, true) {
+                phis.report_misplaced(index, block, intruder);
             }
-            if block != BlockId::ENTRY {
+            // Instructions outside the blocks may hold any branch.
+            if block != BlockId::ENTRY && function.sound {
                 phis.check_parents(index, block);
             }
             phis.check_types(index);
@@ -69,10 +72,7 @@ impl Phis<'_, '_, '_> {
         self.checker.module[phi].result.map_or("", |id| self.checker.checker.name(id))
     }
 
-    fn misplaced(&mut self, phi: Index, block: BlockId, intruder: Option<Index>, is_first: bool) {
-        if !is_first {
-            return;
-        }
+    fn report_misplaced(&mut self, phi: Index, block: BlockId, intruder: Option<Index>) {
         let (module, name, label) =
             (self.checker.module, self.name(phi), self.checker.label(block));
         let error = |message| Finding::error(codes::MISPLACED_PHI, module[phi].span, message);
@@ -112,10 +112,7 @@ impl Phis<'_, '_, '_> {
     }
 
     fn first_missing(&self, phi: Index) -> Option<BlockId> {
-        self.expected
-            .iter()
-            .copied()
-            .find(|from| self.named_by[from.as_u32() as usize] != Some(phi))
+        self.expected.iter().copied().find(|from| self.named_by[from.index()] != Some(phi))
     }
 
     /// Tells whether `id` is a predecessor that the phi has not named yet.
@@ -127,7 +124,7 @@ impl Phis<'_, '_, '_> {
             None if checker.checker.kinds[id] != Kind::Label => return false,
             None => "as a parent, but that is a block of another function".into(),
             Some(parent) if checker.predecessors(block).binary_search(&parent).is_ok() => {
-                if self.named_by[parent.as_u32() as usize].replace(phi) != Some(phi) {
+                if self.named_by[parent.index()].replace(phi) != Some(phi) {
                     return true;
                 }
                 "as a parent twice".into()
