@@ -253,3 +253,108 @@ impl Members {
         self.last = self.last.max(more.last);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fmt::Write;
+
+    use expect_test::expect;
+
+    use super::*;
+    use crate::cfg::tests::shader;
+    use crate::{Input, spirv};
+
+    fn draw(blocks: &str) -> String {
+        let (text, mut findings) = (shader(blocks), Findings::default());
+        let module = spirv::load(Input::Text(&text), &mut findings).module;
+        let (program, lines) = (cfg::check(&module, &mut findings), Lines::new(&text));
+        let graph = graph(&module, &program.functions[0], program.structured, &findings, &lines);
+        let (depths, extents) = nesting(&module, &program, &lines);
+        let mut out = String::new();
+        for GraphBlock { id, assembly, terminator, construct, reachable, missing, .. } in
+            &graph.blocks
+        {
+            let (line, depth) = (assembly.line, depths[assembly.line as usize - 1]);
+            let state = if *missing {
+                "missing"
+            } else if *reachable {
+                "reachable"
+            } else {
+                "dead"
+            };
+            writeln!(out, "{id} line {line} depth {depth} in {construct:?} {state} [{terminator}]")
+                .unwrap();
+        }
+        for GraphEdge { from, to, kind, label, fault } in &graph.edges {
+            let fault = fault.as_deref().unwrap_or_default();
+            writeln!(out, "{}", format!("{from} -> {to} {kind:?} [{label}] {fault}").trim_end())
+                .unwrap();
+        }
+        for GraphConstruct { kind, header, parent } in &graph.constructs {
+            writeln!(out, "{kind:?} at {header} in {parent:?}").unwrap();
+        }
+        out + &format!("extents {extents:?}\n")
+    }
+
+    #[test]
+    fn a_switch_in_a_loop() {
+        let drawing = draw(
+            "to 1 | merge 6 5, to 2 | merge 4, switch 4 3 3 4 | to 4 | to 5 | to 1 6 | return",
+        );
+        expect![[r#"
+            %b0 line 10 depth 0 in None reachable [OpBranch]
+            %b1 line 12 depth 0 in Some(0) reachable [OpBranch]
+            %b2 line 15 depth 1 in Some(1) reachable [OpSwitch]
+            %b3 line 18 depth 2 in Some(1) reachable [OpBranch]
+            %b4 line 20 depth 1 in Some(0) reachable [OpBranch]
+            %b5 line 22 depth 1 in Some(2) reachable [OpBranchConditional]
+            %b6 line 24 depth 0 in None reachable [OpReturn]
+            0 -> 1 Branch []
+            1 -> 2 Branch []
+            1 -> 6 Merge []
+            1 -> 5 Continue []
+            2 -> 4 Branch [default, 2]
+            2 -> 3 Branch [0, 1]
+            2 -> 4 Merge []
+            3 -> 4 Branch []
+            4 -> 5 Branch []
+            5 -> 1 Back [true]
+            5 -> 6 Branch [false]
+            Loop at 1 in None
+            Switch at 2 in Some(0)
+            Continue at 5 in Some(0)
+            extents [12, 23, 15, 19, 22, 23]
+        "#]].assert_eq(&drawing);
+    }
+
+    #[test]
+    fn faulty_and_missing_targets_are_drawn() {
+        let drawing = draw("merge 4, to 1 4 | merge 3, to 2 3 | to 4 | to 9 | to 0");
+        expect![[r#"
+            %b0 line 10 depth 0 in Some(0) reachable [OpBranchConditional]
+            %b1 line 13 depth 1 in Some(1) reachable [OpBranchConditional]
+            %b2 line 16 depth 2 in Some(1) reachable [OpBranch]
+            %b3 line 18 depth 1 in Some(0) reachable [OpBranch]
+            %b4 line 20 depth 0 in None reachable [OpBranch]
+            %b9 line 19 depth 1 in None missing []
+            0 -> 1 Branch [true]
+            0 -> 4 Branch [false]
+            0 -> 4 Merge []
+            1 -> 2 Branch [true]
+            1 -> 3 Branch [false]
+            1 -> 3 Merge []
+            2 -> 4 Branch [] %b2 branches to %b4, which leaves the selection at %b1 without passing its merge block %b3
+            3 -> 5 Branch [] no block has the label %b9; did you mean %b0?
+            4 -> 0 Back [] %b4 branches to %b0, but nothing may branch to a function's first block
+            Selection at 0 in None
+            Selection at 1 in Some(0)
+            extents [10, 19, 13, 17]
+        "#]].assert_eq(&drawing);
+    }
+
+    #[test]
+    fn a_construct_whose_blocks_stand_apart_has_no_extent() {
+        let drawing = draw("merge 1, to 2 1 | return | to 1");
+        assert!(drawing.ends_with("Selection at 0 in None\nextents []\n"), "{drawing}");
+    }
+}

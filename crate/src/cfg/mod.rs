@@ -24,6 +24,8 @@ mod program;
 mod reconvergence;
 mod structure;
 mod terminators;
+#[cfg(test)]
+pub(crate) mod tests;
 
 pub(crate) use checker::{name, opcode_name};
 pub(crate) use constructs::{Constructs, Shape};
