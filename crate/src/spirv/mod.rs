@@ -12,7 +12,7 @@ mod literal;
 mod module;
 mod pasted;
 mod suggest;
-mod text;
+pub(crate) mod text;
 mod unknown;
 mod words;
 

@@ -1,11 +1,44 @@
-//! Finds the module in a text that is not just assembly.
+//! Finds the module in a text that is not just assembly. There are two kinds:
+//!
+//! - A *listing* is instruction lines with something around and before them. It is unwrapped
+//!   into plain assembly, which is read, and every span is then carried back to the text as given.
+//! - A *dump* is a run of numbers, or base64, that starts with the magic number. It is read as the
+//!   binary that it spells.
+//!
+//! What is passed over is named in a note. A line between a module's first and last is either
+//! read, reported, or named in a note of its own.
 
-use super::Loaded;
+mod base64;
+mod dump;
+mod explain;
+mod extent;
+mod line;
+mod listing;
+mod margin;
+mod numbers;
+mod unescape;
+mod view;
+
+use self::listing::Listing;
+use super::{Loaded, Module};
 use crate::diagnostic::Findings;
 
 pub(super) fn load(text: &str, findings: &mut Findings) -> Loaded {
-    if text.trim().is_empty() {
-        findings.add(super::empty_input());
+    let as_given = |module| Loaded { text: text.into(), module, disassembled: false };
+    let listing = Listing::find(text);
+    // An instruction quoted beside a dump does not outweigh it, but a whole module before it does.
+    let whole = listing.as_ref().filter(|listing| listing.is_whole());
+    let search_end = whole.map_or(text.len(), Listing::start);
+    if let Some(dump) = dump::find(text, 0, search_end) {
+        return dump.load(text, findings).unwrap_or_else(|| as_given(Module::default()));
     }
-    Loaded { text: text.into(), module: super::text::parse(text, findings), disassembled: false }
+    match listing {
+        Some(listing) if listing.is_whole() || !explain::is_glslang_listing(text) => {
+            as_given(listing.read(text, findings))
+        }
+        _ => {
+            findings.add(explain::no_module(text));
+            as_given(Module::default())
+        }
+    }
 }

@@ -23,12 +23,13 @@ use crate::{AssembleOptions, limits};
 /// The most words that an instruction's first word can count.
 const LONGEST_INSTRUCTION: usize = 0xffff;
 
-/// Reads all of `text`.
+/// A text with this many errors is not worth the time and memory of reading on.
+const MOST_ERRORS: usize = 10_000;
+
+/// Reads `text`, past any faults.
 pub(super) fn parse(text: &str, findings: &mut Findings) -> Module {
     let mut assembler = Assembler::new(text, false, findings);
-    while assembler.token.kind != TokenKind::End {
-        assembler.instruction();
-    }
+    assembler.instructions();
     assembler.finish()
 }
 
@@ -55,9 +56,7 @@ pub(super) fn parse_if_plain(text: &str, findings: &mut Findings) -> Option<Modu
 pub(super) fn encode(text: &str, options: &AssembleOptions, findings: &mut Findings) -> Vec<u32> {
     let mut assembler = Assembler::new(text, options.preserve_numeric_ids, findings);
     assembler.binary = Some(vec![0; super::binary::HEADER_WORDS]);
-    while assembler.token.kind != TokenKind::End {
-        assembler.instruction();
-    }
+    assembler.instructions();
     let mut words = assembler.binary.take().unwrap_or_default();
     let module = assembler.finish();
     encode::fill_header(&mut words, &module, options.version, findings);
@@ -113,6 +112,17 @@ impl<'a> Assembler<'a> {
         self.module.infer_results(&mut |module, word, _| self.ids.get_numeric(module, word));
         self.module.warn_of_unknowns(self.findings);
         self.module
+    }
+
+    fn instructions(&mut self) {
+        while self.token.kind != TokenKind::End && self.findings.error_count() < MOST_ERRORS {
+            self.instruction();
+        }
+        if self.token.kind != TokenKind::End {
+            self.module.cut_short = true;
+            let message = format!("after {MOST_ERRORS} errors, the text from here on is passed over");
+            self.findings.add(Finding::note(codes::TEXT_PASSED_OVER, self.token.span, message));
+        }
     }
 
     /// Takes at least one token.

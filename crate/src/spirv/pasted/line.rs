@@ -1,0 +1,145 @@
+//! What can be told about one line of a pasted text by looking at it alone.
+
+use spirv_names::Op;
+
+use crate::spirv::grammar::Entry;
+use crate::spirv::text::lexer::{Lexer, TokenKind};
+
+/// Each line without its line break, and where it starts.
+pub(super) fn split(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+    let mut start = Some(0);
+    std::iter::from_fn(move || {
+        let at = start?;
+        let rest = &text[at..];
+        let end = memchr::memchr2(b'\n', b'\r', rest.as_bytes());
+        start = end.map(|end| at + end + if rest[end..].starts_with("\r\n") { 2 } else { 1 });
+        Some((at, &rest[..end.unwrap_or(rest.len())]))
+    })
+}
+
+/// Where the line's first instruction starts: at a known opcode, or at the `%result =` before it.
+pub(super) fn anchor(line: &str) -> Option<usize> {
+    let opcode = memchr::memchr_iter(b'O', line.as_bytes()).find(|&at| {
+        !line[..at].ends_with(|last: char| last.is_ascii_alphabetic() || last == '_' || last == '%')
+            && Entry::opcode(leading_word(&line[at..])).is_some()
+    })?;
+    let result = line[..opcode].trim_end().strip_suffix('=').and_then(|before| {
+        before.trim_end().trim_end_matches(is_word_character).strip_suffix('%')
+    });
+    Some(result.map_or(opcode, str::len))
+}
+
+/// The opcode of the instruction that `text` starts with, if the rest could be its operands and
+/// is not prose.
+pub(super) fn instruction(text: &str) -> Option<Op> {
+    let mut tokens = Lexer::new(text).skip_while(|token| {
+        token.kind == TokenKind::Id || token.span.of(text) == "="
+    });
+    let op = Op::from_u32(Entry::opcode(tokens.next()?.span.of(text))?.value())?;
+    let is_prose = tokens.take(4).any(|token| {
+        let is_lowercase = token.span.of(text).starts_with(char::is_lowercase);
+        token.kind == TokenKind::Word && is_lowercase && op != Op::ExtInst
+    });
+    (!is_prose).then_some(op)
+}
+
+/// Whether `text` starts as an instruction does, however it goes on.
+pub(super) fn is_attempt(text: &str) -> bool {
+    let mut tokens = Lexer::new(text);
+    let first = tokens.token();
+    match first.kind {
+        TokenKind::Opcode => true,
+        TokenKind::Id => {
+            let second = tokens.token();
+            second.kind == TokenKind::Opcode || second.span.of(text) == "="
+        }
+        TokenKind::Immediate => first.span.of(text)[1..].starts_with(|next: char| next.is_ascii_digit()),
+        _ => false,
+    }
+}
+
+pub(super) fn is_word_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
+}
+
+/// No opcode is longer than what this looks at.
+pub(super) fn leading_word(text: &str) -> &str {
+    let length = text.bytes().take(128).take_while(|&byte| is_word_character(byte.into())).count();
+    &text[..length]
+}
+
+/// What the margins of a listing's lines have in common: their marks, with a number or a word
+/// standing for any other. `12 | ` and `9 |` have one shape.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Shape(Vec<Part>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Part {
+    Number,
+    Word,
+    Mark(char),
+}
+
+impl Shape {
+    /// Of a very long margin, only the start counts.
+    pub fn of(mut margin: &str) -> Self {
+        let parts = std::iter::from_fn(|| {
+            let (part, rest) = next_part(margin)?;
+            margin = rest;
+            Some(part)
+        });
+        Self(parts.take(64).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The rest of a line that starts with this shape. A blank line may have only part of it.
+    pub fn strip<'a>(&self, line: &'a str) -> Option<&'a str> {
+        self.0.iter().try_fold(line, |rest, &wanted| match next_part(rest) {
+            Some((part, rest)) => (part == wanted).then_some(rest),
+            None => rest.trim_start().is_empty().then_some(""),
+        })
+    }
+}
+
+/// An opcode is never part of a margin, even with nothing between them.
+fn next_part(text: &str) -> Option<(Part, &str)> {
+    let text = text.trim_start();
+    let bytes = text.as_bytes();
+    let is_in_word = |at: usize| match bytes[at..] {
+        [b'O', b'p', b'A'..=b'Z', ..] => false,
+        [b'-', next, ..] => at > 0 && bytes[at - 1].is_ascii_alphabetic() && next.is_ascii_alphabetic(),
+        [byte, ..] => is_word_character(byte.into()),
+        [] => false,
+    };
+    let (word, rest) = text.split_at((0..).take_while(|&at| is_in_word(at)).count());
+    if word.is_empty() {
+        let mark = text.chars().next().filter(|&mark| !is_word_character(mark))?;
+        return Some((Part::Mark(if mark == '\'' { '"' } else { mark }), &text[mark.len_utf8()..]));
+    }
+    let is_number = word.bytes().any(|byte| byte.is_ascii_digit())
+        && word.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'x');
+    Some((if is_number { Part::Number } else { Part::Word }, rest))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_instruction_starts_at_its_result() {
+        assert_eq!(anchor("12: %sum = OpIAdd %int %a %b"), Some(4));
+        assert_eq!(anchor("OpenCL says 7OpReturn"), Some(13));
+        assert_eq!(anchor("%OpLabel MyOpLabel OpNothing"), None);
+    }
+
+    #[test]
+    fn a_shape_matches_other_numbers_and_words() {
+        let shape = Shape::of("12:00:01.5 [INFO] // CHECK: ");
+        assert_eq!(shape.strip("9:59:59.75 [WARN] // CHECK-NEXT: OpNop"), Some(" OpNop"));
+        assert_eq!(shape.strip("9:59:59.75 [WARN] //"), Some(""));
+        assert_eq!(shape.strip("OpNop"), None);
+    }
+}

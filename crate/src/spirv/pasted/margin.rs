@@ -1,0 +1,219 @@
+//! Takes away what stands before and after the instructions on a listing's lines.
+//!
+//! A margin is what most instruction lines have, so one line with something odd before its
+//! instruction keeps that, and is reported.
+
+use spirv_names::Op;
+
+use super::line::{self, Shape, anchor};
+use super::view::{Edits, View};
+use crate::spirv::text::lexer::{Lexer, TokenKind};
+use crate::text::Span;
+
+/// How many instruction lines decide what the margins are.
+const VOTERS: usize = 24;
+
+/// The first example of each thing that was taken away, in the original text.
+#[derive(Default)]
+pub(super) struct Removed {
+    pub margin: Option<Span>,
+    pub old_line: Option<Span>,
+}
+
+pub(super) fn strip(view: &mut View) -> Removed {
+    let mut removed = Removed::default();
+    if is_diff(&view.text) {
+        let old = line::split(&view.text).find(|(_, line)| line.starts_with('-') && anchor(line).is_some());
+        removed.old_line = old.map(|(start, line)| view.origin(Span::new(start, start + line.len())));
+        view.edit(&mut keep_new_side);
+    }
+    view.edit(&mut drop_lines_of_numbers);
+    if let Some(margins) = Margins::find(&view.text) {
+        removed.margin = margins.example.map(|example| view.origin(example));
+        view.edit(&mut |text, edits| margins.strip(text, edits));
+    }
+    view.edit(&mut detach_delimiters);
+    removed
+}
+
+/// A line with an instruction, split where that starts.
+#[derive(Clone, Copy)]
+struct Listed<'a> {
+    start: usize,
+    before: &'a str,
+    instruction: &'a str,
+}
+
+fn listed_lines(text: &str) -> impl Iterator<Item = Listed<'_>> + Clone {
+    line::split(text).filter_map(|(start, line)| {
+        let (before, instruction) = line.split_at(anchor(line)?);
+        Some(Listed { start, before, instruction })
+    })
+}
+
+/// Whether instruction lines are a mix of added, removed and unchanged ones.
+fn is_diff(text: &str) -> bool {
+    if !text.contains("\n+") && !text.contains("\n-") {
+        return false;
+    }
+    let mut seen = [false; 3];
+    for listed in listed_lines(text).filter(|listed| line::instruction(listed.instruction).is_some()) {
+        if let Some(side) = ["+", "-", ""].iter().position(|&sign| sign == listed.before.trim_end()) {
+            seen[side] = true;
+        }
+    }
+    seen.iter().filter(|&&seen| seen).count() > 1
+}
+
+fn keep_new_side(text: &str, edits: &mut Edits) {
+    for (start, line) in line::split(text) {
+        match line.bytes().next() {
+            Some(b'+') => edits.remove(start, start + 1),
+            Some(b'-') => edits.remove(start, start + line.len()),
+            _ => {}
+        }
+    }
+}
+
+/// Copied from a table, each line number may be on a line of its own.
+fn drop_lines_of_numbers(text: &str, edits: &mut Edits) {
+    let numbered = line::split(text).filter_map(|(start, line)| {
+        Some((line.trim().parse::<u32>().ok()?, start, start + line.len()))
+    });
+    let first = numbered.clone().take(VOTERS).map(|(number, ..)| u64::from(number));
+    let first: Vec<_> = first.collect();
+    if first.len() > 4 && first.windows(2).all(|pair| pair[0] + 1 == pair[1]) {
+        numbered.for_each(|(_, start, end)| edits.remove(start, end));
+    }
+}
+
+struct Margins {
+    left: Shape,
+    /// Whether the left margin opens a literal, which each line then closes.
+    is_quoted: bool,
+    right: String,
+    example: Option<Span>,
+}
+
+impl Margins {
+    fn find(text: &str) -> Option<Self> {
+        // Commented instructions are the listing only if there are no others.
+        let has_live_lines = listed_lines(text).any(|listed| !listed.before.contains(';'));
+        let mut lines = listed_lines(text).filter(|listed| !has_live_lines || !listed.before.contains(';'));
+        let mut from_model = lines.clone().skip_while(|listed| !listed.instruction.starts_with("OpMemoryModel "));
+        let mut voters: Vec<_> = from_model.by_ref().take(VOTERS).collect();
+        if voters.is_empty() {
+            voters.extend(lines.by_ref().take(VOTERS));
+        }
+
+        let shapes: Vec<_> = voters.iter().map(|voter| Shape::of(voter.before)).collect();
+        let votes = |at: usize| shapes.iter().filter(|&shape| *shape == shapes[at]).count();
+        let winner = (0..voters.len()).max_by_key(|&at| (votes(at), shapes[at].is_empty()))?;
+        // Before a lone instruction there is prose, not a margin.
+        let left = if votes(winner) > 1 { shapes[winner].clone() } else { Shape::default() };
+        let first = voters[shapes.iter().position(|shape| *shape == shapes[winner])?];
+        let margin = first.before.trim();
+        let start = first.start + first.before.len() - first.before.trim_start().len();
+        let example = (!left.is_empty()).then(|| Span::new(start, start + margin.len()));
+        let is_quoted = !left.is_empty() && margin.ends_with(['"', '\'', '`']);
+        Some(Self { left, is_quoted, right: right_margin(text).into(), example })
+    }
+
+    fn strip(&self, text: &str, edits: &mut Edits) {
+        if self.left.is_empty() && self.right.is_empty() {
+            return;
+        }
+        let mut in_string = false;
+        for (start, line) in line::split(text) {
+            let end = start + line.len();
+            let unusual_margin = || Some(&line[anchor(line).filter(|&at| !line[..at].contains(';'))?..]);
+            let Some(rest) = self.left.strip(line).or_else(unusual_margin) else {
+                if self.is_quoted && line.trim_start().starts_with(['/', '#']) {
+                    // A comment between the literals is a comment in the listing.
+                    edits.replace(start, start, Some(';'));
+                }
+                continue;
+            };
+            let content = match rest.trim_end().strip_suffix(&self.right) {
+                _ if self.is_quoted => before_closing_quote(rest, &mut in_string),
+                Some(content) if !self.right.is_empty() => content,
+                _ => rest,
+            };
+            edits.remove(start, end - rest.len());
+            edits.remove(end - rest.len() + content.len(), end);
+        }
+    }
+}
+
+/// What follows the instructions that take no operands, if it is the same for the first few.
+fn right_margin(text: &str) -> &str {
+    let endings = listed_lines(text).filter_map(|listed| {
+        let (_, rest) = listed.instruction.split_once("OpLabel").or(listed.instruction.split_once("OpReturn"))?;
+        (!rest.starts_with("Value")).then(|| rest.trim())
+    });
+    let endings: Vec<_> = endings.take(4).collect();
+    match endings[..] {
+        [first, _, ..] if !first.starts_with(';') && endings.iter().all(|&ending| ending == first) => {
+            if first.contains(|mark: char| !mark.is_alphanumeric() && mark != '%' && mark != ' ') { first } else { "" }
+        }
+        _ => "",
+    }
+}
+
+/// The rest of a literal's line, up to its closing quote if that is still there. The instruction's
+/// own quotes come in pairs, though one of its strings may span lines.
+fn before_closing_quote<'a>(rest: &'a str, in_string: &mut bool) -> &'a str {
+    let is_unpaired = (rest.matches('"').count() % 2 == 1) != *in_string;
+    let closing = rest.rfind(['"', '\'', '`']).filter(|&at| {
+        let after = rest[at + 1..].split(['/', '#']).next().unwrap_or("");
+        let is_comment = after.len() < rest.len() - at - 1;
+        (is_unpaired || !rest[at..].starts_with('"'))
+            && !after.contains(char::is_alphanumeric)
+            && (!is_comment || after.ends_with(' '))
+    });
+    *in_string = is_unpaired && closing.is_none();
+    &rest[..closing.unwrap_or(rest.len())]
+}
+
+/// Moves the start and the end of a host language's string off the first and the last instruction.
+fn detach_delimiters(text: &str, edits: &mut Edits) {
+    let mut follows_instruction = false;
+    for (start, line) in line::split(text).filter(|(_, line)| !line.trim_start().is_empty()) {
+        let (before, rest) = line.split_at(anchor(line).unwrap_or(line.len()));
+        let closing = closing_delimiter(rest);
+        let op = line::instruction(&rest[..closing.unwrap_or(rest.len())]);
+        let before_trimmed = before.trim();
+        let opens_string = before_trimmed.ends_with(['"', '\'', '`', '(']) && closing.is_none_or(|_| rest.matches("Op").nth(1).is_some());
+        let is_first = !follows_instruction
+            && !before_trimmed.starts_with(';')
+            && op.is_some_and(|op| opens_string || (op == Op::Capability && closing.is_none()));
+        if is_first && !before_trimmed.is_empty() {
+            edits.replace(start + before.len(), start + before.len(), Some('\n'));
+        }
+        if let Some(closing) = closing.filter(|_| is_first || before_trimmed.is_empty()) {
+            let at = start + before.len() + closing;
+            edits.replace(at, at, Some('\n'));
+        }
+        follows_instruction = is_first || line::is_attempt(line);
+    }
+}
+
+/// Where a host language's string ends, outside the instruction's own strings and comment.
+fn closing_delimiter(instruction: &str) -> Option<usize> {
+    let mut ends_function = false;
+    Lexer::new(instruction).find_map(|token| {
+        let (start, text) = (token.span.start as usize, token.span.of(instruction));
+        let rest = &instruction[start..];
+        let follows_end = std::mem::replace(&mut ends_function, text == "OpFunctionEnd");
+        match token.kind {
+            TokenKind::String | TokenKind::BrokenString => {
+                (follows_end || rest.starts_with("\"\"\"")).then_some(start)
+            }
+            TokenKind::Punctuation => {
+                let after_tag = &rest[1 + line::leading_word(&rest[1..]).len()..];
+                (text == ")" && after_tag.starts_with('"')).then_some(start)
+            }
+            _ => text.find(['"', '\'', '`']).map(|at| start + at),
+        }
+    })
+}

@@ -1,0 +1,100 @@
+//! A text after some rounds of edits, and the way from its places back to the original's.
+
+use std::borrow::Cow;
+
+use crate::text::Span;
+
+pub(super) struct View<'a> {
+    pub text: Cow<'a, str>,
+    rounds: Vec<Vec<Change>>,
+}
+
+/// Where an edit was made, and where its replacement went.
+struct Change {
+    before: Span,
+    after: Span,
+}
+
+/// The edits of one round. They are made from left to right.
+pub(super) struct Edits<'a> {
+    source: &'a str,
+    copied: usize,
+    out: String,
+    changes: Vec<Change>,
+}
+
+impl Edits<'_> {
+    /// An edit that overlaps the one before it starts where that one ended.
+    pub fn replace(&mut self, start: usize, end: usize, with: Option<char>) {
+        let start = start.max(self.copied);
+        let end = end.max(start);
+        if start == end && with.is_none() {
+            return;
+        }
+        self.out.push_str(&self.source[self.copied..start]);
+        let at = self.out.len();
+        self.out.extend(with);
+        self.copied = end;
+        let after = Span::new(at, self.out.len());
+        self.changes.push(Change { before: Span::new(start, end), after });
+    }
+
+    pub fn remove(&mut self, start: usize, end: usize) {
+        self.replace(start, end, None);
+    }
+}
+
+impl<'a> View<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text: text.into(), rounds: Vec::new() }
+    }
+
+    pub fn edit(&mut self, round: &mut dyn FnMut(&str, &mut Edits)) {
+        let source = &*self.text;
+        let mut edits = Edits { source, copied: 0, out: String::new(), changes: Vec::new() };
+        round(source, &mut edits);
+        let Edits { copied, mut out, changes, .. } = edits;
+        if !changes.is_empty() {
+            out.push_str(&source[copied..]);
+            self.text = out.into();
+            self.rounds.push(changes);
+        }
+    }
+
+    /// The part of the original that a span of the edited text came from. What was removed at
+    /// either end of it stays outside.
+    pub fn origin(&self, span: Span) -> Span {
+        self.rounds.iter().rev().fold(span, |Span { start, end }, changes| {
+            let passed = changes.partition_point(|change| change.after.start <= start);
+            let start_before = changes[..passed].last().map_or(start, |change| {
+                let past = start.checked_sub(change.after.end);
+                past.map_or(change.before.start, |past| change.before.end + past)
+            });
+            let passed = changes.partition_point(|change| change.after.start < end);
+            let end_before = changes[..passed].last().map_or(end, |change| {
+                change.before.end + end.saturating_sub(change.after.end)
+            });
+            Span { start: start_before, end: end_before.max(start_before) }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_span_leads_back_through_every_round() {
+        let original = "> a &quot;b&quot;!! c";
+        let mut view = View::new(original);
+        view.edit(&mut |_, edits| {
+            edits.replace(4, 10, Some('"'));
+            edits.replace(11, 17, Some('"'));
+            edits.remove(17, 19);
+        });
+        view.edit(&mut |_, edits| edits.remove(0, 2));
+        assert_eq!(view.text, "a \"b\" c");
+        let origin = |start, end| view.origin(Span::new(start, end)).of(original);
+        assert_eq!([origin(0, 1), origin(2, 5), origin(6, 7)], ["a", "&quot;b&quot;", "c"]);
+    }
+}
