@@ -12,6 +12,8 @@ mod literal;
 mod module;
 mod pasted;
 mod suggest;
+#[cfg(test)]
+mod tests;
 pub(crate) mod text;
 mod unknown;
 mod words;

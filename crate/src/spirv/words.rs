@@ -8,7 +8,7 @@ use spirv_names::Op;
 
 use super::append::LiteralType;
 use super::codes;
-use super::grammar::{self, Entry, Enumeration, Expected, InstructionSet, Kind, Table};
+use super::grammar::{self, Entry, Enumeration, Expected, Kind, Table};
 use super::module::string_bytes;
 use super::{FloatFormat, Id, Module, NumberType, Operand, OperandKind};
 use crate::diagnostic::Code;
@@ -110,12 +110,11 @@ impl<Ids: WordIds> Words<'_, Ids> {
 
     fn extended_instruction(&mut self, number: u32) {
         let set = self.module.open_instruction_set().and_then(|(_, set)| set);
-        let set = set.unwrap_or(InstructionSet::UNKNOWN);
         self.word(OperandKind::ExtendedOpcode);
-        if let Some(slots) = set.slots(number) {
+        if let Some(slots) = set.and_then(|set| set.slots(number)) {
             return self.expected.start(slots);
         }
-        if set.table.is_some() {
+        if set.is_none_or(|set| set.table.is_some()) {
             self.mark_verbatim();
         }
         // Nearly every operand of every set is a value, so a word that names one is taken for it.

@@ -102,6 +102,17 @@ impl Shape {
             None => rest.trim_start().is_empty().then_some(""),
         })
     }
+
+    /// The rest of an instruction's line whose margin is unlike the others: from the mark that
+    /// margins end with, or from the instruction if only marks come before it.
+    pub fn strip_unlike<'a>(&self, line: &'a str) -> Option<&'a str> {
+        let (before, instruction) = line.split_at(anchor(line)?);
+        let is_plain = !before.contains(|next: char| next.is_alphanumeric() || next == ';');
+        match self.0.last()? {
+            &Part::Mark(mark) if let Some(at) = before.rfind(mark) => Some(&line[at + mark.len_utf8()..]),
+            _ => is_plain.then_some(instruction),
+        }
+    }
 }
 
 /// An opcode is never part of a margin, even with nothing between them.
@@ -119,9 +130,13 @@ fn next_part(text: &str) -> Option<(Part, &str)> {
         let mark = text.chars().next().filter(|&mark| !is_word_character(mark))?;
         return Some((Part::Mark(if mark == '\'' { '"' } else { mark }), &text[mark.len_utf8()..]));
     }
-    let is_number = word.bytes().any(|byte| byte.is_ascii_digit())
+    let is_hex = word.bytes().any(|byte| byte.is_ascii_digit())
         && word.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'x');
-    Some((if is_number { Part::Number } else { Part::Word }, rest))
+    Some(match word.bytes().take_while(u8::is_ascii_digit).count() {
+        _ if is_hex => (Part::Number, rest),
+        0 => (Part::Word, rest),
+        digits => (Part::Number, &text[digits..]),
+    })
 }
 
 #[cfg(test)]

@@ -126,8 +126,7 @@ impl Margins {
         let mut in_string = false;
         for (start, line) in line::split(text) {
             let end = start + line.len();
-            let unusual_margin = || Some(&line[anchor(line).filter(|&at| !line[..at].contains(';'))?..]);
-            let Some(rest) = self.left.strip(line).or_else(unusual_margin) else {
+            let Some(rest) = self.left.strip(line).or_else(|| self.left.strip_unlike(line)) else {
                 if self.is_quoted && line.trim_start().starts_with(['/', '#']) {
                     // A comment between the literals is a comment in the listing.
                     edits.replace(start, start, Some(';'));

@@ -9,6 +9,9 @@ use crate::limits;
 use crate::spirv::binary::MAGIC;
 use crate::text::Span;
 
+/// What programming languages put after a number.
+const SUFFIXES: [&str; 9] = ["", "u", "l", "ul", "u8", "u32", "i8", "i32", "h"];
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Format {
     /// Numbers of `size` bytes. One that starts with `0x` is hex whatever the radix.
@@ -200,7 +203,7 @@ impl Format {
         let radix = if hex.is_some() { 16 } else { radix };
         let digits_end = digits.find(|next: char| !next.is_digit(radix) && next != '_').unwrap_or(digits.len());
         let (digits, suffix) = digits.split_at(digits_end);
-        let is_suffix = suffix.is_empty() || (suffix.len() <= 3 && suffix.starts_with(['u', 'U', 'l', 'L', 'i', 'h']));
+        let is_suffix = SUFFIXES.iter().any(|known| known.eq_ignore_ascii_case(suffix));
         let mut values = digits.chars().filter_map(|digit| digit.to_digit(radix));
         let first = u64::from(values.next().filter(|_| is_suffix)?);
         let value = values.try_fold(first, |value, digit| value.checked_mul(radix.into())?.checked_add(digit.into()))?;
