@@ -142,7 +142,7 @@ fn a_bad_header_or_word_count_is_reported() {
         1:1: Error cut-short: the binary is cut short: it has 8 of a header's 20 bytes
         4:1: Error bound-too-large: the id bound is 4294967295, and the limit is 4194303
         2:1: Warning unknown-version: version 1.7 is not known, so it is read as 1.0 to 1.6 are
-        6:23: Error id-out-of-bound: an id must be above 0 and below the bound, 2: 2 is outside that, and so are 1 more
+        6:23: Error id-out-of-bound: an id must be above 0 and below the bound, 2: 2 is outside that (1 more too)
         5:12: Error bad-word-count: the OpTypeVoid at byte 20 has a word count of 0, so the last 8 bytes cannot be read
     "#]].assert_eq(&reports.concat());
 }

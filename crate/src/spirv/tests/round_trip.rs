@@ -37,7 +37,9 @@ fn instruction(opcode: Index, result: u32, choices: &[u32]) -> Vec<u32> {
                 choice % 40
             }
             None if choice % 8 > 0 => break,
-            _ => choice,
+            Some(Kind::Constant | Kind::Float) => choice,
+            // A wrong count of words may make an id of it, which must be within the limit.
+            _ => choice >> 12,
         });
     }
     words[0] = (words.len() as u32) << 16 | if choices[0] % 16 == 0 { 9999 } else { entry.value() };
