@@ -324,7 +324,8 @@ mod tests {
             Switch at 2 in Some(0)
             Continue at 5 in Some(0)
             extents [12, 23, 15, 19, 22, 23]
-        "#]].assert_eq(&drawing);
+        "#]]
+        .assert_eq(&drawing);
     }
 
     #[test]

@@ -2,6 +2,8 @@
 #![allow(missing_docs)]
 
 mod answers;
+mod editor;
 mod graph;
+mod source;
 
 pub use answers::*;

@@ -9,7 +9,7 @@ use super::layout::Home;
 use crate::spirv::{Id, Index, Module, Op, SetFamily};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     #[default]
     Undefined,
     Value,
@@ -51,25 +51,28 @@ pub(super) fn classify(
     kinds.resize(module.ids.len());
     for (index, instruction) in &module.instructions {
         let Some(id) = instruction.result else { continue };
-        kinds[id] = match instruction.op {
-            _ if module.definition(id) != Some(index) || homes[index] == Home::Stray => {
-                Kind::Spoiled
-            }
-            None => Kind::Opaque,
-            Some(Op::Label) => Kind::Label,
-            Some(Op::Function | Op::GraphARM) => Kind::Function,
-            Some(Op::String) => Kind::String,
-            Some(Op::ExtInstImport) => Kind::Set,
-            Some(Op::DecorationGroup) => Kind::DecorationGroup,
-            Some(Op::ExtInst | Op::ExtInstWithForwardRefsKHR) if is_remark(module, index) => {
-                Kind::Remark
-            }
-            Some(_) if instruction.result_type.is_some() => Kind::Value,
-            Some(op) if declares_type(op) => Kind::Type,
-            Some(_) => Kind::Opaque,
-        };
+        let is_spoiled = module.definition(id) != Some(index) || homes[index] == Home::Stray;
+        kinds[id] = if is_spoiled { Kind::Spoiled } else { of_result(module, index) };
     }
     kinds
+}
+
+pub(crate) fn of_result(module: &Module, index: Index) -> Kind {
+    let instruction = &module[index];
+    match instruction.op {
+        None => Kind::Opaque,
+        Some(Op::Label) => Kind::Label,
+        Some(Op::Function | Op::GraphARM) => Kind::Function,
+        Some(Op::String) => Kind::String,
+        Some(Op::ExtInstImport) => Kind::Set,
+        Some(Op::DecorationGroup) => Kind::DecorationGroup,
+        Some(Op::ExtInst | Op::ExtInstWithForwardRefsKHR) if is_remark(module, index) => {
+            Kind::Remark
+        }
+        Some(_) if instruction.result_type.is_some() => Kind::Value,
+        Some(op) if declares_type(op) => Kind::Type,
+        Some(_) => Kind::Opaque,
+    }
 }
 
 /// Opcodes from this number on are handed out to extensions.
@@ -97,7 +100,7 @@ pub(super) fn computes(module: &Module, index: Index) -> bool {
 }
 
 /// The kind that the id at `position` among an instruction's arguments must have, if only one will do.
-pub(super) fn wanted(module: &Module, index: Index, op: Op, position: usize) -> Option<Kind> {
+pub(crate) fn wanted(module: &Module, index: Index, op: Op, position: usize) -> Option<Kind> {
     use Op::*;
     Some(match (op, position) {
         (Branch | SelectionMerge, _) | (LoopMerge, 0 | 1) | (BranchConditional | Switch, 1..) => {
@@ -121,7 +124,11 @@ pub(super) fn wanted(module: &Module, index: Index, op: Op, position: usize) -> 
         (GroupDecorate | GroupMemberDecorate, 0) => Kind::DecorationGroup,
         (ExtInst | ExtInstWithForwardRefsKHR, 0) => Kind::Set,
         (ExtInst | ExtInstWithForwardRefsKHR, _) if !computes(module, index) => return None,
-        (SpecConstantOp, _) if is_extension(module.arguments(index)[0].word()) => return None,
+        (SpecConstantOp, _)
+            if module.arguments(index).first().is_none_or(|op| is_extension(op.word())) =>
+        {
+            return None;
+        }
         _ if takes_more_than_values(op) => return None,
         _ => Kind::Value,
     })

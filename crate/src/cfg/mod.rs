@@ -16,7 +16,7 @@ mod dominators;
 mod exits;
 mod headers;
 mod ids;
-mod kinds;
+pub(crate) mod kinds;
 mod layout;
 mod loops;
 mod phis;

@@ -114,7 +114,7 @@ impl NumberType {
         (magnitude <= largest).then(|| self.extend(bits))
     }
 
-    pub(super) fn description(self) -> String {
+    pub fn description(self) -> String {
         let kind = match self {
             Self::Unsigned { .. } => "unsigned integer",
             Self::Signed { .. } => "signed integer",

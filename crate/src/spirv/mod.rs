@@ -14,17 +14,19 @@ mod pasted;
 mod suggest;
 #[cfg(test)]
 mod tests;
-pub(crate) mod text;
+mod text;
 mod unknown;
 mod words;
 
 pub(crate) use grammar::SetFamily;
+pub(crate) use literal::parse_word;
 pub(crate) use module::{
     Extended, Id, Index, Instruction, Module, NumberType, Operand, OperandKind,
 };
 pub use module::{FloatFormat, Version};
 pub(crate) use spirv_names::{Capability, Decoration, Op, StorageClass};
 pub(crate) use suggest::suggest;
+pub(crate) use text::lexer::{Lexer, TokenKind};
 
 use crate::diagnostic::{Finding, Findings};
 use crate::text::{Lines, Span};

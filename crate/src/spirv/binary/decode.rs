@@ -125,8 +125,7 @@ fn check_header(module: &Module, text: &str, findings: &mut Findings) {
     if count > 0
         && let Some((id, span)) = mentions.find(|&(id, _)| is_outside(id))
     {
-        let others =
-            if count > 1 { format!(" ({} more too)", count - 1) } else { String::new() };
+        let others = if count > 1 { format!(" ({} more too)", count - 1) } else { String::new() };
         let message = format!(
             "an id must be above 0 and below the bound, {bound}: {} is outside that{others}",
             module.ids[id].number

@@ -6,7 +6,8 @@ use crate::spirv::{self, codes};
 use crate::text::Span;
 
 pub(super) fn no_module(text: &str) -> Finding {
-    let lines = line::split(text).map(|(start, line)| (start, line, line.trim_start_matches('\u{feff}').trim()));
+    let lines = line::split(text)
+        .map(|(start, line)| (start, line, line.trim_start_matches('\u{feff}').trim()));
     let mut lines = lines.filter(|(.., content)| !content.is_empty()).peekable();
     if lines.peek().is_none() {
         return spirv::empty_input();
@@ -15,7 +16,9 @@ pub(super) fn no_module(text: &str) -> Finding {
         let message = "the input is empty but for comments";
         return Finding::error(codes::EMPTY_INPUT, Span::default(), message.into());
     };
-    let is_unreadable = |character: char| character == '\u{fffd}' || (character.is_control() && !character.is_whitespace());
+    let is_unreadable = |character: char| {
+        character == '\u{fffd}' || (character.is_control() && !character.is_whitespace())
+    };
     let message = if text.contains("\x03\x02#\x07") || text.contains("\x07#\x02\x03") {
         "this is a SPIR-V binary that was turned into text, which loses bytes: open the file \
          itself, or paste it as hex or base64"
@@ -34,5 +37,8 @@ pub(super) fn no_module(text: &str) -> Finding {
 /// glslang prints opcodes without their "Op", under a header of its own.
 pub(super) fn is_glslang_listing(text: &str) -> bool {
     text.contains("// Id's are bound by")
-        || line::split(text).any(|(_, line)| line.starts_with("        ") && matches!(line.trim(), "FunctionEnd" | "Capability Shader"))
+        || line::split(text).any(|(_, line)| {
+            line.starts_with("        ")
+                && matches!(line.trim(), "FunctionEnd" | "Capability Shader")
+        })
 }

@@ -68,7 +68,9 @@ fn class_of(content: &str) -> Class {
         "; SPIR-V" => Class::Header,
         _ if content.starts_with(';') => Class::Comment,
         _ if content.starts_with("```") || content.starts_with("~~~") => Class::Fence,
-        _ if line::is_attempt(content) => line::instruction(content).map_or(Class::Attempt, Class::Instruction),
+        _ if line::is_attempt(content) => {
+            line::instruction(content).map_or(Class::Attempt, Class::Instruction)
+        }
         _ if content.starts_with(")\"") || content.ends_with("R\"(") => Class::Delimiter,
         _ => Class::Foreign,
     }
@@ -94,12 +96,14 @@ pub(super) fn find(lines: &[Line]) -> Option<Extent> {
 fn module_starts(lines: &[Line]) -> Vec<(usize, usize)> {
     let mut starts: Vec<(usize, usize)> = Vec::new();
     let mut floor = 0;
-    for at in (0..lines.len()).filter(|&at| lines[at].class == Class::Instruction(Op::MemoryModel)) {
+    for at in (0..lines.len()).filter(|&at| lines[at].class == Class::Instruction(Op::MemoryModel))
+    {
         if is_quotation(lines, at) {
             continue;
         }
         let start = start_of(lines, floor, at);
-        let opens_module = |line: &Line| matches!(line.class, Class::Header | Class::Instruction(Op::Capability));
+        let opens_module =
+            |line: &Line| matches!(line.class, Class::Header | Class::Instruction(Op::Capability));
         // Otherwise it is a second OpMemoryModel in one module.
         if starts.is_empty() || lines[start..at].iter().any(opens_module) {
             starts.push((start, at));
@@ -123,9 +127,12 @@ fn start_of(lines: &[Line], floor: usize, model: usize) -> usize {
             Class::Instruction(_) if is_quotation(lines, at) && !adjoins => break,
             Class::Instruction(Op::Capability) => (start, has_capability) = (at, true),
             Class::Instruction(_) if !has_capability => start = at,
-            Class::Instruction(_) if adjoins && is_attached && !follows_foreign(lines, at) => start = at,
+            Class::Instruction(_) if adjoins && is_attached && !follows_foreign(lines, at) => {
+                start = at
+            }
             Class::Attempt if (adjoins && is_attached) || !has_capability => start = at,
-            Class::Foreign | Class::Delimiter if start - at <= 3 && (is_attached || !has_capability) => {}
+            Class::Foreign | Class::Delimiter
+                if start - at <= 3 && (is_attached || !has_capability) => {}
             _ => break,
         }
     }
@@ -182,12 +189,18 @@ fn fragment(lines: &[Line]) -> Option<Extent> {
         class => matches!(class, Class::Comment | Class::Header),
     };
     let start = (best.start..first).rev().take_while(belongs).last().unwrap_or(first);
-    Some(Extent { lines: start..end_of(&lines[..best.end], first), is_whole: false, others: Vec::new() })
+    Some(Extent {
+        lines: start..end_of(&lines[..best.end], first),
+        is_whole: false,
+        others: Vec::new(),
+    })
 }
 
 /// Whether an instruction stands alone under other text, as in a validator's message.
 fn is_quotation(lines: &[Line], at: usize) -> bool {
-    let ends_paragraph = |next: &Line| next.after_blank || matches!(next.class, Class::Foreign | Class::Fence | Class::Header);
+    let ends_paragraph = |next: &Line| {
+        next.after_blank || matches!(next.class, Class::Foreign | Class::Fence | Class::Header)
+    };
     follows_foreign(lines, at) && lines.get(at + 1).is_none_or(ends_paragraph)
 }
 

@@ -23,18 +23,18 @@ pub(super) fn anchor(line: &str) -> Option<usize> {
         !line[..at].ends_with(|last: char| last.is_ascii_alphabetic() || last == '_' || last == '%')
             && Entry::opcode(leading_word(&line[at..])).is_some()
     })?;
-    let result = line[..opcode].trim_end().strip_suffix('=').and_then(|before| {
-        before.trim_end().trim_end_matches(is_word_character).strip_suffix('%')
-    });
+    let result = line[..opcode]
+        .trim_end()
+        .strip_suffix('=')
+        .and_then(|before| before.trim_end().trim_end_matches(is_word_character).strip_suffix('%'));
     Some(result.map_or(opcode, str::len))
 }
 
 /// The opcode of the instruction that `text` starts with, if the rest could be its operands and
 /// is not prose.
 pub(super) fn instruction(text: &str) -> Option<Op> {
-    let mut tokens = Lexer::new(text).skip_while(|token| {
-        token.kind == TokenKind::Id || token.span.of(text) == "="
-    });
+    let mut tokens = Lexer::new(text)
+        .skip_while(|token| token.kind == TokenKind::Id || token.span.of(text) == "=");
     let op = Op::from_u32(Entry::opcode(tokens.next()?.span.of(text))?.value())?;
     let is_prose = tokens.take(4).any(|token| {
         let is_lowercase = token.span.of(text).starts_with(char::is_lowercase);
@@ -53,7 +53,9 @@ pub(super) fn is_attempt(text: &str) -> bool {
             let second = tokens.token();
             second.kind == TokenKind::Opcode || second.span.of(text) == "="
         }
-        TokenKind::Immediate => first.span.of(text)[1..].starts_with(|next: char| next.is_ascii_digit()),
+        TokenKind::Immediate => {
+            first.span.of(text)[1..].starts_with(|next: char| next.is_ascii_digit())
+        }
         _ => false,
     }
 }
@@ -109,7 +111,9 @@ impl Shape {
         let (before, instruction) = line.split_at(anchor(line)?);
         let is_plain = !before.contains(|next: char| next.is_alphanumeric() || next == ';');
         match self.0.last()? {
-            &Part::Mark(mark) if let Some(at) = before.rfind(mark) => Some(&line[at + mark.len_utf8()..]),
+            &Part::Mark(mark) if let Some(at) = before.rfind(mark) => {
+                Some(&line[at + mark.len_utf8()..])
+            }
             _ => is_plain.then_some(instruction),
         }
     }
@@ -121,7 +125,9 @@ fn next_part(text: &str) -> Option<(Part, &str)> {
     let bytes = text.as_bytes();
     let is_in_word = |at: usize| match bytes[at..] {
         [b'O', b'p', b'A'..=b'Z', ..] => false,
-        [b'-', next, ..] => at > 0 && bytes[at - 1].is_ascii_alphabetic() && next.is_ascii_alphabetic(),
+        [b'-', next, ..] => {
+            at > 0 && bytes[at - 1].is_ascii_alphabetic() && next.is_ascii_alphabetic()
+        }
         [byte, ..] => is_word_character(byte.into()),
         [] => false,
     };

@@ -61,39 +61,57 @@ impl<'a> Listing<'a> {
         }
         // Errors past the limit are only counted.
         for _ in crate::limits::DIAGNOSTICS..unplaced.error_count() {
-            findings.add(Finding::error(codes::EXPECTED_INSTRUCTION, Span::default(), String::new()));
+            findings.add(Finding::error(
+                codes::EXPECTED_INSTRUCTION,
+                Span::default(),
+                String::new(),
+            ));
         }
         module
     }
 
     fn name_what_is_passed_over(&self, given: &str, findings: &mut Findings) {
-        let mut note = |span, message| findings.add(Finding::note(codes::TEXT_PASSED_OVER, span, message));
+        let mut note =
+            |span, message| findings.add(Finding::note(codes::TEXT_PASSED_OVER, span, message));
         let Extent { lines: inside, others, .. } = &self.extent;
         let next_module = others.first().copied().unwrap_or(self.lines.len());
         for (lines, side) in [(0..inside.start, "before"), (inside.end..next_module, "after")] {
-            let mut lines = self.lines[lines].iter().filter(|line| !matches!(line.class, Class::Comment | Class::Header));
+            let mut lines = self.lines[lines]
+                .iter()
+                .filter(|line| !matches!(line.class, Class::Comment | Class::Header));
             if let Some(first) = lines.next() {
                 let span = self.view.origin(first.span.to(lines.next_back().unwrap_or(first).span));
                 let opening = shorten(first.span.of(&self.view.text).lines().next().unwrap_or(""));
                 note(span, format!("the text {side} the module is passed over, from `{opening}`"));
             }
         }
-        for line in self.lines[inside.clone()].iter().filter(|line| line.class == Class::Delimiter) {
-            note(self.view.origin(line.span), "this joint between two strings is passed over".into());
+        for line in self.lines[inside.clone()].iter().filter(|line| line.class == Class::Delimiter)
+        {
+            note(
+                self.view.origin(line.span),
+                "this joint between two strings is passed over".into(),
+            );
         }
         if let Some(span) = self.removed.margin {
             let margin = shorten(span.of(given));
             note(span, format!("the margin of each line is passed over, such as `{margin}`"));
         }
         if let Some(span) = self.removed.old_line {
-            note(span, "this is a diff: its new side is read, and removed lines are passed over".into());
+            note(
+                span,
+                "this is a diff: its new side is read, and removed lines are passed over".into(),
+            );
         }
         if !others.is_empty() {
             let starts = others.iter().map(|&at| self.view.origin(self.lines[at].span));
             let starts: Vec<_> = starts.collect();
-            let finding = Finding::warning(codes::MORE_MODULES, starts[0], more_modules(given, &starts));
+            let finding =
+                Finding::warning(codes::MORE_MODULES, starts[0], more_modules(given, &starts));
             let related = starts.iter().take(LISTED_MODULES);
-            findings.add(related.fold(finding, |finding, &span| finding.related(span, "a module starts here")));
+            findings.add(
+                related
+                    .fold(finding, |finding, &span| finding.related(span, "a module starts here")),
+            );
         }
     }
 }

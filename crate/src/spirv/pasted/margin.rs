@@ -23,8 +23,10 @@ pub(super) struct Removed {
 pub(super) fn strip(view: &mut View) -> Removed {
     let mut removed = Removed::default();
     if is_diff(&view.text) {
-        let old = line::split(&view.text).find(|(_, line)| line.starts_with('-') && anchor(line).is_some());
-        removed.old_line = old.map(|(start, line)| view.origin(Span::new(start, start + line.len())));
+        let old = line::split(&view.text)
+            .find(|(_, line)| line.starts_with('-') && anchor(line).is_some());
+        removed.old_line =
+            old.map(|(start, line)| view.origin(Span::new(start, start + line.len())));
         view.edit(&mut keep_new_side);
     }
     view.edit(&mut drop_lines_of_numbers);
@@ -57,8 +59,11 @@ fn is_diff(text: &str) -> bool {
         return false;
     }
     let mut seen = [false; 3];
-    for listed in listed_lines(text).filter(|listed| line::instruction(listed.instruction).is_some()) {
-        if let Some(side) = ["+", "-", ""].iter().position(|&sign| sign == listed.before.trim_end()) {
+    for listed in
+        listed_lines(text).filter(|listed| line::instruction(listed.instruction).is_some())
+    {
+        if let Some(side) = ["+", "-", ""].iter().position(|&sign| sign == listed.before.trim_end())
+        {
             seen[side] = true;
         }
     }
@@ -99,8 +104,10 @@ impl Margins {
     fn find(text: &str) -> Option<Self> {
         // Commented instructions are the listing only if there are no others.
         let has_live_lines = listed_lines(text).any(|listed| !listed.before.contains(';'));
-        let mut lines = listed_lines(text).filter(|listed| !has_live_lines || !listed.before.contains(';'));
-        let mut from_model = lines.clone().skip_while(|listed| !listed.instruction.starts_with("OpMemoryModel "));
+        let mut lines =
+            listed_lines(text).filter(|listed| !has_live_lines || !listed.before.contains(';'));
+        let mut from_model =
+            lines.clone().skip_while(|listed| !listed.instruction.starts_with("OpMemoryModel "));
         let mut voters: Vec<_> = from_model.by_ref().take(VOTERS).collect();
         if voters.is_empty() {
             voters.extend(lines.by_ref().take(VOTERS));
@@ -147,13 +154,22 @@ impl Margins {
 /// What follows the instructions that take no operands, if it is the same for the first few.
 fn right_margin(text: &str) -> &str {
     let endings = listed_lines(text).filter_map(|listed| {
-        let (_, rest) = listed.instruction.split_once("OpLabel").or(listed.instruction.split_once("OpReturn"))?;
+        let (_, rest) = listed
+            .instruction
+            .split_once("OpLabel")
+            .or(listed.instruction.split_once("OpReturn"))?;
         (!rest.starts_with("Value")).then(|| rest.trim())
     });
     let endings: Vec<_> = endings.take(4).collect();
     match endings[..] {
-        [first, _, ..] if !first.starts_with(';') && endings.iter().all(|&ending| ending == first) => {
-            if first.contains(|mark: char| !mark.is_alphanumeric() && mark != '%' && mark != ' ') { first } else { "" }
+        [first, _, ..]
+            if !first.starts_with(';') && endings.iter().all(|&ending| ending == first) =>
+        {
+            if first.contains(|mark: char| !mark.is_alphanumeric() && mark != '%' && mark != ' ') {
+                first
+            } else {
+                ""
+            }
         }
         _ => "",
     }
@@ -182,7 +198,8 @@ fn detach_delimiters(text: &str, edits: &mut Edits) {
         let closing = closing_delimiter(rest);
         let op = line::instruction(&rest[..closing.unwrap_or(rest.len())]);
         let before_trimmed = before.trim();
-        let opens_string = before_trimmed.ends_with(['"', '\'', '`', '(']) && closing.is_none_or(|_| rest.matches("Op").nth(1).is_some());
+        let opens_string = before_trimmed.ends_with(['"', '\'', '`', '('])
+            && closing.is_none_or(|_| rest.matches("Op").nth(1).is_some());
         let is_first = !follows_instruction
             && !before_trimmed.starts_with(';')
             && op.is_some_and(|op| opens_string || (op == Op::Capability && closing.is_none()));

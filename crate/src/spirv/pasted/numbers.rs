@@ -38,9 +38,13 @@ pub(super) fn read(text: &str, start: usize) -> Option<Dump> {
     let mut run = Run { format, bytes: Vec::new(), in_comment: false, end: start };
     let first_stop = run.add(start, first, usize::MAX);
 
-    let mut layout = Layout::new(&text[line_start..start], lines.clone().next().map_or("", |(_, line)| line));
+    let mut layout =
+        Layout::new(&text[line_start..start], lines.clone().next().map_or("", |(_, line)| line));
     let mut stop = (first_stop, start + first.len());
-    if matches!(first_stop, Stop::Other(_)) && run.bytes.len() >= 8 && !text[run.end..].starts_with(',') {
+    if matches!(first_stop, Stop::Other(_))
+        && run.bytes.len() >= 8
+        && !text[run.end..].starts_with(',')
+    {
         layout.width = run.end - line_start;
         stop.0 = Stop::LineEnd;
     }
@@ -61,7 +65,8 @@ pub(super) fn read(text: &str, start: usize) -> Option<Dump> {
         stop = (run.add(at + offset, content, usize::MAX), at + offset + content.len());
         let starts_another = after_blank && Format::of_magic(content.trim_start()).is_some();
         // Prose may start with what looks like a number, as "2 errors" and "A fault" do.
-        let is_prose = matches!(stop.0, Stop::Other(_)) && (after_blank || run.end <= at + offset + 5);
+        let is_prose =
+            matches!(stop.0, Stop::Other(_)) && (after_blank || run.end <= at + offset + 5);
         if starts_another || is_prose {
             run.bytes.truncate(before.0);
             run.end = before.1;
@@ -77,7 +82,8 @@ pub(super) fn read(text: &str, start: usize) -> Option<Dump> {
         (Stop::Other(at), line_end) => {
             let word = text[at..line_end].split([' ', '\t', ',']).next().unwrap_or("");
             let next_line = lines.next().map_or("", |(_, line)| layout.content(line).1);
-            let goes_on = [&text[at + word.len()..line_end], next_line].iter().any(|rest| format.fills(rest));
+            let goes_on =
+                [&text[at + word.len()..line_end], next_line].iter().any(|rest| format.fills(rest));
             goes_on.then(|| Span::new(at, at + word.len()))
         }
         _ => None,
@@ -100,13 +106,19 @@ impl<'a> Layout<'a> {
         let has_colons = margin.trim_end().ends_with(':') && second_line.contains(':');
         let colons = if has_colons { margin.matches(':').count() } else { 0 };
         let margin = Some(Shape::of(margin)).filter(|shape| shape.strip(second_line).is_some());
-        Self { colons, margin: margin.unwrap_or_default(), width: usize::MAX, second_offset: second_line }
+        Self {
+            colons,
+            margin: margin.unwrap_or_default(),
+            width: usize::MAX,
+            second_offset: second_line,
+        }
     }
 
     /// The part of a line that holds numbers, and where that starts.
     fn content<'l>(&self, line: &'l str) -> (usize, &'l str) {
         let line = &line[..line.floor_char_boundary(self.width)];
-        let after_colons = || line.splitn(self.colons + 1, ':').nth(self.colons).filter(|_| self.colons > 0);
+        let after_colons =
+            || line.splitn(self.colons + 1, ':').nth(self.colons).filter(|_| self.colons > 0);
         let content = after_colons().or_else(|| self.margin.strip(line)).unwrap_or(line);
         (line.len() - content.len(), content)
     }
@@ -138,14 +150,19 @@ impl Run {
                 [b'}' | b']', ..] => return Stop::Bracket,
                 // A string's line break, and Java's cast.
                 [b'\\', b'n' | b'r', ..] => rest = &rest[2..],
-                _ if word == "byte" || (word == "b" && after.starts_with(['"', '\''])) => rest = after,
+                _ if word == "byte" || (word == "b" && after.starts_with(['"', '\''])) => {
+                    rest = after
+                }
                 [_, ..] if !word.is_empty() => {
-                    if self.format.push(word, line[..at].ends_with('-'), &mut self.bytes).is_none() {
+                    if self.format.push(word, line[..at].ends_with('-'), &mut self.bytes).is_none()
+                    {
                         return Stop::Other(start + at);
                     }
                     (rest, self.end) = (after, start + at + word.len());
                 }
-                _ => match rest.strip_prefix(|next: char| next.is_whitespace() || ",;:'\"\\+-()[{$".contains(next)) {
+                _ => match rest.strip_prefix(|next: char| {
+                    next.is_whitespace() || ",;:'\"\\+-()[{$".contains(next)
+                }) {
                     Some(after) => rest = after,
                     None => return Stop::Other(start + at),
                 },
@@ -156,7 +173,9 @@ impl Run {
 
     /// `hexdump` and `od` print a `*` for rows that repeat the one above, up to the next offset.
     fn repeat_last_row(&mut self, row: usize, offset: &str, second_line: &str) {
-        let value = |text: &str, radix| usize::from_str_radix(line::leading_word(text.trim_start()), radix).ok();
+        let value = |text: &str, radix| {
+            usize::from_str_radix(line::leading_word(text.trim_start()), radix).ok()
+        };
         let radix = [16, 8, 10].into_iter().find(|&radix| value(second_line, radix) == Some(row));
         let Some(end) = radix.and_then(|radix| value(offset, radix)) else { return };
         // No instruction is longer than this, and an offset is only a claim.
@@ -174,11 +193,14 @@ impl Format {
         if !["3", "7", "203", "1", "5"].iter().any(|first| digits.starts_with(first)) {
             return None;
         }
-        let numbers = [4, 1, 2, 8].into_iter().flat_map(|size| [10, 16, 8].map(|radix| Self::Numbers { radix, size }));
+        let numbers = [4, 1, 2, 8]
+            .into_iter()
+            .flat_map(|size| [10, 16, 8].map(|radix| Self::Numbers { radix, size }));
         let mut bytes = Vec::new();
         numbers.chain([Self::Digits]).find(|&format| {
             bytes.clear();
-            let mut run = Run { format, bytes: std::mem::take(&mut bytes), in_comment: false, end: 0 };
+            let mut run =
+                Run { format, bytes: std::mem::take(&mut bytes), in_comment: false, end: 0 };
             run.add(0, text, 4);
             bytes = run.bytes;
             bytes.starts_with(&MAGIC.to_le_bytes()) || bytes.starts_with(&MAGIC.to_be_bytes())
@@ -197,16 +219,23 @@ impl Format {
         let digits = hex.unwrap_or(word);
         let Self::Numbers { radix, size } = self else {
             let digit = |byte: u8| char::from(byte).to_digit(16).unwrap_or(0) as u8;
-            let pairs = digits.as_bytes().chunks_exact(2).map(|pair| digit(pair[0]) << 4 | digit(pair[1]));
-            return digits.bytes().all(|byte| byte.is_ascii_hexdigit()).then(|| bytes.extend(pairs));
+            let pairs =
+                digits.as_bytes().chunks_exact(2).map(|pair| digit(pair[0]) << 4 | digit(pair[1]));
+            return digits
+                .bytes()
+                .all(|byte| byte.is_ascii_hexdigit())
+                .then(|| bytes.extend(pairs));
         };
         let radix = if hex.is_some() { 16 } else { radix };
-        let digits_end = digits.find(|next: char| !next.is_digit(radix) && next != '_').unwrap_or(digits.len());
+        let digits_end =
+            digits.find(|next: char| !next.is_digit(radix) && next != '_').unwrap_or(digits.len());
         let (digits, suffix) = digits.split_at(digits_end);
         let is_suffix = SUFFIXES.iter().any(|known| known.eq_ignore_ascii_case(suffix));
         let mut values = digits.chars().filter_map(|digit| digit.to_digit(radix));
         let first = u64::from(values.next().filter(|_| is_suffix)?);
-        let value = values.try_fold(first, |value, digit| value.checked_mul(radix.into())?.checked_add(digit.into()))?;
+        let value = values.try_fold(first, |value, digit| {
+            value.checked_mul(radix.into())?.checked_add(digit.into())
+        })?;
         if value.checked_shr(size as u32 * 8).is_some_and(|high| high != 0) {
             return None;
         }

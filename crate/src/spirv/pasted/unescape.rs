@@ -18,7 +18,8 @@ pub(super) fn unescape(view: &mut View) {
 
 /// A terminal's colour codes, whether their escape character is there, spelt out, or lost.
 fn colours(text: &str, edits: &mut Edits) {
-    const ESCAPES: [&str; 9] = ["\x1b", "^[", "\\u001b", "\\x1b", "\\033", "\\e", "␛", "←", "\u{fffd}"];
+    const ESCAPES: [&str; 9] =
+        ["\x1b", "^[", "\\u001b", "\\x1b", "\\033", "\\e", "␛", "←", "\u{fffd}"];
     if !text.contains('\x1b') && !text.contains("[0m") {
         return;
     }
@@ -31,7 +32,10 @@ fn colours(text: &str, edits: &mut Edits) {
             None => rest.starts_with('m') && rest.len() < after.len(),
         };
         if is_code {
-            edits.remove(bracket - escape.map_or(0, |escape| escape.len()), text.len() - rest.len() + 1);
+            edits.remove(
+                bracket - escape.map_or(0, |escape| escape.len()),
+                text.len() - rest.len() + 1,
+            );
         }
     }
 }
@@ -80,7 +84,9 @@ fn tag(text: &str) -> Option<(usize, Option<char>)> {
 
 /// The backslash escapes of C, JSON, Python, Rust and their kin.
 fn string_escapes(text: &str, edits: &mut Edits) {
-    if !first_marks(text).any(|mark| ["\\n", "\\r", "\\\"", "\\\\", "\\u"].iter().any(|escape| mark.starts_with(escape))) {
+    if !first_marks(text).any(|mark| {
+        ["\\n", "\\r", "\\\"", "\\\\", "\\u"].iter().any(|escape| mark.starts_with(escape))
+    }) {
         return;
     }
     let mut at = 0;
@@ -133,7 +139,9 @@ fn doubled_quotes(text: &str, edits: &mut Edits) {
 /// module has. In plain assembly that is never a backslash.
 fn first_marks(text: &str) -> impl Iterator<Item = &str> {
     let opcodes = ["OpMemoryModel", "OpEntryPoint", "OpExtInstImport", "OpName", "OpLabel"];
-    let mentions = opcodes.into_iter().flat_map(|opcode| memchr::memmem::find_iter(text.as_bytes(), opcode).take(4));
+    let mentions = opcodes
+        .into_iter()
+        .flat_map(|opcode| memchr::memmem::find_iter(text.as_bytes(), opcode).take(4));
     mentions.filter_map(|at| Some(&text[at + text[at..].find(['"', '\\', ';', '\n'])?..]))
 }
 

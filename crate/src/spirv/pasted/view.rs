@@ -71,9 +71,9 @@ impl<'a> View<'a> {
                 past.map_or(change.before.start, |past| change.before.end + past)
             });
             let passed = changes.partition_point(|change| change.after.start < end);
-            let end_before = changes[..passed].last().map_or(end, |change| {
-                change.before.end + end.saturating_sub(change.after.end)
-            });
+            let end_before = changes[..passed]
+                .last()
+                .map_or(end, |change| change.before.end + end.saturating_sub(change.after.end));
             Span { start: start_before, end: end_before.max(start_before) }
         })
     }

@@ -9,7 +9,8 @@ use crate::Input;
 
 fn inputs(directory: &str) -> Vec<PathBuf> {
     let paths = std::fs::read_dir(test_path(directory)).unwrap().map(|entry| entry.unwrap().path());
-    let paths: Vec<_> = paths.filter(|path| path.is_file() && path.extension().unwrap() != "expected").collect();
+    let paths: Vec<_> =
+        paths.filter(|path| path.is_file() && path.extension().unwrap() != "expected").collect();
     assert!(!paths.is_empty());
     paths
 }
@@ -41,10 +42,14 @@ fn every_fault_is_explained() {
 
 #[test]
 fn a_function_without_its_module_is_left_to_validation() {
-    let text = "%a = OpExtInst %float %std Sqrt %x\n%b = OpConstant %t -1.5\nOpSwitch %s %d 5000000000 %c";
+    let text =
+        "%a = OpExtInst %float %std Sqrt %x\n%b = OpConstant %t -1.5\nOpSwitch %s %d 5000000000 %c";
     let outcome = Outcome::of(Input::Text(text));
     assert_eq!(outcome.report(), "");
     let module = &outcome.loaded.module;
-    assert_eq!(module.extended(module.instructions.keys().next().unwrap()).unwrap().name, Some("Sqrt"));
+    assert_eq!(
+        module.extended(module.instructions.keys().next().unwrap()).unwrap().name,
+        Some("Sqrt")
+    );
     assert!(!crate::assemble(text, &Default::default()).ok);
 }

@@ -71,14 +71,16 @@ impl Outcome {
     fn difference_from_clean(&self) -> Option<String> {
         let Loaded { text, module, .. } = &self.loaded;
         let clean = Outcome::of(Input::Text(&clean_text())).loaded.module;
-        let mut ids = module.operands.iter().filter_map(|operand| Some((operand.id()?, operand.span)));
+        let mut ids =
+            module.operands.iter().filter_map(|operand| Some((operand.id()?, operand.span)));
         if !self.with(Severity::Error).is_empty() {
             Some(self.report().lines().take(3).collect::<Vec<_>>().join("\n"))
         } else if outline(module) != outline(&clean) {
             Some(format!("another module, of {} instructions", module.instructions.len()))
         } else {
             let misplaced = ids.find(|&(id, span)| span.of(text) != module.name(id));
-            misplaced.map(|(id, span)| format!("{} is placed at {}", module.name(id), span.of(text)))
+            misplaced
+                .map(|(id, span)| format!("{} is placed at {}", module.name(id), span.of(text)))
         }
     }
 }
@@ -88,7 +90,8 @@ fn outline(module: &Module) -> Vec<String> {
     let mut seen = Vec::new();
     let mut line = |index| {
         let instruction = &module[index];
-        let (opcode, damaged, has_result) = (instruction.opcode, instruction.damaged, instruction.result.is_some());
+        let (opcode, damaged, has_result) =
+            (instruction.opcode, instruction.damaged, instruction.result.is_some());
         let mut line = format!("{opcode} {damaged} {has_result}");
         for operand in module.operands(index) {
             line += &match operand.id() {

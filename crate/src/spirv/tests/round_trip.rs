@@ -26,7 +26,9 @@ fn instruction(opcode: Index, result: u32, choices: &[u32]) -> Vec<u32> {
     for &choice in choices {
         words.push(match expected.advance() {
             Some(Kind::Result) => result,
-            Some(Kind::ResultType | Kind::Id | Kind::IdAndId | Kind::IdAndInteger) => 1 + choice % 8,
+            Some(Kind::ResultType | Kind::Id | Kind::IdAndId | Kind::IdAndInteger) => {
+                1 + choice % 8
+            }
             Some(Kind::String) => choice & 0x7f7f,
             Some(Kind::Enumerant(enumeration)) => {
                 expected.parameters(enumeration, choice % 40);
@@ -101,8 +103,30 @@ proptest! {
 }
 
 const SCRAPS: [&str; 24] = [
-    "", "\n", "\"", "\\", "\\n", "%", " = ", "!", " !7 ", "\n!0x00020011 ", "OpUnknown(5, 2) ", "é", "“",
-    "\u{a0}", "\u{feff}", "\x1b[0m", "&quot;", "<br>", ";", "\n```\n", ")\"", "\n-", "|", " 0x07230203 ",
+    "",
+    "\n",
+    "\"",
+    "\\",
+    "\\n",
+    "%",
+    " = ",
+    "!",
+    " !7 ",
+    "\n!0x00020011 ",
+    "OpUnknown(5, 2) ",
+    "é",
+    "“",
+    "\u{a0}",
+    "\u{feff}",
+    "\x1b[0m",
+    "&quot;",
+    "<br>",
+    ";",
+    "\n```\n",
+    ")\"",
+    "\n-",
+    "|",
+    " 0x07230203 ",
 ];
 
 #[test]
@@ -120,7 +144,8 @@ fn rspirv_and_the_assembler_agree_on_a_module() {
     builder.begin_block(None).unwrap();
     builder.ret_value(constant).unwrap();
     builder.end_function().unwrap();
-    let built: Vec<u8> = builder.module().assemble().iter().flat_map(|word| word.to_le_bytes()).collect();
+    let built: Vec<u8> =
+        builder.module().assemble().iter().flat_map(|word| word.to_le_bytes()).collect();
 
     let text = r#"; Version: 1.3
         OpCapability Shader  OpMemoryModel Logical GLSL450  OpName %4 "a \"b\""

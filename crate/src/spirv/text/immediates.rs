@@ -115,7 +115,9 @@ impl Assembler<'_> {
         let mut at = 0;
         while let Some(&word) = words.get(at) {
             let (opcode, stated) = (word as u16, (word >> 16) as usize);
-            let count = if stated == 0 { words.len() - at } else { stated.min(words.len() - at) };
+            let ends_with_token = |next: &(Span, _)| next.0 != tokens[at + stated - 1].0;
+            let has_more = stated > 0 && tokens.get(at + stated).is_some_and(ends_with_token);
+            let count = if has_more { stated } else { words.len() - at };
             let ids = &mut Origins { first, tokens, ids: &mut self.ids, is_encoding };
             let (module, expected) = (&mut self.module, &mut self.expected);
             let reader =

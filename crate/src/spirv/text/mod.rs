@@ -120,7 +120,8 @@ impl<'a> Assembler<'a> {
         }
         if self.token.kind != TokenKind::End {
             self.module.cut_short = true;
-            let message = format!("after {MOST_ERRORS} errors, the text from here on is passed over");
+            let message =
+                format!("after {MOST_ERRORS} errors, the text from here on is passed over");
             self.findings.add(Finding::note(codes::TEXT_PASSED_OVER, self.token.span, message));
         }
     }

@@ -1,0 +1,155 @@
+//! In each text, `‸` is the cursor.
+
+use expect_test::expect;
+
+use super::Editor;
+use crate::diagnostic::Findings;
+use crate::text::Lines;
+
+const MODULE: &str = r#"OpCapability Shader
+%std = OpExtInstImport "GLSL.std.450"
+OpMemoryModel Logical GLSL450
+OpName %sum "the total"
+OpDecorate %sum RelaxedPrecision
+%half = OpTypeFloat 16
+%fn = OpTypeFunction %half
+%c = OpConstant %half 0x1.8p+1
+%other = OpFunction %half None %fn
+%3 = OpLabel
+%hidden = OpFNegate %half %c
+OpReturnValue %hidden
+OpFunctionEnd
+%main = OpFunction %half Pure %fn
+%entry = OpLabel
+%sum = OpExtInst %half %std Pow %c %c
+; here
+OpReturnValue %sum
+OpFunctionEnd
+"#;
+
+fn ask<T>(marked: &str, question: impl FnOnce(Editor, u32) -> T) -> T {
+    let offset = marked.find('‸').unwrap_or(0) as u32;
+    let text = &marked.replace('‸', "");
+    let module = &crate::spirv::load(crate::Input::Text(text), &mut Findings::default()).module;
+    question(Editor { text, lines: &Lines::new(text), module }, offset)
+}
+
+#[test]
+fn hover_tells_what_a_word_is() {
+    let places = [
+        "OpRetu‸rnValue %sum",
+        "Value %su‸m",
+        "%half ‸0x1.8p",
+        "P‸ow",
+        "Pu‸re",
+        "OpDec‸orate",
+        "; he‸re",
+    ];
+    let answers = places.map(|marked| {
+        let hover = ask(&MODULE.replace(&marked.replace('‸', ""), marked), |editor, offset| {
+            editor.hover(offset)
+        });
+        hover.map_or("nothing\n".into(), |hover| {
+            format!("{} | {}\n", hover.code, hover.facts.join(" | "))
+        })
+    });
+    expect![[r#"
+        OpReturnValue %value | opcode 254
+        %sum = OpExtInst %half %std Pow %c %c | a value, defined on line 16 and used once | type: %half = OpTypeFloat 16 | OpName %sum "the total" | OpDecorate %sum RelaxedPrecision
+        0x1.8p+1 | a 16-bit float, with the bits 0x4200 | value: 3
+        Pow %id %id | extended instruction 26 | %std = OpExtInstImport "GLSL.std.450"
+        Pure | FunctionControl 0x4
+        OpDecorate %target Decoration | opcode 71
+        nothing
+    "#]].assert_eq(&answers.concat());
+}
+
+#[test]
+fn completions_follow_the_grammar_through_a_half_typed_line() {
+    let lines = [
+        "‸",
+        "%x = Op‸",
+        "%x = OpFAdd ‸",
+        "%x = OpFAdd %half %c %‸",
+        "%x = OpFAdd %half %c %c ‸",
+        "%x = OpPhi %half %c ‸",
+        "%x = OpFunctionCall %half %m‸",
+        "%x = OpExtInst %half %std Sq‸",
+        "OpLoopMerge %a %b Unroll|‸",
+        "OpDecorate %c BuiltIn ‸",
+        "OpBranch %later\n%‸",
+        "OpName %c \"a ‸",
+        "OpBranch ; ‸",
+    ];
+    let answers = lines.map(|line| {
+        let completions =
+            ask(&MODULE.replace("; here", line), |editor, offset| editor.completions(offset));
+        let labels: Vec<_> =
+            completions.items.iter().take(3).map(|item| item.label.as_str()).collect();
+        format!("{line:?} from column {}: {labels:?}\n", completions.column)
+    });
+    expect![[r#"
+        "‸" from column 1: ["OpNop", "OpSourceContinued", "OpSource"]
+        "%x = Op‸" from column 6: ["OpUndef", "OpString", "OpExtInstImport"]
+        "%x = OpFAdd ‸" from column 13: ["%fn", "%half"]
+        "%x = OpFAdd %half %c %‸" from column 22: ["%sum", "%c"]
+        "%x = OpFAdd %half %c %c ‸" from column 25: []
+        "%x = OpPhi %half %c ‸" from column 21: ["%entry"]
+        "%x = OpFunctionCall %half %m‸" from column 27: ["%main", "%other"]
+        "%x = OpExtInst %half %std Sq‸" from column 27: ["Round", "RoundEven", "Trunc"]
+        "OpLoopMerge %a %b Unroll|‸" from column 26: ["None", "Unroll", "DontUnroll"]
+        "OpDecorate %c BuiltIn ‸" from column 23: ["Position", "PointSize", "ClipDistance"]
+        "OpBranch %later\n%‸" from column 1: ["%later"]
+        "OpName %c \"a ‸" from column 14: []
+        "OpBranch ; ‸" from column 12: []
+    "#]]
+    .assert_eq(&answers.concat());
+}
+
+#[test]
+fn references_part_the_definition_from_the_uses() {
+    let references = ask(&MODULE.replace("Value %sum", "Value %sum‸"), |editor, offset| {
+        editor.references(offset)
+    })
+    .unwrap();
+    assert_eq!((references.id.as_str(), references.definition.unwrap().line), ("%sum", 16));
+    assert_eq!(references.uses.iter().map(|range| range.line).collect::<Vec<_>>(), [4, 5, 18]);
+}
+
+#[test]
+fn go_to_takes_what_other_tools_cite() {
+    for (query, place) in [
+        ("%sum", Some("%sum")),
+        ("sum", Some("%sum")),
+        ("the total", Some("%sum")),
+        ("%3", Some("%3")),
+        ("'3[%3]'", Some("%half")),
+        ("2[%the_total]", Some("%sum")),
+        ("5", Some("%c")),
+        ("error: line 3: Invalid", Some("OpMemoryModel Logical GLSL450")),
+        ("#1", Some("OpCapability Shader")),
+        ("0x34", Some("OpMemoryModel Logical GLSL450")),
+        ("byte 27", Some("OpCapability Shader")),
+        ("#0", None),
+        ("%none", None),
+    ] {
+        assert_eq!(
+            ask(MODULE, |editor, _| editor.find(query)).map(|span| span.of(MODULE)),
+            place,
+            "{query}"
+        );
+    }
+}
+
+#[test]
+fn any_position_can_be_asked_about() {
+    let text = MODULE.replace("; here", "%é = OpSpecConstantOp %half | \"\nOpName !1 “ = %");
+    ask(&text, |editor, _| {
+        for (offset, _) in text.char_indices().chain([(text.len(), ' ')]) {
+            let offset = offset as u32;
+            let line = editor.lines.line(offset);
+            assert!(editor.hover(offset).is_none_or(|hover| hover.range.line == line));
+            assert!(editor.completions(offset).column >= 1);
+        }
+    });
+}
