@@ -48,7 +48,7 @@ export function saveNow(state = panes.assembly.state): void {
   clearTimeout(timer);
   const { id, edited } = state.field(identity);
   if (!id) return;
-  const isRefused = !save({ ...snapshotOf(state), id, edited, savedAt: Date.now() });
+  const isRefused = !save(id, snapshotOf(state), edited);
   if (!edited || isRefused === wasRefused) return;
   wasRefused = isRefused;
   if (!isRefused) return dismiss("storage");

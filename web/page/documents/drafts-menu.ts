@@ -6,7 +6,7 @@ import { panes } from "../panes/panes.ts";
 import { menuItem } from "../widgets/menu.ts";
 import { tell } from "../widgets/notices.ts";
 import { clip, count } from "../wording.ts";
-import { allDrafts, type Draft, draftChanges, draftIds, removeDraft, storedId } from "./drafts.ts";
+import { allDrafts, type Draft, draftChanges, draftIds, removeDraft, draftIdOf } from "./drafts.ts";
 import { identity } from "./identity.ts";
 import { openDraft } from "./workspace.ts";
 
@@ -24,7 +24,7 @@ export function setUpDraftsMenu(): void {
 }
 
 function isEarlier(id: string): boolean {
-  return id !== storedId(panes.assembly.state.field(identity).id);
+  return id !== draftIdOf(panes.assembly.state.field(identity).id);
 }
 
 function list(): void {

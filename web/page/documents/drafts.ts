@@ -15,10 +15,8 @@ export interface Draft extends Snapshot {
 const DRAFT_PREFIX = "throughline.draft.";
 const TAB_KEY = "throughline.tab";
 
-/** The text that this tab last read or wrote under each id. */
-const seen = new Map<string, string>();
-/** Where this tab went on writing a draft after another tab had changed it. */
-const forks = new Map<string, string>();
+/** For each document that this tab has opened: its draft's id, and the text that the tab last read or wrote there. */
+const claims = new Map<string, { id: string; text: string }>();
 const unsaved = new Map<string, Draft>();
 
 /** Counts the changes to the set of drafts. */
@@ -28,54 +26,54 @@ export function newId(): string {
   return crypto.getRandomValues(new Uint32Array(2)).join("-");
 }
 
-/** The id under which this tab keeps a draft now. */
-export function storedId(id: string): string {
-  return forks.get(id) ?? id;
+/** The id of a document's draft. It changes when another tab writes there first. */
+export function draftIdOf(documentId: string): string {
+  return claims.get(documentId)?.id ?? documentId;
 }
 
-/** Whether another tab's change to storage has cost this tab the saved text of a draft. */
-export function isOverwritten(id: string, { key, newValue }: StorageEvent): boolean {
-  return key === null || (key === DRAFT_PREFIX + storedId(id) && parse(newValue)?.text !== seen.get(storedId(id)));
+/** Whether another tab's change to storage has cost a document its saved text. */
+export function isOverwritten(documentId: string, { key, newValue }: StorageEvent): boolean {
+  if (key === null) return true;
+  return key === DRAFT_PREFIX + draftIdOf(documentId) && parse(newValue)?.text !== claims.get(documentId)?.text;
 }
 
 export function hasUnsavedDrafts(): boolean {
   return unsaved.size > 0;
 }
 
-/** Says that this tab has opened a draft, and may replace it. */
-export function adopt(draft: Draft): void {
-  forks.delete(draft.id);
-  seen.set(draft.id, draft.text);
+/** Lets a document replace the draft that it was opened from. */
+export function claim(documentId: string, { id, text }: Draft): void {
+  claims.set(documentId, { id, text });
 }
 
-/** Saves the tab's document for a reload and, if it was edited, as a draft. Returns false if a draft was refused. */
-export function save(document: Draft): boolean {
-  const isKept = !document.edited || saveDraft(document);
-  const record: Draft = { ...document, id: storedId(document.id) };
+/** Saves a document for a reload and, if it was edited, as a draft. Returns false if the draft was refused. */
+export function save(documentId: string, snapshot: Snapshot, edited: boolean): boolean {
+  const draft: Draft = { ...snapshot, id: draftIdOf(documentId), edited, savedAt: Date.now() };
+  const stored = edited ? readDraft(draft.id) : undefined;
+  if (stored?.text === draft.text) draft.savedAt = stored.savedAt;
+  else if (stored && stored.text !== claims.get(documentId)?.text) draft.id = newId();
+  claim(documentId, draft);
+
+  const json = serialize(draft);
   // The old record goes first, so that a refusal cannot leave an older text to be restored.
-  attempt(() => {
-    sessionStorage.removeItem(TAB_KEY);
-    sessionStorage.setItem(TAB_KEY, serialize(record));
-  });
-  return isKept;
+  attempt(() => sessionStorage.removeItem(TAB_KEY));
+  write(() => sessionStorage, TAB_KEY, json);
+  if (!edited) return true;
+
+  const isWritten = write(() => localStorage, DRAFT_PREFIX + draft.id, json);
+  if (isWritten) unsaved.delete(draft.id);
+  else unsaved.set(draft.id, draft);
+  if (draft.id !== stored?.id) draftChanges.value++;
+  return isWritten;
 }
 
-function saveDraft(draft: Draft): boolean {
-  let id = storedId(draft.id);
-  const json = attempt(() => localStorage.getItem(DRAFT_PREFIX + id));
-  const stored = parse(json);
-  if (json && stored?.text !== seen.get(id) && stored?.text !== draft.text) forks.set(draft.id, (id = newId()));
-  const record = { ...draft, id, savedAt: stored?.text === draft.text ? stored.savedAt : draft.savedAt };
-  const isStored = attempt(() => {
-    localStorage.setItem(DRAFT_PREFIX + id, serialize(record));
+function write(storage: () => Storage, key: string, json: string): boolean {
+  try {
+    storage().setItem(key, json);
     return true;
-  });
-  if (isStored) {
-    seen.set(id, draft.text);
-    unsaved.delete(id);
-  } else unsaved.set(id, record);
-  if (id !== stored?.id) draftChanges.value++;
-  return isStored ?? false;
+  } catch {
+    return false;
+  }
 }
 
 export function removeDraft(id: string): void {
@@ -113,7 +111,7 @@ function parse(json: string | null | undefined): Draft | undefined {
   return { ...parsed.snapshot, id, edited: edited !== false, savedAt: Number(savedAt) || 0 };
 }
 
-/** Blocked storage throws at any touch, and full storage at a write. */
+/** Blocked storage throws at any touch. */
 function attempt<Result>(action: () => Result): Result | undefined {
   try {
     return action();

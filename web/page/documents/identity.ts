@@ -5,6 +5,7 @@ import { invertedEffects } from "@codemirror/commands";
 import { StateEffect, StateField } from "@codemirror/state";
 
 export interface Identity {
+  /** New each time that something is opened, and empty until the first. */
   id: string;
   name: string;
   edited: boolean;
@@ -12,7 +13,7 @@ export interface Identity {
   bytes?: Uint8Array;
 }
 
-export const UNTITLED = "untitled.spvasm";
+const UNTITLED = "untitled.spvasm";
 
 export const become = StateEffect.define<Identity>();
 

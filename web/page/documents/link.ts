@@ -5,7 +5,7 @@ import { deserialize, NewerFormat, serialize, type Snapshot } from "./snapshot.t
 const PREFIX = "v1=";
 
 /** Characters of a fragment. Browsers take more, but little that carries a link does. */
-export const LINK_LIMIT = 128 * 1024;
+const LINK_LIMIT = 128 * 1024;
 /** Bytes of JSON. Deflate can pack a thousand into one, and no real module comes near that. */
 const JSON_LIMIT = 8 * 1024 * 1024;
 

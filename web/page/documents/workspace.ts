@@ -15,7 +15,7 @@ import * as page from "../state.ts";
 import { dismiss, tell, warn } from "../widgets/notices.ts";
 import { clip } from "../wording.ts";
 import { saveNow, saveSoon, setUpAutosave } from "./autosave.ts";
-import { adopt, type Draft, draftChanges, newId, readDraft, storedId } from "./drafts.ts";
+import { claim, type Draft, draftChanges, newId, readDraft, draftIdOf } from "./drafts.ts";
 import { become, type Identity, identity } from "./identity.ts";
 import type { Snapshot } from "./snapshot.ts";
 
@@ -45,8 +45,9 @@ export function openSnapshot(snapshot: Snapshot): void {
 }
 
 export function openDraft(draft: Draft): void {
-  open(draft, { id: draft.id, name: draft.name, edited: draft.edited });
-  adopt(draft);
+  const id = newId();
+  claim(id, draft);
+  open(draft, { id, name: draft.name, edited: draft.edited });
 }
 
 /** Opens a file of text or binary. One that gives no text at all leaves the open document in place. */
@@ -63,7 +64,7 @@ export function openBytes(name: string, bytes: Uint8Array): void {
     withAnalyzedText(() => {
       open({ ...page.options.value, name, text: result.assembly ?? "" }, { id: newId(), name, edited: false, bytes });
     });
-    publish({ ...result, route: undefined });
+    publish(result);
   }
 }
 
@@ -78,7 +79,7 @@ function open({ text, names, passes, selection }: Snapshot, next: Identity): voi
   });
   page.selectedId.value = selection;
   if (!isAnalyzed) page.options.value = { names, passes };
-  if (previous.edited) offerBack(storedId(previous.id));
+  if (previous.edited) offerBack(draftIdOf(previous.id));
 }
 
 function offerBack(id: string): void {
@@ -163,7 +164,7 @@ function publish(result: Overview): void {
   if (result.ir || result.ok || isArriving) page.irText.value = result.ir;
   batch(() => {
     page.overview.value = result;
-    page.route.value = result.route;
+    page.route.value = page.selectedId.value === undefined ? undefined : result.route;
     page.currentStep.value = -1;
     page.references.value = undefined;
     if (hadErrors === result.ok || isArriving) page.tab.value = result.ok ? "route" : "problems";
@@ -177,8 +178,8 @@ function publish(result: Overview): void {
   isArriving = false;
 }
 
-function arrive({ route, ok, diagnostics }: Overview): void {
+function arrive({ ok, diagnostics }: Overview): void {
   scrollToTop(panes.ir, 0);
-  if (route) revealRoute();
+  if (page.route.value) revealRoute();
   else if (!ok) visit({ assembly: diagnostics[0] });
 }
