@@ -8,7 +8,7 @@ use crate::spirv::{Loaded, codes, shorten};
 use crate::text::{Lines, Span};
 
 /// How far into a text a dump may start.
-const SEARCHED_BYTES: usize = 4 << 20;
+const SEARCHED_BYTES: usize = 1 << 20;
 /// How many mentions of the magic number are tried, and how many later dumps are counted.
 const MOST_TRIED: usize = 32;
 

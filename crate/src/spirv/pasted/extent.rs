@@ -53,7 +53,8 @@ pub(super) fn classify(text: &str) -> Vec<Line> {
         if !content.is_empty() {
             let start = start + whole.len() - whole.trim_start().len();
             let class = class_of(content);
-            let has_string = matches!(class, Class::Instruction(_)) && content.contains('"');
+            let has_string =
+                matches!(class, Class::Instruction(_) | Class::Attempt) && content.contains('"');
             let length = if has_string { length_with_strings(&text[start..]) } else { 0 };
             let span = Span::new(start, start + length.max(content.len()));
             lines.push(Line { span, class, after_blank });

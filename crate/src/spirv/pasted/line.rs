@@ -105,17 +105,21 @@ impl Shape {
         })
     }
 
-    /// The rest of an instruction's line whose margin is unlike the others: from the mark that
-    /// margins end with, or from the instruction if only marks come before it.
+    /// The rest of a line whose margin is unlike the others, as with a longer name in it: from the
+    /// mark that margins end with, or from the instruction if only marks come before that.
     pub fn strip_unlike<'a>(&self, line: &'a str) -> Option<&'a str> {
-        let (before, instruction) = line.split_at(anchor(line)?);
-        let is_plain = !before.contains(|next: char| next.is_alphanumeric() || next == ';');
-        match self.0.last()? {
-            &Part::Mark(mark) if let Some(at) = before.rfind(mark) => {
-                Some(&line[at + mark.len_utf8()..])
-            }
-            _ => is_plain.then_some(instruction),
-        }
+        let anchor = anchor(line);
+        let before = line[..anchor.unwrap_or(line.len())].split(';').next()?;
+        let is_marks = Some(before.len()) == anchor && !before.contains(char::is_alphanumeric);
+        let end = match *self.0.last()? {
+            Part::Mark(mark) if let Some(at) = before.rfind(mark) => at + mark.len_utf8(),
+            _ => return is_marks.then(|| &line[before.len()..]),
+        };
+        // With no instruction to vouch for it, a margin needs the numbers that the others have.
+        let numbers = |shape: &Self| shape.0.iter().filter(|&&part| part == Part::Number).count();
+        let is_margin =
+            anchor.is_some() || numbers(&Self::of(&line[..end])) >= numbers(self).max(1);
+        is_margin.then(|| &line[end..])
     }
 }
 

@@ -151,28 +151,30 @@ impl Margins {
     }
 }
 
-/// What follows the instructions that take no operands, if it is the same for the first few.
+/// What follows the instructions whose end is plain to see, if the first few agree on it.
 fn right_margin(text: &str) -> &str {
     let endings = listed_lines(text).filter_map(|listed| {
-        let (_, rest) = listed
-            .instruction
-            .split_once("OpLabel")
-            .or(listed.instruction.split_once("OpReturn"))?;
-        (!rest.starts_with("Value")).then(|| rest.trim())
-    });
-    let endings: Vec<_> = endings.take(4).collect();
-    match endings[..] {
-        [first, _, ..]
-            if !first.starts_with(';') && endings.iter().all(|&ending| ending == first) =>
-        {
-            if first.contains(|mark: char| !mark.is_alphanumeric() && mark != '%' && mark != ' ') {
-                first
-            } else {
-                ""
-            }
+        let mut rest = &listed.instruction[listed.instruction.find("Op")?..];
+        let words = match line::leading_word(rest) {
+            "OpLabel" | "OpReturn" | "OpFunctionEnd" | "OpTypeVoid" => 1,
+            "OpCapability" => 2,
+            "OpMemoryModel" => 3,
+            _ => return None,
+        };
+        for _ in 0..words {
+            rest = rest.trim_start_matches(line::is_word_character).trim_start();
         }
-        _ => "",
-    }
+        Some(rest.trim_end())
+    });
+    let endings: Vec<_> = endings.take(VOTERS / 4).collect();
+    let is_shared = |ending: &&str| {
+        let votes = endings.iter().filter(|other| other == &ending).count();
+        votes > 1 && votes + 1 >= endings.len()
+    };
+    let is_margin = |ending: &&str| {
+        ending.starts_with(|first: char| !first.is_alphanumeric() && !";%".contains(first))
+    };
+    endings.iter().copied().find(is_shared).filter(is_margin).unwrap_or("")
 }
 
 /// The rest of a literal's line, up to its closing quote if that is still there. The instruction's

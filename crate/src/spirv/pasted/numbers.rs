@@ -189,8 +189,10 @@ impl Run {
 impl Format {
     /// The format in which `text` starts with the magic number, in either byte order.
     fn of_magic(text: &str) -> Option<Self> {
+        // How the first number starts, in each radix and size. This spares most text the trials.
+        let openings = ["3", "7", "203", "515", "504", "119", "10"];
         let digits = text.trim_start_matches(['0', 'x', 'X']);
-        if !["3", "7", "203", "1", "5"].iter().any(|first| digits.starts_with(first)) {
+        if !openings.iter().any(|opening| digits.starts_with(opening)) {
             return None;
         }
         let numbers = [4, 1, 2, 8]

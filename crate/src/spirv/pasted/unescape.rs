@@ -138,7 +138,7 @@ fn doubled_quotes(text: &str, edits: &mut Edits) {
 /// The text from the first quote, backslash or line end after a few instructions that nearly every
 /// module has. In plain assembly that is never a backslash.
 fn first_marks(text: &str) -> impl Iterator<Item = &str> {
-    let opcodes = ["OpMemoryModel", "OpEntryPoint", "OpExtInstImport", "OpName", "OpLabel"];
+    let opcodes = ["OpMemoryModel", "OpEntryPoint", "OpExt", "OpName", "OpDecorate", "OpLabel"];
     let mentions = opcodes
         .into_iter()
         .flat_map(|opcode| memchr::memmem::find_iter(text.as_bytes(), opcode).take(4));
