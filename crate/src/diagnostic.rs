@@ -3,8 +3,8 @@
 //! A stage adds [`Finding`]s, which point at bytes, to the one [`Findings`] list and carries on.
 //! At the crate's boundary they become [`Diagnostic`]s, with lines, columns and escaped text.
 
-use crate::limits;
 use crate::text::{Escaped, Lines, Span};
+use crate::{limits, order};
 
 /// How much a diagnostic matters. Only an error makes a reading not `ok`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -181,14 +181,11 @@ impl Findings {
 
     /// Errors, then warnings, then notes, each in the order of the text.
     pub fn locate(&self, lines: &Lines) -> Vec<Diagnostic> {
-        let mut order: Vec<u64> = (self.kept.iter().zip(0..))
-            .map(|(finding, index)| {
-                (finding.severity as u64) << 56 | u64::from(finding.span.start) << 24 | index
-            })
-            .collect();
-        order.sort_unstable();
-        let mut located: Vec<_> =
-            order.iter().map(|key| self.kept[(key & 0xff_ffff) as usize].locate(lines)).collect();
+        let mut ordered: Vec<_> = self.kept.iter().collect();
+        order::sort_by_key(&mut ordered, &|finding| {
+            (finding.severity as u64) << 32 | u64::from(finding.span.start)
+        });
+        let mut located: Vec<_> = ordered.iter().map(|finding| finding.locate(lines)).collect();
         let dropped = self.counts.iter().sum::<usize>() - self.kept.len();
         if let Some(last) = self.kept.last().filter(|_| dropped > 0) {
             let message = format!(

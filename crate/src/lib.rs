@@ -1,19 +1,70 @@
 //! Reads SPIR-V into a structured IR, and traces each value through every exit.
+//!
+//! [`read`] takes assembly or a binary and gives both texts, with the ties between them.
+//!
+//! ```
+//! use spirv_throughline::{Input, ReadOptions, read};
+//!
+//! let text = "
+//!     OpCapability Shader
+//!     OpMemoryModel Logical GLSL450
+//!     OpEntryPoint GLCompute %main \"main\"
+//!     %void = OpTypeVoid
+//!     %signature = OpTypeFunction %void
+//!     %main = OpFunction %void None %signature
+//!     %entry = OpLabel
+//!     OpReturn
+//!     OpFunctionEnd";
+//! let reading = read(Input::Text(text), &ReadOptions::default());
+//! assert!(reading.ok);
+//! assert_eq!(reading.ir, "%main = @compute func():void {\n  $B1: {\n    ret\n  }\n}\n");
+//! ```
+//!
+//! [`read_ir`] gives the IR itself, which the [`ir`] module lets you inspect, change and build.
+//! [`assemble`] and [`disassemble`] stand in for `spirv-as` and `spirv-dis`. No input makes any of
+//! them fail or panic: what is wrong with it comes back as [`Diagnostic`]s.
 
 #[doc(hidden)]
 pub mod analysis;
 mod cfg;
 mod diagnostic;
+pub mod ir;
 mod limits;
 mod options;
+mod order;
+mod passes;
+mod pipeline;
+mod reader;
 mod reading;
 mod spirv;
 mod text;
+mod trace;
 #[cfg(feature = "wasm")]
 mod wasm;
 
 pub use diagnostic::{Diagnostic, Edge, Related, Severity};
-pub use options::{AssembleOptions, DisassembleOptions, Input, Names, Pass, ReadOptions};
+pub use options::{
+    AssembleOptions, DisassembleOptions, Input, Names, Pass, ReadOptions, UnknownOption,
+};
 pub use reading::{Assembled, Disassembled, Hop, Place, Reading, Trace};
 pub use spirv::{Version, assemble, disassemble};
 pub use text::Range;
+
+/// Reads a module, and gives its assembly, its IR as text, and the links and traces between them.
+pub fn read(input: Input, options: &ReadOptions) -> Reading {
+    analysis::Analysis::new(input, options).reading()
+}
+
+/// Reads a module into the IR, with its passes run and its values propagated.
+///
+/// A function with a faulty branch has no body. The IR of a module with errors need not verify, and
+/// there is none if no function can be read or a limit is passed. It prints with Tint's names.
+pub fn read_ir(input: Input, passes: &[Pass]) -> (Option<ir::Module>, Vec<Diagnostic>) {
+    let (mut findings, options) = (
+        diagnostic::Findings::default(),
+        ReadOptions { names: Names::Tint, passes: passes.into() },
+    );
+    let checked = pipeline::check(input, &mut findings, &mut |_| {});
+    let built = pipeline::build(&checked, &options, &mut findings, &mut |_| {});
+    (built.map(|built| built.ir), findings.locate(&checked.lines))
+}

@@ -1,6 +1,10 @@
 //! What a caller can choose.
 
+use std::fmt;
+use std::str::FromStr;
+
 use crate::Version;
+use crate::text::Escaped;
 
 /// A module in any form that can be read.
 #[derive(Clone, Copy, Debug)]
@@ -57,4 +61,45 @@ pub struct AssembleOptions {
 pub struct DisassembleOptions {
     /// Whether every id is printed as its number, with no friendly names.
     pub raw_ids: bool,
+}
+
+/// A string is not the name of any pass, or of any way of naming. `Display` lists the known ones.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UnknownOption(String);
+
+impl fmt::Display for UnknownOption {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for UnknownOption {}
+
+impl FromStr for Names {
+    type Err = UnknownOption;
+
+    fn from_str(name: &str) -> Result<Self, UnknownOption> {
+        choose("names", name, &[("tint", Self::Tint), ("source", Self::Source)])
+    }
+}
+
+impl FromStr for Pass {
+    type Err = UnknownOption;
+
+    fn from_str(name: &str) -> Result<Self, UnknownOption> {
+        choose("pass", name, &[("promote-vars", Self::PromoteVars)])
+    }
+}
+
+fn choose<T: Copy>(what: &str, name: &str, known: &[(&str, T)]) -> Result<T, UnknownOption> {
+    known.iter().find(|(spelling, _)| *spelling == name).map(|&(_, choice)| choice).ok_or_else(
+        || {
+            let known: Vec<_> = known.iter().map(|&(spelling, _)| spelling).collect();
+            UnknownOption(format!(
+                "unknown {what} \"{}\"; the known ones are: {}",
+                Escaped(name),
+                known.join(", ")
+            ))
+        },
+    )
 }

@@ -1,9 +1,112 @@
 //! A module after every stage, kept so that the page and the command can ask about it.
+//!
+//! This is internal: it serves the npm package's own page and command, and may change in any
+//! release. Each answer is worked out when it is asked for. Any position may be asked about.
 #![allow(missing_docs)]
 
 mod answers;
 mod editor;
 mod graph;
+mod inspect;
+mod outline;
+mod route;
 mod source;
 
+use std::cell::OnceCell;
+
 pub use answers::*;
+
+use self::editor::Editor;
+use self::source::Sources;
+use crate::diagnostic::Findings;
+use crate::pipeline::{self, Built, Checked, Observer, Shown};
+use crate::trace::Joined;
+use crate::{Input, Names, Range, ReadOptions, Reading};
+
+pub struct Analysis {
+    names: Names,
+    findings: Findings,
+    checked: Checked,
+    /// None if the module gives no IR.
+    structured: Option<(Built, Shown)>,
+    sources: OnceCell<Sources>,
+}
+
+impl Analysis {
+    pub fn new(input: Input, options: &ReadOptions) -> Self {
+        Self::observed(input, options, &mut |_| {})
+    }
+
+    pub(crate) fn observed(input: Input, options: &ReadOptions, done: Observer) -> Self {
+        let mut findings = Findings::default();
+        let checked = pipeline::check(input, &mut findings, done);
+        let structured =
+            pipeline::build(&checked, options, &mut findings, done).and_then(|built| {
+                let shown = pipeline::show(&checked, &built, options.names, &mut findings, done)?;
+                Some((built, shown))
+            });
+        Self { names: options.names, findings, checked, structured, sources: OnceCell::new() }
+    }
+
+    pub fn reading(&self) -> Reading {
+        let joined = self.joined();
+        Reading {
+            ok: self.findings.error_count() == 0,
+            assembly: self.checked.text.clone(),
+            ir: joined.map_or(String::new(), |joined| joined.shown.printed.text.clone()),
+            diagnostics: self.findings.locate(&self.checked.lines),
+            traces: joined.map_or(Vec::new(), |joined| joined.traces()),
+            links: joined.map_or(Vec::new(), |joined| joined.links()),
+        }
+    }
+
+    /// The control-flow graph of a function, by its place in [`Outline::functions`].
+    pub fn graph(&self, function: usize) -> Option<Graph> {
+        let Checked { module, program, lines, .. } = &self.checked;
+        Some(graph::graph(
+            module,
+            program.functions.get(function)?,
+            program.structured,
+            &self.findings,
+            lines,
+        ))
+    }
+
+    /// Where an id, an instruction's index or a byte offset is, as other tools' errors cite them.
+    pub fn find(&self, query: &str) -> Option<Range> {
+        Some(self.checked.lines.range(self.editor().find(query)?))
+    }
+
+    pub fn hover(&self, line: u32, column: u32) -> Option<Hover> {
+        self.editor().hover(self.offset(line, column))
+    }
+
+    pub fn completions(&self, line: u32, column: u32) -> Completions {
+        self.editor().completions(self.offset(line, column))
+    }
+
+    pub fn references(&self, line: u32, column: u32) -> Option<References> {
+        self.editor().references(self.offset(line, column))
+    }
+
+    fn editor(&self) -> Editor<'_> {
+        let Checked { text, lines, module, .. } = &self.checked;
+        Editor { text, lines, module }
+    }
+
+    fn offset(&self, line: u32, column: u32) -> u32 {
+        self.checked.lines.offset(&self.checked.text, line, column)
+    }
+
+    fn sources(&self) -> &Sources {
+        self.sources.get_or_init(|| Sources::new(&self.checked.module))
+    }
+
+    fn joined(&self) -> Option<Joined<'_>> {
+        self.structured.as_ref().map(|(built, shown)| Joined {
+            checked: &self.checked,
+            built,
+            shown,
+        })
+    }
+}

@@ -24,7 +24,9 @@ pub(crate) use module::{
     Extended, Id, Index, Instruction, Module, NumberType, Operand, OperandKind,
 };
 pub use module::{FloatFormat, Version};
-pub(crate) use spirv_names::{Capability, Decoration, Op, StorageClass};
+pub(crate) use spirv_names::{
+    BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, GlslStd450Op, Op, StorageClass,
+};
 pub(crate) use suggest::suggest;
 pub(crate) use text::lexer::{Lexer, TokenKind};
 

@@ -1,0 +1,105 @@
+//! Gathers what the page draws beside the two texts.
+
+use super::{Analysis, FunctionSummary, Outline, graph};
+use crate::ir::Scopes;
+use crate::ir::print::Line;
+use crate::passes::promote::Survey;
+use crate::pipeline::Checked;
+use crate::reader::Annotations;
+use crate::trace::{Joined, Naming};
+use crate::{Names, Range};
+
+impl Analysis {
+    pub fn outline(&self) -> Outline {
+        let Checked { module, program, lines, disassembled, .. } = &self.checked;
+        let (nesting, constructs) = graph::nesting(module, program, lines);
+        let joined = self.joined();
+        Outline {
+            disassembled: *disassembled,
+            functions: self.functions(),
+            twins: joined.map_or_else(|| vec![0; lines.count()], |joined| joined.twins()),
+            nesting,
+            constructs,
+            debug_runs: self.debug_runs(),
+            block_labels: joined.map_or(Vec::new(), block_labels),
+            faulty: joined.map_or(Vec::new(), faulty_operands),
+            promotable: joined.map_or(0, promotable) as u32,
+        }
+    }
+
+    fn functions(&self) -> Vec<FunctionSummary> {
+        let Checked { module, program, lines, .. } = &self.checked;
+        let annotations = Annotations::new(module, program);
+        let summaries = program.functions.iter().map(|function| {
+            let id = module[function.definition].result;
+            FunctionSummary {
+                id: id.map_or("", |id| module.name(id)).into(),
+                name: id
+                    .and_then(|id| annotations.function_name(id))
+                    .map(|name| crate::text::Escaped(&name).to_string()),
+                assembly: lines
+                    .range(module[function.definition].span.to(module[function.last].span)),
+                ir: None,
+                blocks: function.blocks.len() as u32,
+            }
+        });
+        let mut summaries: Vec<_> = summaries.collect();
+        if let Some(Joined { built, shown, .. }) = self.joined() {
+            for (function, &span) in shown.printed.functions.iter().filter(|(_, span)| span.end > 0)
+            {
+                summaries[built.provenance.functions[function] as usize].ir =
+                    Some(shown.lines.range(span));
+            }
+        }
+        summaries
+    }
+
+    fn debug_runs(&self) -> Vec<u32> {
+        let Checked { module, lines, .. } = &self.checked;
+        let (mut runs, mut in_run) = (Vec::new(), false);
+        for (index, instruction) in &module.instructions {
+            let goes_on = std::mem::replace(&mut in_run, module.is_debug(index));
+            if in_run {
+                let first = if goes_on { runs.pop().and(runs.pop()) } else { None };
+                runs.extend([
+                    first.unwrap_or_else(|| lines.line(instruction.span.start)),
+                    lines.line(instruction.span.end),
+                ]);
+            }
+        }
+        runs
+    }
+}
+
+fn block_labels(joined: Joined) -> Vec<u32> {
+    let Checked { module, lines, .. } = joined.checked;
+    let labelled = (1..).zip(&joined.shown.printed.lines).filter_map(|(number, &line)| {
+        let Line::Block(block) = line else { return None };
+        let label =
+            lines.range(module.result_span(joined.built.provenance.blocks[block].expand()?));
+        Some([number, label.line, label.column, label.end_column])
+    });
+    labelled.flatten().collect()
+}
+
+fn faulty_operands(joined: Joined) -> Vec<Range> {
+    use crate::ir::print::Style;
+    let naming = Naming::new(joined.checked, joined.built, Names::Source);
+    let printed = joined
+        .shown
+        .printed
+        .operands
+        .iter()
+        .filter(|&(operand, span)| span.end > 0 && naming.fault(operand).is_some());
+    printed.map(|(_, &span)| joined.shown.lines.range(span)).collect()
+}
+
+fn promotable(joined: Joined) -> usize {
+    let (ir, promotion) = (&joined.built.ir, &joined.built.report.promotion);
+    if promotion.has_run {
+        return promotion.variables.len();
+    }
+    let scopes = Scopes::new(ir);
+    let survey = Survey::new(ir, &scopes);
+    survey.candidates().filter(|&declaration| survey.variable(declaration).is_ok()).count()
+}

@@ -1,0 +1,158 @@
+//! Terminators. The typed ones check their arguments against the receivers that exist so far.
+
+use super::{BuildError, Builder, Built, Loop};
+use crate::ir::{
+    BlockId, BlockRole, ControlId, EdgeId, InstructionId, Kind, Owner, Target, Terminator, TypeId,
+    ValueId,
+};
+
+impl Builder<'_> {
+    /// Leaves a control, which gets these values as its results.
+    pub fn exit(&mut self, control: ControlId, arguments: &[ValueId]) -> Built<InstructionId> {
+        let what = format!("exit_{}", self.control_kind(control).spelling());
+        self.checked_jump(&what, Target::After(control), arguments)
+    }
+
+    /// Goes to a loop's continuing block.
+    pub fn continue_(&mut self, looped: ControlId, arguments: &[ValueId]) -> Built<InstructionId> {
+        let continuing = self.expect_loop("continue", looped)?.continuing;
+        self.checked_jump("continue", Target::Block(continuing), arguments)
+    }
+
+    /// Goes to a loop's body.
+    pub fn next_iteration(
+        &mut self,
+        looped: ControlId,
+        arguments: &[ValueId],
+    ) -> Built<InstructionId> {
+        let body = self.expect_loop("next_iteration", looped)?.body;
+        self.checked_jump("next_iteration", Target::Block(body), arguments)
+    }
+
+    /// Leaves a loop with `results` if the condition holds, and else goes to its body with `next`.
+    pub fn break_if(
+        &mut self,
+        looped: ControlId,
+        condition: ValueId,
+        next: &[ValueId],
+        results: &[ValueId],
+    ) -> Built<InstructionId> {
+        let looped = self.expect_loop("break_if", looped)?;
+        self.expect_types("break_if", &[condition], &[TypeId::BOOL])?;
+        self.expect_receivable(
+            "the next iteration of this break_if",
+            Target::Block(looped.body),
+            next,
+        )?;
+        self.expect_receivable(
+            "the exit of this break_if",
+            Target::After(looped.control),
+            results,
+        )?;
+        let [again, out] = self.unchecked_break_if(looped, condition);
+        self.pass(again, next);
+        Ok(self.pass(out, results))
+    }
+
+    /// Goes to another case of an enclosing switch.
+    pub fn fallthrough(&mut self, case: BlockId, arguments: &[ValueId]) -> Built<InstructionId> {
+        if self.role(case) != BlockRole::Case {
+            return Err(BuildError(format!(
+                "fallthrough takes a case, not a {} block",
+                self.role(case).spelling()
+            )));
+        }
+        self.checked_jump("fallthrough", Target::Block(case), arguments)
+    }
+
+    /// Leaves the function. It takes a value unless the function returns `void`.
+    pub fn ret(&mut self, value: Option<ValueId>) -> Built<InstructionId> {
+        let mut block = self.block;
+        let returned = loop {
+            match self.owner(block) {
+                Owner::Function(function) => break self.return_type(function),
+                Owner::Control(control) => {
+                    block =
+                        self.block_of(self.control_instruction(control)).unwrap_or(BlockId::ROOT)
+                }
+                Owner::Module => return Err(BuildError("ret has to stand in a function".into())),
+            }
+        };
+        self.expect_types(
+            "ret",
+            value.as_slice(),
+            (returned != TypeId::VOID).then_some(returned).as_slice(),
+        )?;
+        Ok(self.terminator(Terminator::Return, value.as_slice()))
+    }
+
+    /// Ends a block that is never reached, or whose last control is never left by its exits.
+    pub fn unreachable(&mut self) -> InstructionId {
+        self.terminator(Terminator::Unreachable, &[])
+    }
+
+    /// Ends the invocation.
+    pub fn terminate_invocation(&mut self) -> InstructionId {
+        self.terminator(Terminator::TerminateInvocation, &[])
+    }
+
+    /// The generic form of a terminator that leaves the function.
+    pub(crate) fn terminator(
+        &mut self,
+        terminator: Terminator,
+        operands: &[ValueId],
+    ) -> InstructionId {
+        self.insert(Kind::Terminator(terminator), operands)
+    }
+
+    /// The terminator that leads to `target`, with no argument yet.
+    pub(crate) fn jump(&mut self, target: Target) -> EdgeId {
+        let terminator = match target {
+            Target::After(_) => Terminator::Exit,
+            Target::Block(block) => match self.role(block) {
+                BlockRole::Continuing => Terminator::Continue,
+                BlockRole::Case => Terminator::Fallthrough,
+                _ => Terminator::NextIteration,
+            },
+        };
+        let instruction = self.terminator(terminator, &[]);
+        self.add_edge(instruction, target)
+    }
+
+    /// A `break_if` with no argument yet. Gives its edge to the body and its exit.
+    pub(crate) fn unchecked_break_if(&mut self, looped: Loop, condition: ValueId) -> [EdgeId; 2] {
+        let instruction = self.terminator(Terminator::BreakIf, &[condition]);
+        [Target::Block(looped.body), Target::After(looped.control)]
+            .map(|target| self.add_edge(instruction, target))
+    }
+
+    fn checked_jump(
+        &mut self,
+        what: &str,
+        target: Target,
+        arguments: &[ValueId],
+    ) -> Built<InstructionId> {
+        self.expect_receivable(what, target, arguments)?;
+        let edge = self.jump(target);
+        Ok(self.pass(edge, arguments))
+    }
+
+    fn pass(&mut self, edge: EdgeId, arguments: &[ValueId]) -> InstructionId {
+        for &argument in arguments {
+            self.add_argument(edge, argument);
+        }
+        self.origin(edge)
+    }
+
+    fn expect_receivable(&self, what: &str, target: Target, arguments: &[ValueId]) -> Built<()> {
+        let types: Vec<_> =
+            self.receivers(target).iter().map(|&receiver| self.type_of(receiver)).collect();
+        self.expect_types(what, arguments, &types)
+    }
+
+    fn expect_loop(&self, what: &str, control: ControlId) -> Built<Loop> {
+        let found = self.control_kind(control).spelling();
+        self.as_loop(control)
+            .ok_or_else(|| BuildError(format!("{what} takes a loop, not this {found}")))
+    }
+}

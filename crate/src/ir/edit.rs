@@ -1,0 +1,278 @@
+//! Every change to a module. Each keeps the use lists, the sources and the lists of edges true.
+
+use cranelift_entity::EntityList;
+
+use super::module::{
+    BlockData, ControlData, Definition, EdgeData, FunctionData, InstructionData, OperandData,
+    ValueData,
+};
+use super::{
+    Attribute, BlockId, BlockRole, ControlId, ControlKind, EdgeId, FunctionId, InstructionId, Kind,
+    Module, OperandId, Operation, Owner, Source, Target, Type, TypeId, ValueId,
+};
+
+impl Module {
+    /// Declares a function. It gets its body when it is first [built](Self::build).
+    pub fn add_function(
+        &mut self,
+        name: &str,
+        parameters: &[TypeId],
+        return_type: TypeId,
+    ) -> FunctionId {
+        let function = self.functions.next_key();
+        let ty =
+            self.add_type(Type::Function { parameters: parameters.into(), result: return_type });
+        let value = self.add_value(ty, Definition::Made(Source::Function(function)));
+        self.set_name(value, name);
+        let mut list = EntityList::new();
+        for (position, &ty) in (0..).zip(parameters) {
+            let parameter =
+                self.add_value(ty, Definition::Made(Source::FunctionParameter(function, position)));
+            list.push(parameter, &mut self.value_lists);
+        }
+        self.functions.push(FunctionData {
+            value,
+            parameters: list,
+            return_type,
+            body: None.into(),
+            attributes: Vec::new(),
+            is_entry_point: false,
+            is_left_out: false,
+        })
+    }
+
+    /// Asks for a name in the printed text, which gets a suffix if it is taken. An empty one is none.
+    pub fn set_name(&mut self, value: ValueId, name: &str) {
+        self.values[value].name = (!name.is_empty()).then(|| self.symbol(name)).into();
+    }
+
+    /// Replaces an instruction's attributes.
+    pub fn set_attributes(&mut self, instruction: InstructionId, attributes: Vec<Attribute>) {
+        self.instructions[instruction].attributes = attributes;
+    }
+
+    /// Makes an operand or argument hold another value.
+    pub fn set_operand(&mut self, operand: OperandId, value: ValueId) {
+        self.unlink(operand);
+        self.operands[operand].value = value;
+        self.link(operand);
+    }
+
+    /// Makes every use of `old` a use of `new`.
+    pub fn replace_all_uses_with(&mut self, old: ValueId, new: ValueId) {
+        while let Some(operand) = self.values[old].first_use.expand().filter(|_| old != new) {
+            self.set_operand(operand, new);
+        }
+    }
+
+    /// Gives a control one more result, or a block one more parameter. Every edge that leads there
+    /// then needs one more argument.
+    pub fn add_receiver(&mut self, target: Target, ty: TypeId) -> ValueId {
+        match target {
+            Target::After(control) => self.add_result(self.control_instruction(control), ty),
+            Target::Block(block) => {
+                let position = self.receivers(target).len() as u32;
+                let value =
+                    self.add_value(ty, Definition::Made(Source::BlockParameter(block, position)));
+                self.blocks[block].parameters.push(value, &mut self.value_lists);
+                value
+            }
+        }
+    }
+
+    /// Passes one more value on an edge.
+    pub fn add_argument(&mut self, edge: EdgeId, value: ValueId) -> OperandId {
+        let operand =
+            self.add_use(value, self.origin(edge), Some(edge), self.arguments(edge).len());
+        self.edges[edge].arguments.push(operand, &mut self.operand_lists);
+        self.argument_count += 1;
+        operand
+    }
+
+    /// Takes an operation out of its block, and its operands off their values' use lists. Any use
+    /// of its results has to be replaced. Gives false, and does nothing, for any other instruction.
+    pub fn remove_operation(&mut self, instruction: InstructionId) -> bool {
+        let InstructionData { kind, block, previous, next, .. } = self.instructions[instruction];
+        let (Kind::Operation(_), Some(block)) = (kind, block.expand()) else { return false };
+        while !self.operands(instruction).is_empty() {
+            self.remove_operand(instruction, self.operands(instruction).len() - 1);
+        }
+        *previous.expand().map_or(&mut self.blocks[block].first, |previous| {
+            &mut self.instructions[previous].next
+        }) = next;
+        *next
+            .expand()
+            .map_or(&mut self.blocks[block].last, |next| &mut self.instructions[next].previous) =
+            previous;
+        self.instructions[instruction].block = None.into();
+        true
+    }
+
+    pub(crate) fn function_mut(&mut self, function: FunctionId) -> &mut FunctionData {
+        &mut self.functions[function]
+    }
+
+    pub(crate) fn set_parameter_attributes(
+        &mut self,
+        parameter: ValueId,
+        attributes: Vec<Attribute>,
+    ) {
+        if !attributes.is_empty() {
+            self.parameter_attributes.insert(parameter, attributes);
+        }
+    }
+
+    /// Turns an operation into another in place, so that what side tables know of it stays true.
+    pub(crate) fn set_operation(&mut self, instruction: InstructionId, operation: Operation) {
+        self.instructions[instruction].kind = Kind::Operation(operation);
+    }
+
+    pub(crate) fn add_operand(&mut self, instruction: InstructionId, value: ValueId) -> OperandId {
+        let operand = self.add_use(value, instruction, None, self.operands(instruction).len());
+        self.instructions[instruction].operands.push(operand, &mut self.operand_lists);
+        operand
+    }
+
+    pub(crate) fn remove_operand(&mut self, instruction: InstructionId, position: usize) {
+        self.unlink(self.operands(instruction)[position]);
+        let list = &mut self.instructions[instruction].operands;
+        list.remove(position, &mut self.operand_lists);
+        for &later in &list.as_slice(&self.operand_lists)[position..] {
+            self.operands[later].position -= 1;
+        }
+    }
+
+    pub(crate) fn add_result(&mut self, instruction: InstructionId, ty: TypeId) -> ValueId {
+        let position = self.results(instruction).len() as u32;
+        let value = self.add_value(ty, Definition::Made(Source::Result(instruction, position)));
+        self.instructions[instruction].results.push(value, &mut self.value_lists);
+        value
+    }
+
+    pub(super) fn add_value(&mut self, ty: TypeId, definition: Definition) -> ValueId {
+        self.values.push(ValueData { ty, definition, name: None.into(), first_use: None.into() })
+    }
+
+    /// Puts a new instruction into `block`, before `next` or else at the end.
+    pub(super) fn add_instruction(
+        &mut self,
+        kind: Kind,
+        block: BlockId,
+        next: Option<InstructionId>,
+    ) -> InstructionId {
+        let instruction = self.instructions.next_key();
+        let after =
+            next.map_or(&mut self.blocks[block].last, |next| &mut self.instructions[next].previous);
+        let previous = std::mem::replace(after, instruction.into());
+        *previous.expand().map_or(&mut self.blocks[block].first, |previous| {
+            &mut self.instructions[previous].next
+        }) = instruction.into();
+        self.instructions.push(InstructionData {
+            kind,
+            operands: EntityList::new(),
+            results: EntityList::new(),
+            edges: EntityList::new(),
+            attributes: Vec::new(),
+            block: block.into(),
+            previous,
+            next: next.into(),
+        })
+    }
+
+    pub(super) fn add_control(
+        &mut self,
+        kind: ControlKind,
+        block: BlockId,
+        next: Option<InstructionId>,
+    ) -> ControlId {
+        let instruction =
+            self.add_instruction(Kind::Control(self.controls.next_key()), block, next);
+        self.controls.push(ControlData {
+            kind,
+            instruction,
+            blocks: EntityList::new(),
+            exits: EntityList::new(),
+        })
+    }
+
+    /// Makes a block. In a control an initializer goes first, and any other block last.
+    pub(super) fn add_block(&mut self, role: BlockRole, owner: Owner) -> BlockId {
+        let block = self.blocks.push(BlockData {
+            role,
+            owner,
+            sibling: None.into(),
+            parameters: EntityList::new(),
+            incoming: EntityList::new(),
+            first: None.into(),
+            last: None.into(),
+            selectors: EntityList::new(),
+            is_default: false,
+        });
+        match owner {
+            Owner::Module => {}
+            Owner::Function(function) => self.functions[function].body = block.into(),
+            Owner::Control(control) if role == BlockRole::Initializer => {
+                self.blocks[block].sibling = self.blocks(control).first().copied().into();
+                self.controls[control].blocks.insert(0, block, &mut self.block_lists);
+            }
+            Owner::Control(control) => {
+                if let Some(&last) = self.blocks(control).last() {
+                    self.blocks[last].sibling = block.into();
+                }
+                self.controls[control].blocks.push(block, &mut self.block_lists);
+            }
+        }
+        block
+    }
+
+    pub(super) fn add_edge(&mut self, from: InstructionId, target: Target) -> EdgeId {
+        let edge = self.edges.push(EdgeData { from, target, arguments: EntityList::new() });
+        self.instructions[from].edges.push(edge, &mut self.edge_lists);
+        match target {
+            Target::After(control) => self.controls[control].exits.push(edge, &mut self.edge_lists),
+            Target::Block(block) => self.blocks[block].incoming.push(edge, &mut self.edge_lists),
+        };
+        edge
+    }
+
+    fn add_use(
+        &mut self,
+        value: ValueId,
+        user: InstructionId,
+        edge: Option<EdgeId>,
+        position: usize,
+    ) -> OperandId {
+        let (previous, next) = (None.into(), None.into());
+        let operand = self.operands.push(OperandData {
+            value,
+            user,
+            edge: edge.into(),
+            position: position as u32,
+            previous,
+            next,
+        });
+        self.link(operand);
+        operand
+    }
+
+    fn link(&mut self, operand: OperandId) {
+        let next = std::mem::replace(
+            &mut self.values[self.operands[operand].value].first_use,
+            operand.into(),
+        );
+        (self.operands[operand].previous, self.operands[operand].next) = (None.into(), next);
+        if let Some(next) = next.expand() {
+            self.operands[next].previous = operand.into();
+        }
+    }
+
+    fn unlink(&mut self, operand: OperandId) {
+        let OperandData { value, previous, next, .. } = self.operands[operand];
+        *previous.expand().map_or(&mut self.values[value].first_use, |previous| {
+            &mut self.operands[previous].next
+        }) = next;
+        if let Some(next) = next.expand() {
+            self.operands[next].previous = previous;
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! A structured IR in the manner of Tint's: `if`, `loop` and `switch` with results.
+//!
+//! A [`Module`] owns everything, and the rest are small handles into it. Every value has a type, a
+//! [`Source`] and a list of its uses, and every edit keeps these true. A [`Builder`] makes
+//! instructions. It asks only that a definition dominates its uses: [`Module::propagate`] then
+//! carries each value out of the controls that hide it. Nothing here knows SPIR-V's instructions.
+//!
+//! A handle belongs to the module that made it. With another module, a method may panic.
+//!
+//! # A loop with two exits
+//!
+//! ```
+//! use spirv_throughline::ir::{Module, TypeId};
+//!
+//! let mut module = Module::new();
+//! let function = module.add_function("twice", &[TypeId::I32, TypeId::BOOL], TypeId::I32);
+//! let &[n, early] = module.function_parameters(function) else { unreachable!() };
+//!
+//! let mut b = module.build(function);
+//! let outer = b.current_block();
+//! let looped = b.loop_(&[]);
+//! b.at_end(looped.body);
+//! let sum = b.add(n, n)?;
+//! let choice = b.if_(early, &[])?;
+//! b.unreachable();
+//! b.at_end(choice.on_true).exit(looped.control, &[])?;
+//! b.at_end(choice.on_false).exit(looped.control, &[])?;
+//! b.at_end(looped.continuing).next_iteration(looped.control, &[])?;
+//! b.at_end(outer).ret(Some(sum))?;
+//!
+//! // `sum` is used outside its loop, so both exits have to carry it.
+//! module.propagate()?;
+//! assert_eq!(module.verify(), []);
+//! assert_eq!(module.to_string(), "\
+//! %twice = func(%2:i32, %3:bool):i32 {
+//!   $B1: {
+//!     %4:i32 = loop [b: $B2, c: $B3] {  # loop_1
+//!       $B2: {  # body
+//!         %5:i32 = add %2, %2
+//!         if %3 [t: $B4, f: $B5] {  # if_1
+//!           $B4: {  # true
+//!             exit_loop %5  # loop_1
+//!           }
+//!           $B5: {  # false
+//!             exit_loop %5  # loop_1
+//!           }
+//!         }
+//!         unreachable
+//!       }
+//!       $B3: {  # continuing
+//!         next_iteration  # -> $B2
+//!       }
+//!     }
+//!     ret %4
+//!   }
+//! }
+//! ");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod builder;
+mod constant;
+mod edit;
+mod handles;
+mod instruction;
+mod module;
+pub(crate) mod print;
+mod propagate;
+mod scopes;
+mod types;
+mod verify;
+mod walk;
+
+pub use builder::{BuildError, Builder, Case, If, Loop, Scope, Switch};
+pub use constant::Constant;
+pub use handles::{
+    BlockId, ControlId, EdgeId, FunctionId, InstructionId, OperandId, StructId, Symbol, TypeId,
+    ValueId,
+};
+pub use instruction::{
+    Attribute, BinaryOp, BlockRole, ControlKind, Kind, Operation, Target, Terminator, UnaryOp,
+};
+pub use module::{Module, Owner, Source};
+pub(crate) use propagate::Carried;
+pub use propagate::TooManyArguments;
+pub(crate) use scopes::{Scopes, Time};
+pub use types::{Access, AddressSpace, ArrayCount, Member, Struct, Type};
+pub use verify::VerifyError;
+pub(crate) use walk::Event;
+
+pub use crate::spirv::FloatFormat;

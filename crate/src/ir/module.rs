@@ -1,0 +1,447 @@
+//! The arenas that hold a module, and the questions that can be asked of them.
+
+use std::iter::successors;
+
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityList, EntityRef, ListPool, PrimaryMap};
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::{
+    Attribute, BlockId, BlockRole, Constant, ControlId, ControlKind, EdgeId, FloatFormat,
+    FunctionId, InstructionId, Kind, OperandId, Struct, StructId, Symbol, Target, Type, TypeId,
+    ValueId,
+};
+
+/// Types, constants, a root block and functions. `Display` prints it.
+#[derive(Clone)]
+pub struct Module {
+    pub(super) symbols: IndexSet<Box<str>, FxBuildHasher>,
+    pub(super) types: IndexSet<Type, FxBuildHasher>,
+    pub(crate) structs: PrimaryMap<StructId, Struct>,
+    pub(super) constants: IndexMap<(TypeId, Constant), ValueId, FxBuildHasher>,
+    pub(super) values: PrimaryMap<ValueId, ValueData>,
+    pub(super) operands: PrimaryMap<OperandId, OperandData>,
+    pub(super) instructions: PrimaryMap<InstructionId, InstructionData>,
+    pub(super) blocks: PrimaryMap<BlockId, BlockData>,
+    pub(super) controls: PrimaryMap<ControlId, ControlData>,
+    pub(super) edges: PrimaryMap<EdgeId, EdgeData>,
+    pub(super) functions: PrimaryMap<FunctionId, FunctionData>,
+    pub(super) parameter_attributes: FxHashMap<ValueId, Vec<Attribute>>,
+    pub(super) value_lists: ListPool<ValueId>,
+    pub(super) operand_lists: ListPool<OperandId>,
+    pub(super) block_lists: ListPool<BlockId>,
+    pub(super) edge_lists: ListPool<EdgeId>,
+    /// How many arguments all edges have.
+    pub(super) argument_count: usize,
+}
+
+/// Where a value comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Source {
+    /// A result of this instruction, at this position.
+    Result(InstructionId, u32),
+    /// A parameter of this block, at this position.
+    BlockParameter(BlockId, u32),
+    /// A parameter of this function, at this position.
+    FunctionParameter(FunctionId, u32),
+    /// The function itself, as a call names it.
+    Function(FunctionId),
+    /// A constant, which [`Module::constant`] gives.
+    Constant,
+}
+
+/// What a block belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    /// It is the root block.
+    Module,
+    /// It is the body of this function.
+    Function(FunctionId),
+    /// It is a block of this control.
+    Control(ControlId),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Definition {
+    Made(Source),
+    /// By its place in the table of constants.
+    Constant(u32),
+}
+
+#[derive(Clone)]
+pub(super) struct ValueData {
+    pub ty: TypeId,
+    pub definition: Definition,
+    pub name: PackedOption<Symbol>,
+    pub first_use: PackedOption<OperandId>,
+}
+
+/// A node in its value's doubly linked list of uses, so that it can move in constant time.
+#[derive(Clone)]
+pub(super) struct OperandData {
+    pub value: ValueId,
+    pub user: InstructionId,
+    pub edge: PackedOption<EdgeId>,
+    /// Among the edge's arguments, or else the user's operands.
+    pub position: u32,
+    pub previous: PackedOption<OperandId>,
+    pub next: PackedOption<OperandId>,
+}
+
+#[derive(Clone)]
+pub(super) struct InstructionData {
+    pub kind: Kind,
+    pub operands: EntityList<OperandId>,
+    pub results: EntityList<ValueId>,
+    pub edges: EntityList<EdgeId>,
+    pub attributes: Vec<Attribute>,
+    /// None once it is removed.
+    pub block: PackedOption<BlockId>,
+    pub previous: PackedOption<InstructionId>,
+    pub next: PackedOption<InstructionId>,
+}
+
+#[derive(Clone)]
+pub(super) struct BlockData {
+    pub role: BlockRole,
+    pub owner: Owner,
+    /// The next block of the same control.
+    pub sibling: PackedOption<BlockId>,
+    pub parameters: EntityList<ValueId>,
+    pub incoming: EntityList<EdgeId>,
+    pub first: PackedOption<InstructionId>,
+    pub last: PackedOption<InstructionId>,
+    pub selectors: EntityList<ValueId>,
+    pub is_default: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct ControlData {
+    pub kind: ControlKind,
+    pub instruction: InstructionId,
+    pub blocks: EntityList<BlockId>,
+    pub exits: EntityList<EdgeId>,
+}
+
+#[derive(Clone)]
+pub(super) struct EdgeData {
+    pub from: InstructionId,
+    pub target: Target,
+    pub arguments: EntityList<OperandId>,
+}
+
+#[derive(Clone)]
+pub(crate) struct FunctionData {
+    pub(super) value: ValueId,
+    pub(super) parameters: EntityList<ValueId>,
+    pub(super) return_type: TypeId,
+    pub(super) body: PackedOption<BlockId>,
+    pub attributes: Vec<Attribute>,
+    pub is_entry_point: bool,
+    /// It has a body that could not be read, so nothing is known of what it does.
+    pub is_left_out: bool,
+}
+
+impl Default for Module {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Module {
+    /// A module with an empty root block.
+    pub fn new() -> Self {
+        let int = |signed| Type::Int { signed, width: 32 };
+        let mut module = Self {
+            symbols: IndexSet::default(),
+            types: [Type::Void, Type::Bool, int(true), int(false), Type::Float(FloatFormat::F32)]
+                .into_iter()
+                .collect(),
+            structs: PrimaryMap::new(),
+            constants: IndexMap::default(),
+            values: PrimaryMap::new(),
+            operands: PrimaryMap::new(),
+            instructions: PrimaryMap::new(),
+            blocks: PrimaryMap::new(),
+            controls: PrimaryMap::new(),
+            edges: PrimaryMap::new(),
+            functions: PrimaryMap::new(),
+            parameter_attributes: FxHashMap::default(),
+            value_lists: ListPool::new(),
+            operand_lists: ListPool::new(),
+            block_lists: ListPool::new(),
+            edge_lists: ListPool::new(),
+            argument_count: 0,
+        };
+        module.add_block(BlockRole::Root, Owner::Module);
+        module
+    }
+
+    /// The handle of a string, which is the same each time. Indexing the module gives it back.
+    pub fn symbol(&mut self, text: &str) -> Symbol {
+        Symbol::new(
+            self.symbols
+                .get_index_of(text)
+                .unwrap_or_else(|| self.symbols.insert_full(text.into()).0),
+        )
+    }
+
+    /// The type of a value.
+    pub fn type_of(&self, value: ValueId) -> TypeId {
+        self.values[value].ty
+    }
+
+    /// Where a value comes from.
+    pub fn source(&self, value: ValueId) -> Source {
+        match self.values[value].definition {
+            Definition::Made(source) => source,
+            Definition::Constant(_) => Source::Constant,
+        }
+    }
+
+    /// The name that a value would like in the printed text.
+    pub fn name(&self, value: ValueId) -> Option<&str> {
+        self.values[value].name.expand().map(|name| &self[name])
+    }
+
+    /// Every operand and argument that holds a value, in no particular order.
+    pub fn uses(&self, value: ValueId) -> impl Iterator<Item = OperandId> {
+        successors(self.values[value].first_use.expand(), |&operand| {
+            self.operands[operand].next.expand()
+        })
+    }
+
+    /// The value that an operand holds.
+    pub fn value(&self, operand: OperandId) -> ValueId {
+        self.operands[operand].value
+    }
+
+    /// The instruction that an operand or argument belongs to.
+    pub fn user(&self, operand: OperandId) -> InstructionId {
+        self.operands[operand].user
+    }
+
+    /// The place of an operand among its instruction's, or of an argument among its edge's.
+    pub fn position(&self, operand: OperandId) -> usize {
+        self.operands[operand].position as usize
+    }
+
+    /// The edge that an argument travels on. None for an instruction's own operand.
+    pub fn edge_of(&self, operand: OperandId) -> Option<EdgeId> {
+        self.operands[operand].edge.expand()
+    }
+
+    /// What an instruction is.
+    pub fn kind(&self, instruction: InstructionId) -> Kind {
+        self.instructions[instruction].kind
+    }
+
+    /// An instruction's own operands, without the arguments of its edges.
+    pub fn operands(&self, instruction: InstructionId) -> &[OperandId] {
+        self.instructions[instruction].operands.as_slice(&self.operand_lists)
+    }
+
+    /// An instruction's results: none, one or many.
+    pub fn results(&self, instruction: InstructionId) -> &[ValueId] {
+        self.instructions[instruction].results.as_slice(&self.value_lists)
+    }
+
+    /// The edges that start at an instruction: one for most terminators, two for `break_if`, and
+    /// one for each case of a `switch`.
+    pub fn edges(&self, instruction: InstructionId) -> &[EdgeId] {
+        self.instructions[instruction].edges.as_slice(&self.edge_lists)
+    }
+
+    /// An instruction's attributes.
+    pub fn attributes(&self, instruction: InstructionId) -> &[Attribute] {
+        &self.instructions[instruction].attributes
+    }
+
+    /// The block that holds an instruction. None once it is removed.
+    pub fn block_of(&self, instruction: InstructionId) -> Option<BlockId> {
+        self.instructions[instruction].block.expand()
+    }
+
+    /// A block's own instructions in order, without those nested in its controls.
+    pub fn instructions(&self, block: BlockId) -> impl Iterator<Item = InstructionId> {
+        successors(self.blocks[block].first.expand(), |&instruction| {
+            self.instructions[instruction].next.expand()
+        })
+    }
+
+    /// What a block is to its owner.
+    pub fn role(&self, block: BlockId) -> BlockRole {
+        self.blocks[block].role
+    }
+
+    /// What a block belongs to.
+    pub fn owner(&self, block: BlockId) -> Owner {
+        self.blocks[block].owner
+    }
+
+    /// The constants that choose a case, and whether it is the default.
+    pub fn selectors(&self, case: BlockId) -> (&[ValueId], bool) {
+        (self.blocks[case].selectors.as_slice(&self.value_lists), self.blocks[case].is_default)
+    }
+
+    /// Whether a control is an `if`, a `loop`, a `switch` or a `scope`.
+    pub fn control_kind(&self, control: ControlId) -> ControlKind {
+        self.controls[control].kind
+    }
+
+    /// The instruction that a control is.
+    pub fn control_instruction(&self, control: ControlId) -> InstructionId {
+        self.controls[control].instruction
+    }
+
+    /// A control's blocks, in the order of the text.
+    pub fn blocks(&self, control: ControlId) -> &[BlockId] {
+        self.controls[control].blocks.as_slice(&self.block_lists)
+    }
+
+    /// The first block of a control that has this role.
+    pub fn block_with_role(&self, control: ControlId, role: BlockRole) -> Option<BlockId> {
+        self.blocks(control).iter().copied().find(|&block| self.role(block) == role)
+    }
+
+    /// Every edge that leaves a control for the instruction after it.
+    pub fn exits(&self, control: ControlId) -> &[EdgeId] {
+        self.incoming(Target::After(control))
+    }
+
+    /// Every edge that leads to a target.
+    pub fn incoming(&self, target: Target) -> &[EdgeId] {
+        match target {
+            Target::After(control) => self.controls[control].exits.as_slice(&self.edge_lists),
+            Target::Block(block) => self.blocks[block].incoming.as_slice(&self.edge_lists),
+        }
+    }
+
+    /// A control's results or a block's parameters.
+    pub fn receivers(&self, target: Target) -> &[ValueId] {
+        match target {
+            Target::After(control) => self.results(self.control_instruction(control)),
+            Target::Block(block) => self.blocks[block].parameters.as_slice(&self.value_lists),
+        }
+    }
+
+    /// The instruction that an edge starts at.
+    pub fn origin(&self, edge: EdgeId) -> InstructionId {
+        self.edges[edge].from
+    }
+
+    /// Where an edge leads.
+    pub fn target(&self, edge: EdgeId) -> Target {
+        self.edges[edge].target
+    }
+
+    /// What an edge passes to its target's receivers.
+    pub fn arguments(&self, edge: EdgeId) -> &[OperandId] {
+        self.edges[edge].arguments.as_slice(&self.operand_lists)
+    }
+
+    /// All functions, in the order of the text.
+    pub fn functions(&self) -> impl Iterator<Item = FunctionId> + use<> {
+        self.functions.keys()
+    }
+
+    /// The value by which a call names a function.
+    pub fn function_value(&self, function: FunctionId) -> ValueId {
+        self.functions[function].value
+    }
+
+    /// A function's parameters.
+    pub fn function_parameters(&self, function: FunctionId) -> &[ValueId] {
+        self.functions[function].parameters.as_slice(&self.value_lists)
+    }
+
+    /// The type that a function returns.
+    pub fn return_type(&self, function: FunctionId) -> TypeId {
+        self.functions[function].return_type
+    }
+
+    /// A function's block. None if it is only declared.
+    pub fn body(&self, function: FunctionId) -> Option<BlockId> {
+        self.functions[function].body.expand()
+    }
+}
+
+/// Short cuts for the crate's own stages.
+impl Module {
+    pub(crate) fn function(&self, function: FunctionId) -> &FunctionData {
+        &self.functions[function]
+    }
+
+    pub(crate) fn operand_value(
+        &self,
+        instruction: InstructionId,
+        position: usize,
+    ) -> Option<ValueId> {
+        self.operands(instruction).get(position).map(|&operand| self.value(operand))
+    }
+
+    /// An instruction's operands and then its edges' arguments, which is their order in the text.
+    pub(crate) fn all_operands(
+        &self,
+        instruction: InstructionId,
+    ) -> impl Iterator<Item = OperandId> {
+        let arguments = self.edges(instruction).iter().flat_map(|&edge| self.arguments(edge));
+        self.operands(instruction).iter().chain(arguments).copied()
+    }
+
+    /// The target that a value is a receiver of, and its position there.
+    pub(crate) fn as_receiver(&self, value: ValueId) -> Option<(Target, usize)> {
+        match self.source(value) {
+            Source::BlockParameter(block, position) => {
+                Some((Target::Block(block), position as usize))
+            }
+            Source::Result(instruction, position) => match self.kind(instruction) {
+                Kind::Control(control) => Some((Target::After(control), position as usize)),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// The receiver that an argument is passed to.
+    pub(crate) fn receiver_of(&self, argument: OperandId) -> Option<ValueId> {
+        self.receivers(self.target(self.edge_of(argument)?)).get(self.position(argument)).copied()
+    }
+
+    /// The control that a target is after or in.
+    pub(crate) fn control_of(&self, target: Target) -> Option<ControlId> {
+        match target {
+            Target::After(control) => Some(control),
+            Target::Block(block) => match self.owner(block) {
+                Owner::Control(control) => Some(control),
+                Owner::Module | Owner::Function(_) => None,
+            },
+        }
+    }
+
+    /// The block at whose top level a target's receivers are defined.
+    pub(crate) fn block_at(&self, target: Target) -> Option<BlockId> {
+        match target {
+            Target::After(control) => self.block_of(self.control_instruction(control)),
+            Target::Block(block) => Some(block),
+        }
+    }
+
+    pub(crate) fn has_attribute(&self, attributes: &[Attribute], name: &str) -> bool {
+        attributes.iter().any(|attribute| &self[attribute.name] == name)
+    }
+
+    pub(crate) fn argument_count(&self) -> usize {
+        self.argument_count
+    }
+}
+
+impl std::ops::Index<Symbol> for Module {
+    type Output = str;
+
+    fn index(&self, symbol: Symbol) -> &str {
+        &self.symbols[symbol.index()]
+    }
+}

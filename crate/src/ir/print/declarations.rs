@@ -1,0 +1,142 @@
+//! Prints the outer layers of a module: its structs, its root block, its functions and their blocks.
+
+use super::names::identifier;
+use super::{Line, Printer, TooLong};
+use crate::ir::{BlockId, Event, FunctionId, Owner, StructId, Target, ValueId};
+use crate::text::Span;
+
+impl Printer<'_> {
+    pub(super) fn declarations(&mut self) -> Result<(), TooLong> {
+        for id in self.module.structs.keys() {
+            self.blank_line()?;
+            self.structure(id)?;
+        }
+        let long_constants = self.speller.spell_composites().ok_or(TooLong)?;
+        if !long_constants.is_empty() || self.module.instructions(BlockId::ROOT).next().is_some() {
+            self.blank_line()?;
+            self.root(&long_constants)?;
+        }
+        if !self.module.functions.is_empty() {
+            self.blank_line()?;
+        }
+        self.module.functions().try_for_each(|function| self.function(function))
+    }
+
+    /// Sets a section off from the one before it.
+    fn blank_line(&mut self) -> Result<(), TooLong> {
+        if self.out.text.is_empty() {
+            return Ok(());
+        }
+        self.start_line(Line::Blank);
+        self.end_line()
+    }
+
+    fn structure(&mut self, id: StructId) -> Result<(), TooLong> {
+        let module = self.module;
+        self.start_line(Line::Struct(id));
+        self.out.text.push_str(self.speller.namer.structure(id));
+        self.text(" = struct");
+        self.attributes(&module[id].attributes);
+        self.text(" {");
+        self.end_line()?;
+        self.depth += 1;
+        for member in &module[id].members {
+            self.start_line(Line::Struct(id));
+            let name = member
+                .name
+                .map_or_else(|| self.speller.namer.anonymous(), |name| identifier(&module[name]));
+            self.text(&name);
+            self.text(":");
+            self.ty(member.ty);
+            self.text(if member.attributes.is_empty() { "" } else { " " });
+            self.attribute_list(&member.attributes, ", ");
+            self.end_line()?;
+        }
+        self.close(Line::Struct(id))
+    }
+
+    fn root(&mut self, long_constants: &[(ValueId, Span)]) -> Result<(), TooLong> {
+        self.open_block(BlockId::ROOT)?;
+        for &(constant, text) in long_constants {
+            self.start_line(Line::Constant(constant));
+            self.definition(constant);
+            self.text(" = let ");
+            self.out.text.push_str(self.speller.kept(text));
+            self.end_line()?;
+        }
+        self.module.walk(BlockId::ROOT).skip(1).try_for_each(|event| self.event(event))
+    }
+
+    fn function(&mut self, function: FunctionId) -> Result<(), TooLong> {
+        let (module, start) = (self.module, self.out.text.len());
+        let value = module.function_value(function);
+        self.start_line(Line::Function(function));
+        if module.function(function).is_left_out {
+            self.text("# ");
+            self.out.values[value] = self.value(value);
+            self.text(" is left out: its control flow has a fault");
+            return self.end_line();
+        }
+        self.out.values[value] = self.value(value);
+        self.text(" =");
+        self.attributes(&module.function(function).attributes);
+        self.text(" func(");
+        self.list(module.function_parameters(function), ", ", |printer, &parameter| {
+            printer.definition(parameter);
+            if let Some(attributes) = module.parameter_attributes.get(&parameter) {
+                printer.text(" [");
+                printer.attribute_list(attributes, ", ");
+                printer.text("]");
+            }
+        });
+        self.text("):");
+        self.ty(module.return_type(function));
+        self.text(" {");
+        self.end_line()?;
+        self.depth += 1;
+        if let Some(body) = module.body(function) {
+            module.walk(body).try_for_each(|event| self.event(event))?;
+        }
+        self.close(Line::FunctionEnd(function))?;
+        self.out.functions[function] = Span::new(start, self.out.text.len() - 1);
+        Ok(())
+    }
+
+    fn event(&mut self, event: Event) -> Result<(), TooLong> {
+        match event {
+            Event::Enter(block) => self.open_block(block),
+            Event::Instruction(instruction) => self.instruction(instruction),
+            Event::Leave(block) => self.close(Line::BlockEnd(block)),
+            Event::Close(control) => self.close(Line::ControlEnd(control)),
+        }
+    }
+
+    fn open_block(&mut self, block: BlockId) -> Result<(), TooLong> {
+        self.start_line(Line::Block(block));
+        self.out.blocks[block] = self.block_name(block);
+        let parameters = self.module.receivers(Target::Block(block));
+        if !parameters.is_empty() {
+            self.text(" (");
+            self.list(parameters, ", ", |printer, &parameter| printer.definition(parameter));
+            self.text(")");
+        }
+        self.text(": {");
+        if !matches!(self.module.owner(block), Owner::Function(_)) {
+            self.text("  # ");
+            self.text(self.module.role(block).spelling());
+        }
+        self.depth += 1;
+        self.end_line()
+    }
+
+    pub(super) fn block_name(&mut self, block: BlockId) -> Span {
+        if self.block_numbers[block] == 0 {
+            self.block_count += 1;
+            self.block_numbers[block] = self.block_count;
+        }
+        let start = self.out.text.len();
+        self.text("$B");
+        self.number(self.block_numbers[block]);
+        self.since(start)
+    }
+}

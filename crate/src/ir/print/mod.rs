@@ -1,0 +1,240 @@
+//! Prints a module in Tint's notation, and records a span for everything that it prints.
+//!
+//! It changes nothing. Blocks, controls and values are numbered in order of first appearance.
+
+mod declarations;
+mod instructions;
+mod names;
+mod spell;
+
+use std::fmt;
+
+use cranelift_entity::SecondaryMap;
+
+pub(crate) use names::{Name, Style, given_name};
+
+use self::names::TintStyle;
+use self::spell::Speller;
+use super::{
+    Attribute, BlockId, ControlId, FunctionId, InstructionId, Module, OperandId, StructId, Type,
+    TypeId, ValueId,
+};
+use crate::limits;
+use crate::text::Span;
+
+/// Indentation stops growing here, or the text of a deep nest would be quadratic.
+const DEEPEST: usize = 200;
+const SPACES: &str = match str::from_utf8(&[b' '; DEEPEST]) {
+    Ok(spaces) => spaces,
+    Err(_) => unreachable!(),
+};
+
+/// What a line of the text shows. A closing brace counts as the thing that it closes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Line {
+    Blank,
+    Struct(StructId),
+    Constant(ValueId),
+    Function(FunctionId),
+    FunctionEnd(FunctionId),
+    Block(BlockId),
+    BlockEnd(BlockId),
+    Instruction(InstructionId),
+    ControlEnd(ControlId),
+}
+
+/// The text of a module, and where everything is in it. What was not printed has an empty span.
+#[derive(Default)]
+pub(crate) struct Printed {
+    pub text: String,
+    pub lines: Vec<Line>,
+    /// The name of each value where it is defined.
+    pub values: SecondaryMap<ValueId, Span>,
+    pub operands: SecondaryMap<OperandId, Span>,
+    /// An instruction's own line, without its indentation and comment.
+    pub instructions: SecondaryMap<InstructionId, Span>,
+    /// The `$B1` on a block's first line.
+    pub blocks: SecondaryMap<BlockId, Span>,
+    /// The `loop_1` on a control's first line.
+    pub controls: SecondaryMap<ControlId, Span>,
+    pub functions: SecondaryMap<FunctionId, Span>,
+}
+
+/// The text would pass [`limits::PRINTED_BYTES`].
+pub(crate) struct TooLong;
+
+pub(crate) fn print(module: &Module, style: &dyn Style) -> Result<Printed, TooLong> {
+    let mut printer = Printer {
+        module,
+        style,
+        speller: Speller::new(module, style),
+        out: Printed {
+            text: String::with_capacity(module.instructions.len() * 48),
+            values: SecondaryMap::with_capacity(module.values.len()),
+            operands: SecondaryMap::with_capacity(module.operands.len()),
+            instructions: SecondaryMap::with_capacity(module.instructions.len()),
+            ..Printed::default()
+        },
+        depth: 0,
+        block_numbers: SecondaryMap::new(),
+        block_count: 0,
+        control_counts: [0; 4],
+    };
+    printer.declarations()?;
+    Ok(printer.out)
+}
+
+/// Spells a type or a constant on its own, for a message.
+pub(crate) fn spell_value(module: &Module, style: &dyn Style, value: ValueId) -> String {
+    Speller::new(module, style).value(value).into()
+}
+
+pub(crate) fn spell_type(module: &Module, style: &dyn Style, ty: TypeId) -> String {
+    Speller::new(module, style).ty(ty).into()
+}
+
+impl Module {
+    /// A type as it is printed, such as `vec3<f32>`.
+    pub fn type_name(&self, ty: TypeId) -> String {
+        spell_type(self, &TintStyle, ty)
+    }
+
+    /// How a shader would spell a component of a type, such as `[2].color.x`.
+    pub(crate) fn component_name(&self, mut ty: TypeId, path: &[u32]) -> String {
+        let mut text = String::new();
+        for &index in path {
+            let member = match self[ty] {
+                Type::Vector { count: ..=4, .. } => "xyzw".get(index as usize..=index as usize),
+                Type::Struct(id) => self[id]
+                    .members
+                    .get(index as usize)
+                    .and_then(|member| Some(&self[member.name?])),
+                _ => None,
+            };
+            text += &member
+                .map_or(format!("[{index}]"), |member| format!(".{}", names::identifier(member)));
+            ty = self.element_type(ty, Some(index.into())).unwrap_or(ty);
+        }
+        text
+    }
+}
+
+impl fmt::Display for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match print(self, &TintStyle) {
+            Ok(printed) => f.write_str(&printed.text),
+            Err(TooLong) => writeln!(
+                f,
+                "# the text would pass the limit of {} MiB",
+                limits::PRINTED_BYTES >> 20
+            ),
+        }
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+struct Printer<'a> {
+    module: &'a Module,
+    style: &'a dyn Style,
+    speller: Speller<'a>,
+    out: Printed,
+    depth: usize,
+    block_numbers: SecondaryMap<BlockId, u32>,
+    block_count: u32,
+    /// By kind.
+    control_counts: [u32; 4],
+}
+
+impl Printer<'_> {
+    fn start_line(&mut self, line: Line) {
+        self.out.lines.push(line);
+        self.text(&SPACES[..DEEPEST.min(2 * self.depth)]);
+    }
+
+    fn end_line(&mut self) -> Result<(), TooLong> {
+        self.out.text.push('\n');
+        if self.is_too_long() { Err(TooLong) } else { Ok(()) }
+    }
+
+    fn close(&mut self, line: Line) -> Result<(), TooLong> {
+        self.depth -= 1;
+        self.start_line(line);
+        self.text("}");
+        self.end_line()
+    }
+
+    /// One line can hold a long name any number of times, so nothing long is written once this holds.
+    fn is_too_long(&self) -> bool {
+        self.out.text.len() > limits::PRINTED_BYTES
+    }
+
+    #[inline]
+    fn text(&mut self, text: &str) {
+        self.out.text.push_str(text);
+    }
+
+    fn number(&mut self, number: u32) {
+        self.text(itoa::Buffer::new().format(number));
+    }
+
+    fn since(&self, start: usize) -> Span {
+        Span::new(start, self.out.text.len())
+    }
+
+    fn value(&mut self, value: ValueId) -> Span {
+        let start = self.out.text.len();
+        if !self.is_too_long() {
+            self.out.text.push_str(self.speller.value(value));
+        }
+        self.since(start)
+    }
+
+    fn ty(&mut self, ty: TypeId) {
+        if !self.is_too_long() {
+            self.out.text.push_str(self.speller.ty(ty));
+        }
+    }
+
+    /// `%1:i32`
+    fn definition(&mut self, value: ValueId) {
+        self.out.values[value] = self.value(value);
+        self.text(":");
+        self.ty(self.module.type_of(value));
+    }
+
+    #[inline]
+    fn list<T>(&mut self, items: &[T], separator: &str, mut print: impl FnMut(&mut Self, &T)) {
+        for (position, item) in items.iter().enumerate() {
+            if position > 0 {
+                self.text(separator);
+            }
+            print(self, item);
+        }
+    }
+
+    fn attribute_list(&mut self, attributes: &[Attribute], separator: &str) {
+        self.list(attributes, separator, |printer, attribute| {
+            printer.text("@");
+            printer.text(&printer.module[attribute.name]);
+            if !attribute.arguments.is_empty() {
+                printer.text("(");
+                printer
+                    .list(&attribute.arguments, ", ", |printer, &value| _ = printer.value(value));
+                printer.text(")");
+            }
+        });
+    }
+
+    /// Each attribute with a space before it.
+    fn attributes(&mut self, attributes: &[Attribute]) {
+        if !attributes.is_empty() {
+            self.text(" ");
+            self.attribute_list(attributes, " ");
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Gives each value and struct a name of its own, when it first appears in the text.
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Constant, Module, OperandId, StructId, ValueId};
+use crate::text::Span;
+
+/// What a value would like to be called, without the `%`.
+#[derive(Clone, Copy)]
+pub(crate) enum Name<'a> {
+    /// Its place in the order of appearance.
+    Numbered,
+    /// This, once it is made an identifier and free.
+    Wanted(&'a str),
+    /// Exactly this, which the style knows to be unique.
+    Exact(&'a str),
+    /// This with the first free suffix.
+    After(&'a str),
+}
+
+/// What the printer cannot know from the IR alone. The defaults are Tint's.
+pub(crate) trait Style {
+    fn name<'a>(&'a self, module: &'a Module, value: ValueId) -> Name<'a> {
+        given_name(module, value)
+    }
+
+    /// Whether a name is kept for a [`Name::Exact`].
+    fn reserves(&self, _name: &str) -> bool {
+        false
+    }
+
+    /// What to call an operand that an error is about.
+    fn fault(&self, _operand: OperandId) -> Option<&str> {
+        None
+    }
+}
+
+pub(super) struct TintStyle;
+
+impl Style for TintStyle {}
+
+/// The name that a value has in the module itself.
+pub(crate) fn given_name(module: &Module, value: ValueId) -> Name<'_> {
+    match module.constant(value) {
+        Some(&Constant::Unknown(name)) => Name::Wanted(&module[name]),
+        _ => module.name(value).map_or(Name::Numbered, Name::Wanted),
+    }
+}
+
+/// Each character other than a letter or a digit becomes `_`.
+pub(super) fn identifier(name: &str) -> String {
+    name.chars()
+        .map(|character| if character.is_alphanumeric() { character } else { '_' })
+        .collect()
+}
+
+/// The names that are taken, and for each the last suffix that was tried after it.
+#[derive(Default)]
+struct Namespace(FxHashMap<String, u32>);
+
+impl Namespace {
+    /// Takes `base` if that is allowed and free, or else `base` with the first free suffix.
+    fn take(
+        &mut self,
+        base: &str,
+        may_be_bare: bool,
+        is_reserved: &dyn Fn(&str) -> bool,
+    ) -> String {
+        let known = self.0.get(base).copied();
+        let mut suffix = known.unwrap_or(0);
+        let mut name = base.to_string();
+        if !may_be_bare || known.is_some() {
+            while name.len() == base.len() || self.0.contains_key(&name) || is_reserved(&name) {
+                suffix += 1;
+                name.truncate(base.len());
+                name.push('_');
+                name.push_str(itoa::Buffer::new().format(suffix));
+            }
+            self.0.insert(base.into(), suffix);
+        }
+        self.0.insert(name.clone(), 0);
+        name
+    }
+
+    fn take_wanted(&mut self, wanted: &str, is_reserved: &dyn Fn(&str) -> bool) -> String {
+        let name = identifier(wanted);
+        self.take(
+            &name,
+            !name.bytes().all(|byte| byte.is_ascii_digit()) && !is_reserved(&name),
+            is_reserved,
+        )
+    }
+}
+
+pub(super) struct Namer<'a> {
+    module: &'a Module,
+    style: &'a dyn Style,
+    text: String,
+    values: SecondaryMap<ValueId, Span>,
+    structs: SecondaryMap<StructId, Span>,
+    value_names: Namespace,
+    struct_names: Namespace,
+    /// How many values have appeared. Named ones use up a number too.
+    count: u32,
+}
+
+impl<'a> Namer<'a> {
+    pub fn new(module: &'a Module, style: &'a dyn Style) -> Self {
+        let (values, structs) = (SecondaryMap::new(), SecondaryMap::new());
+        let (value_names, struct_names) = Default::default();
+        Self {
+            module,
+            style,
+            text: String::new(),
+            values,
+            structs,
+            value_names,
+            struct_names,
+            count: 0,
+        }
+    }
+
+    /// A value's name, with its `%`.
+    pub fn value(&mut self, value: ValueId) -> &str {
+        if self.values[value].end == 0 {
+            let (start, style) = (self.text.len(), self.style);
+            let is_reserved = |name: &str| style.reserves(name);
+            self.count += 1;
+            self.text.push('%');
+            match style.name(self.module, value) {
+                Name::Numbered => self.text.push_str(itoa::Buffer::new().format(self.count)),
+                Name::Wanted(name) => {
+                    self.text += &self.value_names.take_wanted(name, &is_reserved)
+                }
+                Name::Exact(name) => self.text.push_str(name),
+                Name::After(name) => self.text += &self.value_names.take(name, false, &is_reserved),
+            }
+            self.values[value] = Span::new(start, self.text.len());
+        }
+        self.values[value].of(&self.text)
+    }
+
+    pub fn structure(&mut self, id: StructId) -> &str {
+        if self.structs[id].end == 0 {
+            let start = self.text.len();
+            let name = match self.module[id].name {
+                Some(name) => self.struct_names.take_wanted(&self.module[name], &|_| false),
+                None => self.anonymous(),
+            };
+            self.text += &name;
+            self.structs[id] = Span::new(start, self.text.len());
+        }
+        self.structs[id].of(&self.text)
+    }
+
+    /// A name for a struct or a member that has none.
+    pub fn anonymous(&mut self) -> String {
+        self.struct_names.take("tint_symbol", true, &|_| false)
+    }
+}

@@ -1,0 +1,301 @@
+//! The text of types and constants, kept in proportion to the module.
+//!
+//! A few instructions can declare a type or a constant whose full text is astronomically long. So
+//! a long type is cut short and a long constant is named. The functions that call themselves here
+//! write text on each call and stop at [`LONGEST`], which bounds their depth.
+
+use std::fmt::Write;
+
+use cranelift_entity::SecondaryMap;
+
+use super::names::{Namer, Style};
+use crate::ir::{
+    Access, AddressSpace, ArrayCount, Constant, FloatFormat, Module, Type, TypeId, ValueId,
+};
+use crate::limits;
+use crate::text::Span;
+
+const LONGEST: usize = 1000;
+
+pub(super) struct Speller<'a> {
+    module: &'a Module,
+    pub namer: Namer<'a>,
+    /// The texts that have been made, end to end.
+    texts: String,
+    types: SecondaryMap<TypeId, Span>,
+    constants: SecondaryMap<ValueId, Span>,
+}
+
+impl<'a> Speller<'a> {
+    pub fn new(module: &'a Module, style: &'a dyn Style) -> Self {
+        let (types, constants) = (SecondaryMap::new(), SecondaryMap::new());
+        Self { module, namer: Namer::new(module, style), texts: String::new(), types, constants }
+    }
+
+    pub fn ty(&mut self, ty: TypeId) -> &str {
+        if self.types[ty].end == 0 {
+            let mut text = String::new();
+            self.write_type(&mut text, ty, LONGEST);
+            self.types[ty] = self.keep(&text);
+        }
+        self.types[ty].of(&self.texts)
+    }
+
+    /// A constant's text, or any other value's name.
+    pub fn value(&mut self, value: ValueId) -> &str {
+        let Some(constant) = self.module.constant(value) else { return self.namer.value(value) };
+        if self.constants[value].end == 0 {
+            let mut text = String::new();
+            self.write_constant(&mut text, value, constant, LONGEST);
+            self.constants[value] = self.keep(&text);
+        }
+        self.constants[value].of(&self.texts)
+    }
+
+    /// Spells every composite from its parts, which come before it. Gives those that are too long
+    /// to repeat, each with its text: from here on they go by name. None past the limit on text.
+    pub fn spell_composites(&mut self) -> Option<Vec<(ValueId, Span)>> {
+        let mut long = Vec::new();
+        for ((ty, constant), &value) in &self.module.constants {
+            let Constant::Composite(parts) = constant else { continue };
+            let mut text = format!("{}(", self.ty(*ty));
+            for (position, &part) in parts.iter().enumerate() {
+                text += if position > 0 { ", " } else { "" };
+                text += self.value(part);
+            }
+            text.push(')');
+            self.constants[value] = self.keep(&text);
+            if text.len() > LONGEST {
+                long.push((value, self.constants[value]));
+                let name = self.namer.value(value).to_string();
+                self.constants[value] = self.keep(&name);
+            }
+            if self.texts.len() > limits::PRINTED_BYTES {
+                return None;
+            }
+        }
+        Some(long)
+    }
+
+    pub fn kept(&self, span: Span) -> &str {
+        span.of(&self.texts)
+    }
+
+    fn keep(&mut self, text: &str) -> Span {
+        self.texts += text;
+        Span::new(self.texts.len() - text.len(), self.texts.len())
+    }
+
+    /// Writes `ty`, with `…` for whatever would start once `out` is `room` long.
+    fn write_type(&mut self, out: &mut String, ty: TypeId, room: usize) {
+        let module = self.module;
+        if out.len() >= room {
+            return out.push('…');
+        }
+        let (before, inner, after) = match module[ty] {
+            Type::Void => return out.push_str("void"),
+            Type::Bool => return out.push_str("bool"),
+            Type::Int { signed, width } => {
+                return *out += &format!("{}{width}", if signed { 'i' } else { 'u' });
+            }
+            Type::Float(format) => return out.push_str(float_names(format).0),
+            Type::Struct(id) => return out.push_str(self.namer.structure(id)),
+            Type::Unknown(name) => return out.push_str(&module[name]),
+            Type::Opaque { name, ref parameters } => {
+                return self.write_opaque(out, &module[name], parameters, room);
+            }
+            Type::Vector { element, count } => (format!("vec{count}<"), Some(element), ">".into()),
+            Type::Matrix { column, count } => {
+                let rows = module.element_count(column).unwrap_or(0);
+                (format!("mat{count}x{rows}<"), Some(module.scalar_type(ty)), ">".into())
+            }
+            Type::Array { element, count, stride } => {
+                let count = match count {
+                    ArrayCount::Fixed(count) => format!(", {count}"),
+                    ArrayCount::Value(value) => format!(", {}", self.namer.value(value)),
+                    ArrayCount::Runtime => String::new(),
+                };
+                match stride {
+                    Some(stride) => (
+                        "spirv.explicit_layout_array<".into(),
+                        Some(element),
+                        format!("{count}, stride={stride}>"),
+                    ),
+                    None => ("array<".into(), Some(element), count + ">"),
+                }
+            }
+            Type::Pointer { space, pointee, access } => {
+                let access = if access == Access::Read { ", read>" } else { ", read_write>" };
+                let space = space_name(module, space);
+                (
+                    pointee
+                        .map_or(format!("spirv.untyped_ptr<{space}"), |_| format!("ptr<{space}, ")),
+                    pointee,
+                    access.into(),
+                )
+            }
+            Type::Function { ref parameters, result } => {
+                out.push_str("func<");
+                let types = [&[result], &**parameters].concat();
+                write_list(out, &types, room, &mut |out, ty| self.write_type(out, ty, room - 1));
+                return out.push('>');
+            }
+        };
+        *out += &before;
+        if let Some(inner) = inner {
+            self.write_type(out, inner, room.saturating_sub(after.len()));
+        }
+        *out += &after;
+    }
+
+    fn write_opaque(&mut self, out: &mut String, name: &str, parameters: &[ValueId], room: usize) {
+        out.push_str(name);
+        if !parameters.is_empty() {
+            out.push('<');
+            write_list(
+                out,
+                parameters,
+                room,
+                &mut |out, value| match self.module.constant(value) {
+                    Some(constant) if self.constants[value].end == 0 => {
+                        self.write_constant(out, value, constant, room - 1)
+                    }
+                    _ => out.push_str(self.value(value)),
+                },
+            );
+            out.push('>');
+        }
+    }
+
+    fn write_constant(
+        &mut self,
+        out: &mut String,
+        value: ValueId,
+        constant: &Constant,
+        room: usize,
+    ) {
+        let ty = self.module.type_of(value);
+        match *constant {
+            Constant::Bool(value) => out.push_str(if value { "true" } else { "false" }),
+            Constant::Bits(bits) => write_number(out, &self.module[ty], bits),
+            Constant::Undef => out.push_str("undef"),
+            Constant::Immediate(text) => out.push_str(&self.module[text]),
+            Constant::Type(ty) => self.write_type(out, ty, room),
+            Constant::Unknown(_) => out.push_str(self.namer.value(value)),
+            Constant::Composite(_) => {
+                // Only before `spell_composites`, which is to say in the name of a type.
+                self.write_type(out, ty, room);
+                out.push_str("(…)");
+            }
+            Constant::Null => {
+                let start = out.len();
+                self.write_zero(out, ty, room);
+                if out.len() > room {
+                    out.truncate(start);
+                    self.write_type(out, ty, room);
+                    out.push_str("()");
+                }
+            }
+        }
+    }
+
+    fn write_zero(&mut self, out: &mut String, ty: TypeId, room: usize) {
+        let module = self.module;
+        let mut parts: Vec<_> = match module[ty] {
+            Type::Bool => return out.push_str("false"),
+            Type::Int { .. } | Type::Float(_) => return write_number(out, &module[ty], 0),
+            Type::Struct(id) => {
+                module[id].members.iter().take(LONGEST).map(|member| member.ty).collect()
+            }
+            _ => module.element_type(ty, None).into_iter().collect(),
+        };
+        if parts.iter().all(|&part| part == parts[0]) {
+            parts.truncate(1);
+        }
+        self.write_type(out, ty, room);
+        out.push('(');
+        write_list(out, &parts, room, &mut |out, part| self.write_zero(out, part, room));
+        out.push(')');
+    }
+}
+
+/// Writes items with commas between, and one `…` for all that there is no room for.
+fn write_list<T: Copy>(
+    out: &mut String,
+    items: &[T],
+    room: usize,
+    write: &mut dyn FnMut(&mut String, T),
+) {
+    for (position, &item) in items.iter().enumerate() {
+        out.push_str(if position > 0 { ", " } else { "" });
+        if out.len() >= room {
+            return out.push('…');
+        }
+        write(out, item);
+    }
+}
+
+fn write_number(out: &mut String, ty: &Type, bits: u64) {
+    let mut digits = itoa::Buffer::new();
+    match *ty {
+        Type::Int { signed, width } => {
+            let unused = 64 - width.clamp(1, 64);
+            out.push_str(if signed {
+                digits.format((bits << unused).cast_signed() >> unused)
+            } else {
+                digits.format(bits)
+            });
+            out.push(if signed { 'i' } else { 'u' });
+            out.push_str(if width == 32 { "" } else { digits.format(width) });
+        }
+        Type::Float(format) => write_float(out, format, bits),
+        _ => out.push_str(digits.format(bits)),
+    }
+}
+
+/// As Tint prints a float: with up to twenty decimals if those give the number back.
+fn write_float(out: &mut String, format: FloatFormat, bits: u64) {
+    let (value, (name, suffix)) = (format.to_f64(bits), float_names(format));
+    let _ = if value.is_nan() {
+        write!(out, "nan<{name}>({bits:#x})")
+    } else if value.is_infinite() {
+        write!(out, "{}inf<{name}>", if value < 0.0 { "-" } else { "" })
+    } else {
+        let fixed = format!("{value:.20}");
+        let is_double = format == FloatFormat::F64;
+        let gives_back =
+            |parsed: f64| if is_double { parsed == value } else { parsed as f32 == value as f32 };
+        let digits = fixed.trim_end_matches('0');
+        match fixed.parse().is_ok_and(gives_back) {
+            true => write!(out, "{digits}{}{suffix}", if digits.ends_with('.') { "0" } else { "" }),
+            false => write!(out, "{value:.*e}{suffix}", if is_double { 16 } else { 8 }),
+        }
+    };
+}
+
+/// A float type's name, and the suffix of its constants.
+fn float_names(format: FloatFormat) -> (&'static str, &'static str) {
+    match format {
+        FloatFormat::F16 => ("f16", "h"),
+        FloatFormat::F32 => ("f32", "f"),
+        FloatFormat::F64 => ("f64", "f64"),
+        FloatFormat::BF16 => ("bf16", "bf16"),
+        FloatFormat::F8E4M3 => ("f8e4m3", "f8e4m3"),
+        FloatFormat::F8E5M2 => ("f8e5m2", "f8e5m2"),
+    }
+}
+
+fn space_name(module: &Module, space: AddressSpace) -> &str {
+    match space {
+        AddressSpace::Function => "function",
+        AddressSpace::Private => "private",
+        AddressSpace::Workgroup => "workgroup",
+        AddressSpace::Uniform => "uniform",
+        AddressSpace::Storage => "storage",
+        AddressSpace::Handle => "handle",
+        AddressSpace::In => "__in",
+        AddressSpace::Out => "__out",
+        AddressSpace::Immediate => "immediate",
+        AddressSpace::Other(name) => &module[name],
+    }
+}

@@ -1,0 +1,14 @@
+//! A stable sort that every caller shares, since each instance of the library's adds kilobytes to the wasm.
+
+/// Sorts by a numeric key, and keeps equal items in their order.
+pub(crate) fn sort_by_key<T>(items: &mut Vec<T>, key: &dyn Fn(&T) -> u64) {
+    let order = sorted_positions(items.iter().map(key).zip(0..).collect());
+    let mut taken: Vec<_> = items.drain(..).map(Some).collect();
+    items.extend(order.into_iter().filter_map(|(_, position)| taken[position as usize].take()));
+}
+
+#[inline(never)]
+fn sorted_positions(mut keys: Vec<(u64, u32)>) -> Vec<(u64, u32)> {
+    keys.sort_unstable();
+    keys
+}

@@ -1,0 +1,79 @@
+//! `promote-vars`: a variable whose address does not escape becomes values.
+//!
+//! Its stores travel as arguments, results and parameters, as phis do. The work is in three steps:
+//! [`survey`] finds a variable's loads and stores, [`states`] finds what each load sees, and
+//! [`rewrite`] changes the IR. The states are kept, for [`reach`] to say which store reaches which
+//! load. Running the pass again changes nothing.
+
+mod reach;
+mod rewrite;
+mod states;
+mod survey;
+
+use cranelift_entity::PrimaryMap;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub(crate) use survey::{Reason, Stay, Survey};
+
+use self::states::{State, StateId, States};
+use crate::ir::{InstructionId, Module, Scopes, TooManyArguments, TypeId, ValueId};
+
+#[derive(Default)]
+pub(crate) struct Promotion {
+    pub has_run: bool,
+    pub variables: Vec<Variable>,
+    /// Why each of the other function and private variables stays, by its pointer.
+    pub staying: FxHashMap<ValueId, Stay>,
+    /// The `next_iteration` of each initializer that a loop had to be given.
+    pub initializers: Vec<InstructionId>,
+}
+
+/// A variable that can be promoted, or has been.
+pub(crate) struct Variable {
+    declaration: InstructionId,
+    pub pointer: ValueId,
+    pub ty: TypeId,
+    /// What it holds before any store.
+    pub initializer: ValueId,
+    /// In the order of the text.
+    pub stores: Vec<Touch>,
+    pub loads: Vec<Touch>,
+    /// The instructions that make pointers into it.
+    pub chains: Vec<InstructionId>,
+    /// The receivers and inserts that hold it now.
+    pub values: Vec<ValueId>,
+    states: PrimaryMap<StateId, State>,
+}
+
+/// A load or a store.
+pub(crate) struct Touch {
+    pub instruction: InstructionId,
+    /// The indices of the component. Empty for the whole variable.
+    pub path: SmallVec<[u32; 4]>,
+    /// The value that is stored, or the load's result.
+    pub value: ValueId,
+    /// What stands for the result of a load that was removed.
+    pub replacement: Option<ValueId>,
+    /// The state that a load reads, or that a store makes if anything reads it.
+    state: Option<StateId>,
+}
+
+pub(super) fn run(module: &mut Module, promotion: &mut Promotion) -> Result<(), TooManyArguments> {
+    let scopes = Scopes::new(module);
+    let (survey, mut states) = (Survey::new(module, &scopes), States::new(module, &scopes));
+    let mut variables = Vec::new();
+    for declaration in survey.candidates() {
+        match survey.variable(declaration) {
+            Ok(mut variable) => {
+                states.find(&mut variable)?;
+                variables.push(variable);
+            }
+            Err(stay) => _ = promotion.staying.insert(module.results(declaration)[0], stay),
+        }
+    }
+    rewrite::rewrite(module, &mut variables, &mut promotion.initializers)?;
+    promotion.variables.append(&mut variables);
+    promotion.has_run = true;
+    Ok(())
+}

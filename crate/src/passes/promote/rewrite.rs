@@ -1,0 +1,193 @@
+//! Gives each state of a variable a value, and takes the variable out of the IR.
+//!
+//! A load or store of a component turns into an extract or an insert in place, so it keeps its
+//! handle and, with that, its name and its link to the assembly.
+
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+
+use super::states::{State, StateId};
+use super::survey::is_local_address;
+use super::{Touch, Variable};
+use crate::ir::{
+    EdgeId, InstructionId, Kind, Module, Operation, Target, TooManyArguments, ValueId,
+};
+use crate::limits;
+
+/// What stands for the result of each load of a whole variable, which may be another such result.
+type Replacements = SecondaryMap<ValueId, PackedOption<ValueId>>;
+
+pub(super) fn rewrite(
+    module: &mut Module,
+    variables: &mut [Variable],
+    initializers: &mut Vec<InstructionId>,
+) -> Result<(), TooManyArguments> {
+    let mut replacements = Replacements::new();
+    for variable in variables.iter_mut() {
+        let values = make_values(module, variable);
+        connect(module, variable, &values, initializers)?;
+        for load in &variable.loads {
+            let Some(whole) = load.state.and_then(|state| values[state].expand()) else { continue };
+            if load.path.is_empty() {
+                replacements[load.value] = whole.into();
+            } else {
+                turn_into_extract(module, load, whole);
+            }
+        }
+        let is_insert = |store: &&Touch| store.state.is_some() && !store.path.is_empty();
+        let stores =
+            variable.stores.iter().filter(|store| !is_insert(store)).map(|store| store.instruction);
+        for instruction in
+            stores.chain(variable.chains.iter().copied()).chain([variable.declaration])
+        {
+            module.remove_operation(instruction);
+        }
+    }
+    for load in variables
+        .iter_mut()
+        .flat_map(|variable| &mut variable.loads)
+        .filter(|load| load.path.is_empty())
+    {
+        let value = resolve(&mut replacements, load.value);
+        replace_load(module, load, value);
+    }
+    for variable in variables {
+        variable
+            .stores
+            .iter_mut()
+            .for_each(|store| store.value = resolve(&mut replacements, store.value));
+    }
+    Ok(())
+}
+
+fn make_values(
+    module: &mut Module,
+    variable: &mut Variable,
+) -> SecondaryMap<StateId, PackedOption<ValueId>> {
+    let mut values: SecondaryMap<StateId, PackedOption<ValueId>> = SecondaryMap::new();
+    for (id, state) in &variable.states {
+        match *state {
+            State::Initial => values[id] = variable.initializer.into(),
+            State::Unreached => values[id] = module.undef(variable.ty).into(),
+            State::Stored { store, before: None } => {
+                values[id] = variable.stores[store].value.into()
+            }
+            State::Stored { store, .. } => {
+                values[id] =
+                    module.add_result(variable.stores[store].instruction, variable.ty).into();
+                variable.values.extend(values[id].expand());
+            }
+            State::Merged { target, .. } => {
+                values[id] = module.add_receiver(target, variable.ty).into();
+                variable.values.extend(values[id].expand());
+            }
+            State::Same(_) => {}
+        }
+    }
+    for (id, state) in &variable.states {
+        if let State::Same(other) = *state {
+            values[id] = values[other];
+        }
+    }
+    values
+}
+
+/// Gives each insert its operands, and each edge to a merge its argument.
+fn connect(
+    module: &mut Module,
+    variable: &mut Variable,
+    values: &SecondaryMap<StateId, PackedOption<ValueId>>,
+    initializers: &mut Vec<InstructionId>,
+) -> Result<(), TooManyArguments> {
+    for state in variable.states.values_mut() {
+        match state {
+            &mut State::Stored { store, before: Some(before) } => {
+                turn_into_insert(module, &variable.stores[store], values[before].unwrap());
+            }
+            State::Merged { target, inputs } => {
+                for (edge, input) in inputs {
+                    let edge =
+                        *edge.get_or_insert_with(|| entry_edge(module, *target, initializers));
+                    module.add_argument(edge, values[*input].unwrap());
+                }
+                if module.argument_count() > limits::ARGUMENTS {
+                    return Err(TooManyArguments { target: *target });
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// The edge from a loop's initializer to its body. The first variable that needs it makes it.
+fn entry_edge(module: &mut Module, body: Target, initializers: &mut Vec<InstructionId>) -> EdgeId {
+    let looped = module.control_of(body).and_then(|control| module.as_loop(control));
+    let initializer =
+        module.initializer(looped.expect("only a loop's body has an input with no edge"));
+    let made =
+        module.instructions(initializer).next().map(|instruction| module.edges(instruction)[0]);
+    made.unwrap_or_else(|| {
+        let edge = module.build_in(initializer).jump(body);
+        initializers.push(module.origin(edge));
+        edge
+    })
+}
+
+/// Drops the pointer and the memory attributes of a load or a store that goes on as `operation`.
+fn turn_into(
+    module: &mut Module,
+    instruction: InstructionId,
+    operation: Operation,
+    value: ValueId,
+) {
+    module.set_operation(instruction, operation);
+    module.set_attributes(instruction, Vec::new());
+    module.remove_operand(instruction, 0);
+    module.add_operand(instruction, value);
+}
+
+fn turn_into_extract(module: &mut Module, load: &Touch, whole: ValueId) {
+    turn_into(module, load.instruction, Operation::Access, whole);
+    for &index in &load.path {
+        let index = module.u32(index);
+        module.add_operand(load.instruction, index);
+    }
+}
+
+fn turn_into_insert(module: &mut Module, store: &Touch, whole: ValueId) {
+    let name = module.symbol("spirv.composite_insert");
+    turn_into(module, store.instruction, Operation::Builtin { name, template: None }, whole);
+    for &index in &store.path {
+        let index = module.number(index.into());
+        module.add_operand(store.instruction, index);
+    }
+}
+
+/// A loaded index of another variable becomes a `let` even if it is constant. The module indexes
+/// that variable at run time, so it stays, and it must not look otherwise to a second run.
+fn replace_load(module: &mut Module, load: &mut Touch, value: ValueId) {
+    let is_index = |user| {
+        let base = module.operand_value(user, 0).filter(|&base| is_local_address(module, base));
+        module.kind(user) == Kind::Operation(Operation::Access) && base.is_some()
+    };
+    if module.integer(value).is_some()
+        && module.uses(load.value).any(|operand| is_index(module.user(operand)))
+    {
+        return turn_into(module, load.instruction, Operation::Let, value);
+    }
+    module.replace_all_uses_with(load.value, value);
+    module.remove_operation(load.instruction);
+    load.replacement = Some(value);
+}
+
+/// Follows replacements to their end, and points every step of the way there.
+fn resolve(replacements: &mut Replacements, mut value: ValueId) -> ValueId {
+    let end = std::iter::successors(Some(value), |&value| replacements[value].expand())
+        .last()
+        .unwrap_or(value);
+    while value != end {
+        value = std::mem::replace(&mut replacements[value], end.into()).unwrap();
+    }
+    end
+}

@@ -1,0 +1,224 @@
+//! Follows a variable's pointer to its loads and stores, or to the reason why it has to stay.
+
+use smallvec::SmallVec;
+
+use super::{Touch, Variable};
+use crate::ir::{
+    AddressSpace, BlockId, Event, InstructionId, Kind, Module, OperandId, Operation, Owner, Scopes,
+    TypeId, ValueId,
+};
+
+/// SPIR-V's universal limit on the indices of one extract or insert.
+const LONGEST_PATH: usize = 255;
+
+/// Why a variable stays, and the instruction that shows it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stay {
+    pub reason: Reason,
+    pub at: InstructionId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reason {
+    /// It is neither a function variable nor a private one.
+    OtherSpace,
+    Call,
+    RunTimeIndex,
+    Volatile,
+    /// Its address is stored, returned, passed on an edge or given to any other instruction.
+    Escapes,
+    /// It holds the address of a variable, which would otherwise stop escaping.
+    HoldsAddress,
+    /// An index is out of range, or a type does not fit.
+    Mistyped,
+    /// It is private, and a function touches it that is not the one entry point.
+    Shared,
+    /// It is private, and other modules or a function that was left out may touch it.
+    Unseen,
+    /// It is private and only written. With no load to carry them to, its stores would just vanish.
+    NeverRead,
+}
+
+pub(crate) struct Survey<'a> {
+    module: &'a Module,
+    scopes: &'a Scopes,
+    sees_every_function: bool,
+}
+
+/// A pointer to the component of a variable at `path`, which has the type `ty`.
+struct Pointer {
+    value: ValueId,
+    path: SmallVec<[u32; 4]>,
+    ty: TypeId,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(module: &'a Module, scopes: &'a Scopes) -> Self {
+        let sees_every_function =
+            module.functions().all(|function| !module.function(function).is_left_out);
+        Self { module, scopes, sees_every_function }
+    }
+
+    /// The declarations of the function and private variables.
+    pub fn candidates(&self) -> impl Iterator<Item = InstructionId> {
+        let module = self.module;
+        module.walk_all().filter_map(move |event| match event {
+            Event::Instruction(instruction)
+                if module.kind(instruction) == Kind::Operation(Operation::Var) =>
+            {
+                module
+                    .results(instruction)
+                    .first()
+                    .filter(|&&pointer| is_local_address(module, pointer))
+                    .map(|_| instruction)
+            }
+            _ => None,
+        })
+    }
+
+    pub fn variable(&self, declaration: InstructionId) -> Result<Variable, Stay> {
+        let (module, pointer) = (self.module, self.module.results(declaration)[0]);
+        let stay = |reason| Stay { reason, at: declaration };
+        let ty =
+            module.pointee(module.type_of(pointer)).filter(|_| is_local_address(module, pointer));
+        let (ty, initializer) =
+            ty.zip(module.operand_value(declaration, 0)).ok_or(stay(Reason::OtherSpace))?;
+        self.check_transfer(declaration, initializer, ty).map_err(stay)?;
+        let (stores, loads, chains, values, states) = Default::default();
+        let mut variable = Variable {
+            declaration,
+            pointer,
+            ty,
+            initializer,
+            stores,
+            loads,
+            chains,
+            values,
+            states,
+        };
+
+        let mut pointers = vec![Pointer { value: pointer, path: SmallVec::new(), ty }];
+        let mut earliest: Option<Stay> = None;
+        while let Some(pointer) = pointers.pop() {
+            for operand in module.uses(pointer.value) {
+                let at = module.user(operand);
+                match self.follow(&pointer, operand, &mut variable) {
+                    Ok(derived) => pointers.extend(derived),
+                    Err(_)
+                        if earliest.is_some_and(|stay| {
+                            self.scopes.time(stay.at) < self.scopes.time(at)
+                        }) => {}
+                    Err(reason) => earliest = Some(Stay { reason, at }),
+                }
+            }
+        }
+        earliest.map_or(Ok(()), Err)?;
+        for touches in [&mut variable.stores, &mut variable.loads] {
+            crate::order::sort_by_key(touches, &|touch| self.scopes.time(touch.instruction).into());
+        }
+        if module.block_of(declaration) == Some(BlockId::ROOT) {
+            self.check_one_entry_point_touches(&variable)?;
+        }
+        Ok(variable)
+    }
+
+    /// Records one use of a pointer, and gives the pointer that it makes, if any.
+    fn follow(
+        &self,
+        pointer: &Pointer,
+        operand: OperandId,
+        variable: &mut Variable,
+    ) -> Result<Option<Pointer>, Reason> {
+        let (module, instruction) = (self.module, self.module.user(operand));
+        let (operation, value) = match (module.kind(instruction), module.position(operand)) {
+            (Kind::Operation(Operation::Call), _) => return Err(Reason::Call),
+            (Kind::Operation(Operation::Store), 0) => {
+                (Operation::Store, module.operand_value(instruction, 1))
+            }
+            (
+                Kind::Operation(operation @ (Operation::Load | Operation::Access | Operation::Let)),
+                0,
+            ) => (operation, module.results(instruction).first().copied()),
+            _ => return Err(Reason::Escapes),
+        };
+        let value = value.ok_or(Reason::Mistyped)?;
+        if let Operation::Load | Operation::Store = operation {
+            self.check_transfer(instruction, value, pointer.ty)?;
+            let touches = if operation == Operation::Load {
+                &mut variable.loads
+            } else {
+                &mut variable.stores
+            };
+            touches.push(Touch {
+                instruction,
+                path: pointer.path.clone(),
+                value,
+                replacement: None,
+                state: None,
+            });
+            return Ok(None);
+        }
+        let mut derived = Pointer { value, path: pointer.path.clone(), ty: pointer.ty };
+        for &index in &module.operands(instruction)[1..] {
+            let index = module.integer(module.value(index)).ok_or(Reason::RunTimeIndex)?;
+            derived.ty = module.element_type(derived.ty, Some(index)).ok_or(Reason::Mistyped)?;
+            derived.path.push(u32::try_from(index).map_err(|_| Reason::Mistyped)?);
+        }
+        variable.chains.push(instruction);
+        if derived.path.len() > LONGEST_PATH { Err(Reason::Mistyped) } else { Ok(Some(derived)) }
+    }
+
+    /// Checks an instruction that moves `value` into or out of a component of type `ty`.
+    fn check_transfer(
+        &self,
+        instruction: InstructionId,
+        value: ValueId,
+        ty: TypeId,
+    ) -> Result<(), Reason> {
+        let module = self.module;
+        if module.has_attribute(module.attributes(instruction), "volatile") {
+            Err(Reason::Volatile)
+        } else if module.type_of(value) != ty {
+            Err(Reason::Mistyped)
+        } else if is_local_address(module, value) {
+            Err(Reason::HoldsAddress)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// A private variable lives as long as one call only in an entry point that nothing calls.
+    fn check_one_entry_point_touches(&self, variable: &Variable) -> Result<(), Stay> {
+        let module = self.module;
+        let is_linked =
+            module.has_attribute(module.attributes(variable.declaration), "linkage_attributes");
+        if is_linked || !self.sees_every_function {
+            return Err(Stay { reason: Reason::Unseen, at: variable.declaration });
+        }
+        let mut first = None;
+        for touch in variable.stores.iter().chain(&variable.loads) {
+            let top = module
+                .block_of(touch.instruction)
+                .map(|block| self.scopes.outermost(block, |_| true));
+            let is_entry_point = matches!(top.map(|top| module.owner(top)), Some(Owner::Function(function))
+                if module.function(function).is_entry_point && module.uses(module.function_value(function)).next().is_none());
+            if !is_entry_point || *first.get_or_insert(top) != top {
+                return Err(Stay { reason: Reason::Shared, at: touch.instruction });
+            }
+        }
+        match variable.stores.first() {
+            Some(store) if variable.loads.is_empty() => {
+                Err(Stay { reason: Reason::NeverRead, at: store.instruction })
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Whether a value points into a function variable or a private one.
+pub(super) fn is_local_address(module: &Module, value: ValueId) -> bool {
+    matches!(
+        module.address_space(module.type_of(value)),
+        Some(AddressSpace::Function | AddressSpace::Private)
+    )
+}

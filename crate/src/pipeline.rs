@@ -1,0 +1,127 @@
+//! Runs the stages in order. Each gives what it could make, and adds to the one list of findings.
+//!
+//! `input → spirv → cfg → reader → passes → propagation → printer`
+
+use crate::cfg::{self, Program};
+use crate::diagnostic::{Finding, Findings};
+use crate::ir::print::{self, Printed};
+use crate::ir::{self, Carried};
+use crate::passes::{self, Report};
+use crate::reader::{self, Provenance};
+use crate::spirv::{self, Index, Loaded};
+use crate::text::{Lines, Span};
+use crate::trace::{self, Naming};
+use crate::{Input, Names, ReadOptions, limits};
+
+/// Is told the name of each stage as it ends.
+pub(crate) type Observer<'a> = &'a mut dyn FnMut(&'static str);
+
+/// The input after validation.
+pub(crate) struct Checked {
+    pub text: String,
+    pub lines: Lines,
+    pub module: spirv::Module,
+    pub disassembled: bool,
+    pub program: Program,
+}
+
+/// The IR after propagation, with the side tables of the stages that made it.
+pub(crate) struct Built {
+    pub ir: ir::Module,
+    pub provenance: Provenance,
+    pub report: Report,
+    pub carried: Carried,
+}
+
+/// The IR's text.
+pub(crate) struct Shown {
+    pub printed: Printed,
+    pub lines: Lines,
+}
+
+pub(crate) fn check(input: Input, findings: &mut Findings, done: Observer) -> Checked {
+    let Loaded { text, module, disassembled } = spirv::load(input, findings);
+    let lines = Lines::new(&text);
+    done("spirv");
+    let program = cfg::check(&module, findings);
+    done("cfg");
+    Checked { text, lines, module, disassembled, program }
+}
+
+/// None if there is nothing to show: every function has a faulty branch, or a limit is passed.
+pub(crate) fn build(
+    checked: &Checked,
+    options: &ReadOptions,
+    findings: &mut Findings,
+    done: Observer,
+) -> Option<Built> {
+    let Checked { module, program, .. } = checked;
+    let mut bodies =
+        program.functions.iter().filter(|function| !function.sound || !function.blocks.is_empty());
+    if findings.error_count() > 0
+        && bodies.clone().next().is_some()
+        && !bodies.any(|function| function.sound)
+    {
+        return None;
+    }
+    match structure(checked, options, findings, done) {
+        Ok(built) => {
+            if cfg!(debug_assertions) && findings.error_count() == 0 {
+                assert_eq!(built.ir.verify(), [], "the IR of a valid module does not verify");
+            }
+            Some(built)
+        }
+        Err(index) => {
+            let message = format!(
+                "the IR would need more than {} terminator arguments, which is the limit",
+                limits::ARGUMENTS
+            );
+            let span = index.map_or(Span::default(), |index| module[index].span);
+            findings.add(Finding::error(limits::TOO_MANY_ARGUMENTS, span, message));
+            None
+        }
+    }
+}
+
+/// Fails only past the limit on arguments, with the instruction at which that happened.
+fn structure(
+    checked: &Checked,
+    options: &ReadOptions,
+    findings: &mut Findings,
+    done: Observer,
+) -> Result<Built, Option<Index>> {
+    let read = reader::read(&checked.module, &checked.program, options.names, findings);
+    let (mut ir, mut provenance) = read.map_err(|reader::TooManyArguments(index)| Some(index))?;
+    done("reader");
+    let carried = passes::run(&mut ir, &options.passes).and_then(|report| {
+        trace::follow_passes(&mut provenance, &ir, &report);
+        done("passes");
+        Ok((ir.propagate_recording()?, report))
+    });
+    let (carried, report) = carried.map_err(|error| {
+        let control = ir.control_of(error.target)?;
+        provenance.instructions[ir.control_instruction(control)].index.expand()
+    })?;
+    done("propagation");
+    Ok(Built { ir, provenance, report, carried })
+}
+
+pub(crate) fn show(
+    checked: &Checked,
+    built: &Built,
+    names: Names,
+    findings: &mut Findings,
+    done: Observer,
+) -> Option<Shown> {
+    let Ok(printed) = print::print(&built.ir, &Naming::new(checked, built, names)) else {
+        let message = format!(
+            "the IR would be longer than {} MiB, which is the limit",
+            limits::PRINTED_BYTES >> 20
+        );
+        findings.add(Finding::error(limits::OUTPUT_TOO_LARGE, Span::default(), message));
+        return None;
+    };
+    let lines = Lines::new(&printed.text);
+    done("printer");
+    Some(Shown { printed, lines })
+}

@@ -1,0 +1,5 @@
+//! The codes of the reader's diagnostics.
+
+crate::diagnostic::codes! {
+    DEAD_BLOCKS = "dead-blocks",
+}

@@ -1,0 +1,147 @@
+//! Resolves ids and literals to types and values. Every question has an answer.
+
+use std::fmt::Write;
+
+use super::annotations::Annotated;
+use super::{Reader, Stands, Subject};
+use crate::ir::{Constant, Type, TypeId, ValueId};
+use crate::spirv::{Id, Index, Op, Operand, OperandKind};
+use crate::text::Escaped;
+
+/// What an id has been read as. Labels, strings and instruction sets need no reading.
+#[derive(Clone, Copy, Default)]
+pub(super) enum Meaning {
+    #[default]
+    Unread,
+    Type(TypeId),
+    Value(ValueId),
+}
+
+impl Reader<'_> {
+    /// Makes `value` the meaning of an instruction's result id.
+    pub(super) fn bind(&mut self, index: Index, value: ValueId) {
+        if let Some(id) = self.first_definition(index) {
+            self.meanings[id] = Meaning::Value(value);
+            self.provenance.ids[id] = value.into();
+        }
+    }
+
+    /// What a value that is made for an instruction's result is to that id.
+    pub(super) fn standing(&self, index: Index) -> Option<Stands> {
+        let again = || self.spirv[index].result.map(|id| Stands::Beside(Subject::Id(id)));
+        self.first_definition(index).map(|id| Stands::For(Subject::Id(id))).or_else(again)
+    }
+
+    /// Binds a value that was made for an instruction's result, and gives it the id's name.
+    pub(super) fn define(&mut self, index: Index, value: ValueId) {
+        self.bind(index, value);
+        self.provenance.values[value] = self.standing(index);
+        if self.names == crate::Names::Tint
+            && let Some(name) =
+                self.spirv[index].result.and_then(|id| self.annotations.name(Annotated::Id(id)))
+        {
+            self.ir.set_name(value, &name);
+        }
+    }
+
+    /// An instruction's result id, unless an earlier one has it too.
+    pub(super) fn first_definition(&self, index: Index) -> Option<Id> {
+        self.spirv[index].result.filter(|&id| self.spirv.definition(id) == Some(index))
+    }
+
+    pub(super) fn result_type(&mut self, index: Index) -> TypeId {
+        self.ty(self.spirv[index].result_type)
+    }
+
+    pub(super) fn type_argument(&mut self, index: Index, position: usize) -> TypeId {
+        self.ty(self.spirv.id_argument(index, position))
+    }
+
+    pub(super) fn ty(&mut self, id: Option<Id>) -> TypeId {
+        let known = id.and_then(|id| match self.meanings[id] {
+            Meaning::Type(ty) => Some(ty),
+            _ => self.forward_pointer(id),
+        });
+        known.unwrap_or_else(|| {
+            let name = self.ir.symbol(id.map_or("?", |id| self.spirv.name(id)));
+            self.ir.add_type(Type::Unknown(name))
+        })
+    }
+
+    /// The value of an instruction's argument, or `undef` if it has none there.
+    pub(super) fn argument(&mut self, index: Index, position: usize) -> ValueId {
+        match self.spirv.arguments(index).get(position) {
+            Some(operand) => self.operand(index, operand),
+            None => self.ir.undef(TypeId::VOID),
+        }
+    }
+
+    #[inline]
+    pub(super) fn operand(&mut self, index: Index, operand: &Operand) -> ValueId {
+        match operand.id().map(|id| (id, self.meanings[id])) {
+            Some((_, Meaning::Value(value))) => value,
+            Some((_, Meaning::Type(ty))) => self.ir.add_constant(TypeId::VOID, Constant::Type(ty)),
+            Some((id, Meaning::Unread)) => self.unread(id),
+            None => self.literal(index, operand),
+        }
+    }
+
+    fn unread(&mut self, id: Id) -> ValueId {
+        let (module, name) = (self.spirv, &self.spirv.name(id)[1..]);
+        match module.definition(id) {
+            Some(index) if module[index].op == Some(Op::String) => self.argument(index, 0),
+            // Its definition comes later in the tree, or was left out.
+            Some(index) if module[index].result_type.is_some() && !module.is_debug(index) => {
+                let ty = self.result_type(index);
+                self.ir.undef(ty)
+            }
+            // A label, an instruction set or debug information: the IR has nothing for it.
+            Some(_) => self.ir.immediate(name),
+            None => {
+                let (ty, name) = (self.ty(None), self.ir.symbol(name));
+                self.ir.add_constant(ty, Constant::Unknown(name))
+            }
+        }
+    }
+
+    fn literal(&mut self, index: Index, operand: &Operand) -> ValueId {
+        let key = match operand.kind {
+            OperandKind::Integer => Some((None, operand.word())),
+            OperandKind::Enumerant(enumeration) => Some((Some(enumeration), operand.word())),
+            _ => None,
+        };
+        if let Some(&value) = key.and_then(|key| self.literals.get(&key)) {
+            return value;
+        }
+        let mut text = String::new();
+        if operand.kind == OperandKind::String {
+            let string = self.spirv.string(operand).replace('\\', "\\\\").replace('"', "\\\"");
+            let _ = write!(text, "\"{}\"", Escaped(&string));
+        } else {
+            self.spirv.write_literal(index, operand, &mut text);
+        }
+        // The `!` of a word that the grammar does not explain is the assembler's notation.
+        let value = self.ir.immediate(text.trim_start_matches('!'));
+        self.literals.extend(key.map(|key| (key, value)));
+        value
+    }
+
+    /// An instruction's arguments, with those of the `Op…ContinuedINTEL` instructions after it.
+    pub(super) fn continued_ids(&self, index: Index) -> Vec<(Index, usize)> {
+        use Op::*;
+        let later = (index.as_u32() + 1..).map(Index::from_u32).take_while(|&next| {
+            let op = self.spirv.instructions.get(next).and_then(|instruction| instruction.op);
+            matches!(
+                op,
+                Some(
+                    TypeStructContinuedINTEL
+                        | ConstantCompositeContinuedINTEL
+                        | SpecConstantCompositeContinuedINTEL
+                )
+            )
+        });
+        let positions =
+            |index| (0..self.spirv.arguments(index).len()).map(move |position| (index, position));
+        std::iter::once(index).chain(later).flat_map(positions).collect()
+    }
+}

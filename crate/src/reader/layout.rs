@@ -1,0 +1,70 @@
+//! The size and alignment that a type has by WGSL's rules, which Tint's notation takes for granted.
+
+use super::Reader;
+use crate::ir::{ArrayCount, FloatFormat, Type, TypeId};
+
+/// In bytes. A size saturates, since an array can claim any length.
+#[derive(Clone, Copy)]
+pub(super) struct Layout {
+    pub size: u64,
+    pub align: u64,
+}
+
+impl Layout {
+    fn scalar(bytes: u64) -> Self {
+        Self { size: bytes, align: bytes.max(1) }
+    }
+
+    /// The natural distance between the elements of an array.
+    pub fn stride(self) -> u64 {
+        round_up(self.size, self.align)
+    }
+
+    /// Of a struct with members of these layouts, each at its declared offset if it has one.
+    pub fn of_struct(members: impl Iterator<Item = (Option<Self>, Option<u32>)>) -> Option<Self> {
+        let mut whole = Self { size: 0, align: 1 };
+        for (member, offset) in members {
+            let member = member?;
+            let offset = offset.map_or(round_up(whole.size, member.align), u64::from);
+            whole = Self {
+                size: whole.size.max(offset.saturating_add(member.size)),
+                align: whole.align.max(member.align),
+            };
+        }
+        Some(Self { size: whole.stride(), ..whole })
+    }
+}
+
+fn round_up(size: u64, align: u64) -> u64 {
+    size.checked_next_multiple_of(align).unwrap_or(u64::MAX)
+}
+
+impl Reader<'_> {
+    /// From the layouts of its parts. None for a type that WGSL gives no layout, such as a pointer.
+    pub(super) fn natural_layout(&self, ty: TypeId) -> Option<Layout> {
+        let repeated = |element: TypeId, count: u64, stride: Option<u32>| {
+            let element = self.layouts[element]?;
+            Some(Layout {
+                size: stride.map_or(element.stride(), u64::from).saturating_mul(count),
+                ..element
+            })
+        };
+        match self.ir[ty] {
+            Type::Bool | Type::Float(FloatFormat::F32) => Some(Layout::scalar(4)),
+            Type::Int { width, .. } => Some(Layout::scalar(width.div_ceil(8).into())),
+            Type::Float(FloatFormat::F64) => Some(Layout::scalar(8)),
+            Type::Float(FloatFormat::F16 | FloatFormat::BF16) => Some(Layout::scalar(2)),
+            Type::Float(_) => Some(Layout::scalar(1)),
+            Type::Vector { element, count } => {
+                let size = self.layouts[element]?.size.saturating_mul(count.into());
+                Some(Layout { size, align: size.checked_next_power_of_two()? })
+            }
+            Type::Matrix { column, count } => repeated(column, count.into(), None),
+            Type::Array { element, count: ArrayCount::Fixed(count), stride } => {
+                repeated(element, count, stride)
+            }
+            Type::Array { element, stride, .. } => repeated(element, 1, stride),
+            _ => None,
+        }
+    }
+}

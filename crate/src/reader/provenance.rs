@@ -1,0 +1,126 @@
+//! Side tables that say where each part of the IR came from.
+
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+use rustc_hash::FxHashMap;
+
+use crate::ir::{
+    BlockId, ControlId, EdgeId, FunctionId, InstructionId, OperandId, StructId, ValueId,
+};
+use crate::spirv::{self, Id, Index, Operand};
+
+#[derive(Default)]
+pub(crate) struct Provenance {
+    pub instructions: SecondaryMap<InstructionId, Origin>,
+    /// The label that a block starts at, if it starts at one.
+    pub blocks: SecondaryMap<BlockId, PackedOption<Index>>,
+    /// The labels at the two ends of the SPIR-V edge that an edge stands for.
+    pub edges: SecondaryMap<EdgeId, Option<(Index, Index)>>,
+    /// The branch into a loop that has one forward edge, and the labels at that edge's ends.
+    pub loop_entries: FxHashMap<ControlId, (Index, (Index, Index))>,
+    /// Where the assembly names an operand. For an argument, that is in a phi.
+    pub operands: SecondaryMap<OperandId, Mention>,
+    pub values: SecondaryMap<ValueId, Option<Stands>>,
+    /// The value of each id. A phi with one edge has its input's.
+    pub ids: SecondaryMap<Id, PackedOption<ValueId>>,
+    /// The place of each function among the program's.
+    pub functions: SecondaryMap<FunctionId, u32>,
+    pub structs: SecondaryMap<StructId, PackedOption<Index>>,
+    pub selectors: Vec<Selector>,
+}
+
+/// The SPIR-V instruction that an IR instruction stands for, or was added at.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Origin {
+    pub index: PackedOption<Index>,
+    pub added: Option<Added>,
+}
+
+/// Why the IR has an instruction that the module has not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Added {
+    /// The `not` before a `break_if`.
+    Negation,
+    /// A `scope`, so that edges can reach the join at this label.
+    Scope(Index),
+    /// The `unreachable` after a control that has no join.
+    NoJoin,
+    /// The `next_iteration` of an initializer.
+    FirstIteration,
+    /// The `next_iteration` of a continuing block that has no code of its own.
+    NextIteration,
+    /// The `loop` of a cycle that declares none.
+    NaturalLoop,
+    /// The `loop` and the `switch` of an irreducible cycle.
+    Dispatch,
+}
+
+/// An argument of a SPIR-V instruction, by its position.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Mention {
+    pub index: PackedOption<Index>,
+    pub position: u32,
+}
+
+impl Mention {
+    pub fn new(index: Index, position: usize) -> Self {
+        Self { index: index.into(), position: position as u32 }
+    }
+
+    pub fn operand(self, module: &spirv::Module) -> Option<&Operand> {
+        module.arguments(self.index.expand()?).get(self.position as usize)
+    }
+}
+
+/// Something that has a name in the user's terms, and may have a trace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Subject {
+    Id(Id),
+    /// By its place in [`Provenance::selectors`].
+    Selector(u32),
+}
+
+/// What a value is to its subject.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stands {
+    /// It is the subject, and has its name.
+    For(Subject),
+    /// It holds the subject too: a phi's other receiver, or a state of a promoted variable.
+    Beside(Subject),
+    /// It is the negation of this condition.
+    Against(Id),
+}
+
+/// The value that says which entry of an irreducible cycle comes next.
+pub(crate) struct Selector {
+    /// With its `%`. No id of the module is spelt so.
+    pub name: String,
+    /// The label of the cycle's first entry.
+    pub label: Index,
+    pub value: PackedOption<ValueId>,
+}
+
+impl Provenance {
+    pub fn name<'a>(&'a self, module: &'a spirv::Module, subject: Subject) -> &'a str {
+        match subject {
+            Subject::Id(id) => module.name(id),
+            Subject::Selector(selector) => &self.selectors[selector as usize].name,
+        }
+    }
+
+    /// The value that is the subject itself.
+    pub fn value(&self, subject: Subject) -> Option<ValueId> {
+        match subject {
+            Subject::Id(id) => self.ids[id].expand(),
+            Subject::Selector(selector) => self.selectors[selector as usize].value.expand(),
+        }
+    }
+
+    /// The instruction that defines a subject, or the label that a selector was added at.
+    pub fn definition(&self, module: &spirv::Module, subject: Subject) -> Option<Index> {
+        match subject {
+            Subject::Id(id) => module.definition(id),
+            Subject::Selector(selector) => Some(self.selectors[selector as usize].label),
+        }
+    }
+}

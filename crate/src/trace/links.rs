@@ -1,0 +1,87 @@
+//! Which line of the IR came from which line of the assembly, and the reverse.
+
+use super::Joined;
+use crate::ir::print::Line;
+use crate::ir::{BlockId, FunctionId, ValueId};
+use crate::reader::Stands;
+use crate::spirv::{Index, Op};
+
+impl Joined<'_> {
+    /// For each line of the IR, its line in the assembly, or 0.
+    pub fn links(&self) -> Vec<u32> {
+        let lines = self.shown.printed.lines.iter();
+        lines
+            .map(|&line| self.line_origin(line).map_or(0, |index| self.assembly_line(index)))
+            .collect()
+    }
+
+    /// For each line of the assembly, the line of the IR that shows it, or 0.
+    pub fn twins(&self) -> Vec<u32> {
+        let (module, printed) = (&self.checked.module, &self.shown.printed);
+        let mut twins = vec![0; self.checked.lines.count()];
+        let mut link = |index: Index, line: u32| {
+            let twin = &mut twins[self.assembly_line(index) as usize - 1];
+            *twin = if *twin == 0 { line } else { *twin };
+        };
+        for (number, &line) in (1..).zip(&printed.lines) {
+            let is_added = matches!(line, Line::Instruction(shown) if self.built.provenance.instructions[shown].added.is_some());
+            let has_label = |block| self.built.provenance.blocks[block].is_some();
+            let is_frame = matches!(line, Line::BlockEnd(_) | Line::ControlEnd(_))
+                || matches!(line, Line::Block(block) if !has_label(block));
+            let is_own = !is_added && !is_frame;
+            self.line_origin(line)
+                .filter(|_| is_own)
+                .into_iter()
+                .for_each(|index| link(index, number));
+        }
+        for (value, span) in printed.values.iter().filter(|(_, span)| span.end > 0) {
+            self.defining_instruction(value)
+                .into_iter()
+                .for_each(|index| link(index, self.shown.lines.line(span.start)));
+        }
+        // A label, a merge instruction or a branch that only leads on is shown by what comes of it.
+        let mut next = 0;
+        for (index, instruction) in module.instructions.iter().rev() {
+            let twin = &mut twins[self.assembly_line(index) as usize - 1];
+            if *twin == 0 && matches!(instruction.op, Some(Op::Label | Op::SelectionMerge)) {
+                *twin = next;
+            }
+            let ends_block = instruction.op.is_some_and(|op| op.is_control_flow() && op != Op::Phi);
+            next = if *twin != 0 || ends_block { *twin } else { next };
+        }
+        twins
+    }
+
+    pub fn line_origin(&self, line: Line) -> Option<Index> {
+        let provenance = &self.built.provenance;
+        match line {
+            Line::Blank => None,
+            Line::Struct(id) => provenance.structs[id].expand(),
+            Line::Constant(value) => self.defining_instruction(value),
+            Line::Function(function) => Some(self.source_function(function).definition),
+            Line::FunctionEnd(function) => Some(self.source_function(function).last),
+            Line::Block(block) | Line::BlockEnd(block) => self.block_origin(block),
+            Line::Instruction(instruction) => self.origin(instruction),
+            Line::ControlEnd(control) => self.origin(self.built.ir.control_instruction(control)),
+        }
+    }
+
+    pub fn source_function(&self, function: FunctionId) -> &crate::cfg::Function {
+        &self.checked.program.functions[self.built.provenance.functions[function] as usize]
+    }
+
+    /// The label that a block starts at, or else where its first instruction came from.
+    fn block_origin(&self, block: BlockId) -> Option<Index> {
+        let first = || self.origin(self.built.ir.instructions(block).next()?);
+        self.built.provenance.blocks[block].expand().or_else(first)
+    }
+
+    fn defining_instruction(&self, value: ValueId) -> Option<Index> {
+        let Stands::For(subject) = self.built.provenance.values[value]? else { return None };
+        self.built.provenance.definition(&self.checked.module, subject)
+    }
+
+    fn assembly_line(&self, index: Index) -> u32 {
+        self.checked.lines.line(self.checked.module[index].span.start)
+    }
+}

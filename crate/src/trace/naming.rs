@@ -1,0 +1,63 @@
+//! Tells the printer what the assembly calls each value, and which operands are faulty.
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashSet;
+
+use crate::Names;
+use crate::ir::print::{Name, Style, given_name};
+use crate::ir::{Constant, Module, OperandId, ValueId};
+use crate::pipeline::{Built, Checked};
+use crate::reader::{Stands, Subject};
+
+pub(crate) struct Naming<'a> {
+    checked: &'a Checked,
+    built: &'a Built,
+    names: Names,
+    /// The ids that look as if they had been given a suffix, without their `%`.
+    suffixed: OnceCell<FxHashSet<&'a str>>,
+}
+
+impl<'a> Naming<'a> {
+    pub fn new(checked: &'a Checked, built: &'a Built, names: Names) -> Self {
+        Self { checked, built, names, suffixed: OnceCell::new() }
+    }
+}
+
+impl Style for Naming<'_> {
+    fn name<'a>(&'a self, module: &'a Module, value: ValueId) -> Name<'a> {
+        if self.names == Names::Tint {
+            return given_name(module, value);
+        }
+        let (provenance, original) = (&self.built.provenance, self.built.original(value));
+        let spelling = |subject| &provenance.name(&self.checked.module, subject)[1..];
+        match (provenance.values[original], module.constant(value)) {
+            (Some(Stands::For(subject)), _) if original == value => Name::Exact(spelling(subject)),
+            (Some(Stands::For(subject) | Stands::Beside(subject)), _) => {
+                Name::After(spelling(subject))
+            }
+            (Some(Stands::Against(condition)), _) => Name::After(spelling(Subject::Id(condition))),
+            (None, Some(&Constant::Unknown(name))) => Name::Exact(&module[name]),
+            (None, _) => Name::After("unnamed"),
+        }
+    }
+
+    fn reserves(&self, name: &str) -> bool {
+        let module = &self.checked.module;
+        let has_suffix =
+            |name: &&str| name.trim_end_matches(|last: char| last.is_ascii_digit()).ends_with('_');
+        let suffixed =
+            || module.ids.keys().map(|id| &module.name(id)[1..]).filter(has_suffix).collect();
+        self.names == Names::Source && self.suffixed.get_or_init(suffixed).contains(name)
+    }
+
+    fn fault(&self, operand: OperandId) -> Option<&str> {
+        let (module, faulty) = (&self.checked.module, &self.checked.program.faulty);
+        if faulty.is_empty() {
+            return None;
+        }
+        let mention = self.built.provenance.operands[operand];
+        let id = mention.operand(module)?.id()?;
+        faulty.contains(&(mention.index.expand()?, mention.position)).then(|| module.name(id))
+    }
+}

@@ -1,0 +1,168 @@
+//! Lists, for each id that crosses an exit, its definition, its hops and its uses.
+//!
+//! Every argument in the IR belongs to a trace: that of its value or, for a constant, that of the
+//! phi that receives it. All traces together are as large as the IR, since each stops at a phi.
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+
+use super::{Joined, id_of};
+use crate::ir::{BlockRole, Event, OperandId, Target, ValueId};
+use crate::passes::promote::{Touch, Variable};
+use crate::reader::Subject;
+use crate::spirv::{Id, Op};
+use crate::{Hop, Trace, order};
+
+struct Tracer<'a> {
+    joined: Joined<'a>,
+    /// Each with the receiver of its last hop.
+    traces: Vec<(Trace, Option<ValueId>)>,
+    positions: FxHashMap<Subject, usize>,
+    /// The trace that gets the uses of an id that the IR has no value of its own for: a phi with
+    /// one edge, or a load that was removed.
+    aliases: SecondaryMap<Id, Option<Subject>>,
+}
+
+impl Joined<'_> {
+    /// In the order of their definitions in the assembly.
+    pub fn traces(&self) -> Vec<Trace> {
+        let mut tracer = Tracer {
+            joined: *self,
+            traces: Vec::new(),
+            positions: FxHashMap::default(),
+            aliases: SecondaryMap::new(),
+        };
+        tracer.phis();
+        self.built.report.promotion.variables.iter().for_each(|variable| tracer.variable(variable));
+        tracer.hops();
+        tracer.uses();
+        let mut traces: Vec<_> = tracer.traces.into_iter().map(|(trace, _)| trace).collect();
+        order::sort_by_key(&mut traces, &|trace| trace.definition.assembly.line.into());
+        traces
+    }
+}
+
+impl Tracer<'_> {
+    fn trace(&mut self, subject: Subject) -> &mut (Trace, Option<ValueId>) {
+        let position = *self.positions.entry(subject).or_insert_with(|| {
+            let (id, definition) =
+                (self.joined.name(subject).into(), self.joined.definition(subject));
+            self.traces.push((
+                Trace {
+                    id,
+                    definition,
+                    hops: Vec::new(),
+                    uses: Vec::new(),
+                    stores: None,
+                    loads: None,
+                },
+                None,
+            ));
+            self.traces.len() - 1
+        });
+        &mut self.traces[position]
+    }
+
+    fn phis(&mut self) {
+        let checked = self.joined.checked;
+        let functions = checked.program.functions.iter().filter(|function| function.sound);
+        for index in functions
+            .flat_map(|function| function.blocks.values())
+            .flat_map(|block| block.instructions())
+        {
+            if let (Some(Op::Phi), Some(id)) =
+                (checked.module[index].op, checked.module[index].result)
+            {
+                let is_alias = self.trace(Subject::Id(id)).0.definition.ir.is_none();
+                self.aliases[id] = is_alias.then_some(Subject::Id(id));
+            }
+        }
+    }
+
+    fn variable(&mut self, variable: &Variable) {
+        let (joined, provenance) = (self.joined, &self.joined.built.provenance);
+        let Some(subject) = id_of(provenance, variable.pointer).map(Subject::Id) else { return };
+        let places = |touches: &[Touch]| {
+            Some(touches.iter().map(|touch| joined.instruction(touch.instruction)).collect())
+        };
+        let (trace, _) = self.trace(subject);
+        (trace.stores, trace.loads) = (places(&variable.stores), places(&variable.loads));
+        for load in variable.loads.iter().filter(|load| load.replacement.is_some()) {
+            id_of(provenance, load.value)
+                .into_iter()
+                .for_each(|id| self.aliases[id] = Some(subject));
+        }
+    }
+
+    /// Takes the targets in the order in which values reach them, so inner hops come first.
+    fn hops(&mut self) {
+        let ir = &self.joined.built.ir;
+        for event in ir.walk_all() {
+            let Event::Close(control) = event else { continue };
+            let (bodies, others): (Vec<_>, Vec<_>) =
+                ir.blocks(control).iter().partition(|&&block| ir.role(block) == BlockRole::Body);
+            for target in
+                others.into_iter().chain(bodies).map(Target::Block).chain([Target::After(control)])
+            {
+                for (position, &receiver) in ir.receivers(target).iter().enumerate() {
+                    self.arrivals(target, position, receiver);
+                }
+            }
+        }
+    }
+
+    fn arrivals(&mut self, target: Target, position: usize, receiver: ValueId) {
+        let built = self.joined.built;
+        let Some(own) = built.subject(receiver) else { return };
+        let is_variable =
+            self.positions.get(&own).is_some_and(|&trace| self.traces[trace].0.stores.is_some());
+        if built.carried[receiver].is_some() {
+            // A control with no exit has a result all the same.
+            self.hop(own, target, receiver);
+        }
+        for &edge in built.ir.incoming(target) {
+            let argument = built.ir.arguments(edge)[position];
+            let passed = built.subject(built.ir.value(argument)).unwrap_or(own);
+            for subject in
+                [Some(passed), (is_variable && passed != own).then_some(own)].into_iter().flatten()
+            {
+                let exit = self.joined.exit(argument);
+                self.hop(subject, target, receiver).exits.push(exit);
+            }
+        }
+    }
+
+    fn hop(&mut self, subject: Subject, target: Target, receiver: ValueId) -> &mut Hop {
+        let joined = self.joined;
+        let (trace, last) = self.trace(subject);
+        if last.replace(receiver) != Some(receiver) {
+            let into = joined.built.merged_subject(receiver);
+            let arrives = joined.place(
+                joined.shown.printed.values[receiver],
+                joined.definition_span(into.unwrap_or(subject)),
+            );
+            let (control, into) =
+                (joined.control_name(target).into(), into.map(|into| joined.name(into).into()));
+            trace.hops.push(Hop { control, exits: Vec::new(), arrives, into });
+        }
+        trace.hops.last_mut().expect("the receiver has a hop")
+    }
+
+    fn uses(&mut self) {
+        let ir = &self.joined.built.ir;
+        for event in ir.walk_all() {
+            if let Event::Instruction(instruction) = event {
+                ir.operands(instruction).iter().for_each(|&operand| self.add_use(operand));
+            }
+        }
+    }
+
+    fn add_use(&mut self, operand: OperandId) {
+        let joined = self.joined;
+        let alias = joined.mentioned(operand).and_then(|id| self.aliases[id]);
+        let subject = alias.or_else(|| joined.built.subject(joined.built.ir.value(operand)));
+        if let Some(&position) = subject.and_then(|subject| self.positions.get(&subject)) {
+            self.traces[position].0.uses.push(joined.operand(operand));
+        }
+    }
+}
