@@ -75,5 +75,7 @@ pageTest("a function too large to lay out says so", async (tab) => {
   await tab.openFile("long.spvasm", manyExits(2000));
   await tab.button("Graph").click();
   await becomes(tab.textOf("#graph-status"), /too large to lay out: it has 2,005 blocks/);
+  await tab.openFile("wide.spvasm", manyExits(280));
+  await becomes(tab.textOf("#graph-status"), /too large to lay out: its edges cross/);
   assert.equal(tab.page.workers().length, 1);
 });

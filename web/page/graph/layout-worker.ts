@@ -20,6 +20,7 @@ function layOut({ blocks, edges, parents }: Shape): Layout {
   });
   // A back edge is laid out forwards, so that a loop's header stays on top.
   const keys = edges.map(({ from, to, kind, labelWidth }, index) => {
+    if (from === to) return undefined;
     const [v, w] = kind === "back" ? [`b${to}`, `b${from}`] : [`b${from}`, `b${to}`];
     const key = { v, w, name: String(index) };
     graph.setEdge(key, { weight: WEIGHTS[kind], width: labelWidth, height: labelWidth ? 10 : 0, labelpos: "c" });
@@ -37,11 +38,19 @@ function layOut({ blocks, edges, parents }: Shape): Layout {
     height: graph.graph().height ?? 0,
     blocks: blocks.map((_, index) => box(`b${index}`)),
     edges: keys.map((key, index) => {
+      if (!key) return selfLoop(box(`b${edges[index].from}`), edges[index].kind === "back" ? 1 : -1);
       const { points = [], x = 0, y = 0 } = graph.edge(key);
       return { points: edges[index].kind === "back" ? points.toReversed() : points, label: { x, y } };
     }),
     constructs: parents.map((_, index) => (graph.hasNode(`c${index}`) ? box(`c${index}`) : undefined)),
   };
+}
+
+/** dagre misplaces an edge from a block to itself. This is a small loop on one side of the block. */
+function selfLoop({ x, y, width, height }: Box, side: 1 | -1): Layout["edges"][number] {
+  const [near, far] = [x + (side * width) / 2, x + side * (width / 2 + 19)];
+  const points = [near, far, far, near].map((x, index) => ({ x, y: index < 2 ? y + 8 : y - 8 }));
+  return { points, label: { x: far, y: y + height / 2 + 4 } };
 }
 
 export type LayOut = typeof layOut;

@@ -4,19 +4,11 @@ import { type Remote, wrap } from "comlink";
 import type { LayOut } from "./layout-worker.ts";
 import type { Layout, Shape } from "./shape.ts";
 
-/** Past these, a layout takes many seconds and its picture tells nothing. */
-export const LIMITS = { blocks: 300, edges: 700, depth: 24 };
 const TIME_LIMIT_MS = 20_000;
 
 let running: { worker: Worker; layOut: Remote<LayOut> } | undefined;
 /** Set while a layout is in progress. */
 let deadline: ReturnType<typeof setTimeout> | undefined;
-
-export function depthOf({ parents }: Shape): number {
-  const depths: number[] = [];
-  for (const parent of parents) depths.push(parent === undefined ? 1 : depths[parent] + 1);
-  return Math.max(0, ...depths);
-}
 
 export function cancelLayout(): void {
   if (deadline === undefined) return;

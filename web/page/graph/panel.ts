@@ -17,7 +17,8 @@ import {
 } from "../state.ts";
 import { clip, count, reason } from "../wording.ts";
 import { Camera, ZOOM_STEP } from "./camera.ts";
-import { cancelLayout, depthOf, layOut, LIMITS } from "./layout.ts";
+import { cancelLayout, layOut } from "./layout.ts";
+import { refusalOf, refusalOfBlocks } from "./limits.ts";
 import { Picture } from "./picture.ts";
 import { type Layout, shapeOf } from "./shape.ts";
 
@@ -88,13 +89,13 @@ function rangeOf(target: Element): Range | undefined {
 async function show(index: number, summary: FunctionSummary | undefined): Promise<void> {
   const mine = requests;
   if (!summary) return say("The module has no function.");
-  if (summary.blocks > LIMITS.blocks) return refuse(`has ${count(summary.blocks, "block")}`, LIMITS.blocks);
+  const tooManyBlocks = refusalOfBlocks(summary.blocks);
+  if (tooManyBlocks) return say(tooManyBlocks);
   const graph = await ask((engine) => engine.graph(index));
   if (mine !== requests) return;
   if (!graph?.blocks.length) return say("This function has no blocks.");
-  if (graph.edges.length > LIMITS.edges) return refuse(`has ${count(graph.edges.length, "edge")}`, LIMITS.edges);
-  const depth = depthOf(shapeOf(graph));
-  if (depth > LIMITS.depth) return refuse(`nests ${depth} deep`, LIMITS.depth);
+  const refusal = refusalOf(graph);
+  if (refusal) return say(refusal);
   await draw(graph).catch((error: unknown) => say(`The graph could not be laid out: ${reason(error)}.`));
 }
 
@@ -119,10 +120,6 @@ function present(): void {
   const fault = graph.edges.find(({ fault }) => fault !== undefined);
   const block = fault?.from ?? picture.value.blockAt(currentLines.value.assembly);
   if (block >= 0) camera.reveal(layout.blocks[block]);
-}
-
-function refuse(size: string, limit: number): void {
-  say(`This function is too large to lay out: it ${size}, and the limit is ${limit}.`);
 }
 
 function say(message: string): void {
