@@ -56,12 +56,8 @@ export async function* stages() {
       () => {
         const analysis =
           typeof content === "string" ? Analysis.ofText(content, "tint", []) : Analysis.ofBinary(content, "tint", []);
-        const start = performance.now();
         analysis.reading();
-        const handover = performance.now() - start;
-        for (const [stage, time] of [...analysis.timings(), /** @type {const} */ (["to JavaScript", handover])]) {
-          times.set(stage, [...(times.get(stage) ?? []), time]);
-        }
+        for (const [stage, time] of analysis.timings()) times.set(stage, [...(times.get(stage) ?? []), time]);
         analysis.free();
       },
     ]);

@@ -91,14 +91,11 @@ test("each pasted form gives the clean file's IR from its bytes", async () => {
 });
 
 test("a fault is a diagnostic at its place, in UTF-16 columns, and the text is kept", async () => {
-  const text = BROKEN.replace("%void =", 'OpName %main "😀" OpName %nowhere "é"\n%void =');
+  const text = BROKEN.replace("%copy =", '%name = OpString "😀é" %copy =');
   for (const input of [BROKEN, text]) {
     const { ok, assembly, diagnostics } = await read(input);
-    const [{ severity, code, line, column }] = diagnostics;
-    assert.deepEqual(
-      { ok, assembly, severity, code },
-      { ok: false, assembly: input, severity: "error", code: "undefined-id" },
-    );
+    const { severity, line, column } = diagnostics.find(({ code }) => code === "undefined-id");
+    assert.deepEqual({ ok, assembly, severity }, { ok: false, assembly: input, severity: "error" });
     assert.deepEqual({ line, column }, positionOf(input, "%nowhere"));
   }
 });

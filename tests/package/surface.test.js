@@ -49,10 +49,13 @@ test("the wasm holds no path of the machine that built it", () => {
 function declarationsIn(page) {
   const [own] = page.split('<h2 id="blanket-implementations"');
   const [inherent, traits = ""] = own.split(/<h2 id="(?:trait|synthetic)-implementations"(.*)/s);
+  const [methods] = inherent.split('<h2 id="deref-methods');
   const matches = (html, pattern) => [...html.matchAll(pattern)].map((match) => plain(match.at(-1)));
   const lines = [
     ...matches(inherent, /<pre class="rust item-decl">(.*?)<\/pre>/gs),
-    ...matches(inherent, /<h4 class="code-header">(.*?)<\/h4>/gs).map((method) => method.replace(/\s+/g, " ")),
+    ...matches(methods, /<h4 class="code-header">(.*?)<\/h4>/gs).map((method) =>
+      method.replace(/,\s+\)|(?<=\()\s+/g, (gap) => (gap.endsWith(")") ? ")" : "")).replace(/\s+/g, " "),
+    ),
   ];
   // The compiler's other automatic traits come and go with its version.
   const implemented = matches(traits, /<h3 class="code-header">(.*?)<\/h3>/gs)

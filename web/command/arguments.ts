@@ -48,9 +48,11 @@ export function parseCall(args: string[]): Call {
   if (open && files.length > 1) throw new WrongCall("--open takes one file");
   if (files.length === 0 && !(open || help || version)) throw new WrongCall(`no file is named (- is standard input)`);
   if (files.indexOf("-") !== files.lastIndexOf("-")) throw new WrongCall("standard input can be read only once");
+  // A route is told without the IR, where Tint's numbers would mean nothing.
+  const usualNames = trace !== undefined && !json ? "source" : undefined;
   // The crate checks these names, and lists the ones that it knows.
   const options = {
-    names: names as Names | undefined,
+    names: (names ?? usualNames) as Names | undefined,
     passes: passes?.flatMap((list) => list.split(",")).filter(Boolean) as Pass[] | undefined,
   };
   return { files, options, trace: trace?.replace(/^%?/, "%"), json, open, help, version };
