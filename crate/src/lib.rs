@@ -42,6 +42,10 @@ mod trace;
 #[cfg(feature = "wasm")]
 mod wasm;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/api.md")]
+mod api_page {}
+
 pub use diagnostic::{Diagnostic, Edge, Related, Severity};
 pub use options::{
     AssembleOptions, DisassembleOptions, Input, Names, Pass, ReadOptions, UnknownOption,
