@@ -1,11 +1,9 @@
 //! Packs rspirv's grammar into the tables that `src/spirv/grammar` reads.
 //!
-//! rspirv's own tables are searched linearly and are large in wasm. These are sorted, hashed and
-//! ready in the data section.
+//! rspirv's own tables are searched linearly and are large in wasm. These are sorted, and
+//! hold nothing that does not compress.
 
 mod collect;
-#[path = "../src/spirv/grammar/hash.rs"]
-mod hash;
 mod pack;
 mod supplement;
 

@@ -2,7 +2,7 @@
 
 use rspirv::grammar::{LogicalOperand, OperandKind, OperandQuantifier};
 
-use crate::{Table, hash, supplement};
+use crate::{Table, supplement};
 
 /// The opcodes become table 0, and the enumerations and then the sets follow.
 pub fn source(
@@ -17,22 +17,20 @@ pub fn source(
     });
     let constants: String = constants.collect();
 
-    let mut columns = Columns { name_ends: vec![0], ..Columns::default() };
-    columns.buckets = vec![u16::MAX; hash::BUCKETS];
-    for (table, number) in [opcodes].into_iter().chain(enumerations).chain(sets).zip(0..) {
-        columns.add_table(table, number);
+    let mut columns = Columns::default();
+    for table in [opcodes].into_iter().chain(enumerations).chain(sets) {
+        columns.add_table(table);
     }
-    let Columns { tables, names, name_ends, values, signature_of, signatures, buckets } = columns;
+    let Columns { tables, names, values, signature_of, signatures } = columns;
     let (tables, signatures) = (tables.join(",\n"), signatures.join(",\n"));
     format!(
         "static TABLES: &[TableRow] = &[{tables}];
 const FIRST_SET: u8 = {first_set};
+/// Each name is followed by a space.
 static NAMES: &str = {names:?};
-static NAME_ENDS: &[u16] = &{name_ends:?};
 static VALUES: &[u32] = &{values:?};
 static SIGNATURE_OF: &[u8] = &{signature_of:?};
 static SIGNATURES: &[&[Slot]] = &[{signatures}];
-static BUCKETS: [u16; hash::BUCKETS] = {buckets:?};
 static IMPLIED_CAPABILITIES: &[(u16, u16)] = &{implied_capabilities:?};
 #[allow(dead_code, reason = \"every enumeration has a constant\")]
 impl Enumeration {{\n{constants}}}\n"
@@ -44,24 +42,22 @@ impl Enumeration {{\n{constants}}}\n"
 struct Columns {
     tables: Vec<String>,
     names: String,
-    name_ends: Vec<usize>,
     values: Vec<u32>,
     signature_of: Vec<usize>,
     signatures: Vec<String>,
-    buckets: Vec<u16>,
 }
 
 impl Columns {
-    fn add_table(&mut self, mut table: Table, number: u8) {
+    fn add_table(&mut self, mut table: Table) {
         table.entries.sort_by_key(|entry| entry.value);
         let start = self.values.len();
         for entry in &table.entries {
-            self.add_entry(number, &entry.name, entry.value, &entry.operands);
+            self.add_entry(&entry.name, entry.value, &entry.operands);
         }
         let end = self.values.len();
         for (alias, value) in &table.aliases {
             let entry = table.entries.iter().find(|entry| entry.value == *value);
-            self.add_entry(number, alias, *value, entry.map_or(&[], |entry| &entry.operands));
+            self.add_entry(alias, *value, entry.map_or(&[], |entry| &entry.operands));
         }
         let Table { name, is_mask, .. } = table;
         let aliases_end = self.values.len();
@@ -71,13 +67,8 @@ impl Columns {
         ));
     }
 
-    fn add_entry(&mut self, table: u8, name: &str, value: u32, operands: &[LogicalOperand]) {
-        assert!(self.values.len() < hash::BUCKETS * 3 / 4, "the name table needs more buckets");
-        let free = hash::probe(table, name).find(|&bucket| self.buckets[bucket] == u16::MAX);
-        self.buckets[free.expect("probing never ends")] = self.values.len() as u16;
-
-        self.names += name;
-        self.name_ends.push(self.names.len());
+    fn add_entry(&mut self, name: &str, value: u32, operands: &[LogicalOperand]) {
+        self.names.extend([name, " "]);
         self.values.push(value);
 
         let signature = format!("&[{}]", operands.iter().map(slot).collect::<Vec<_>>().join(", "));

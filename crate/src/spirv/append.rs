@@ -4,7 +4,7 @@
 
 use spirv_names::{FPEncoding, Op};
 
-use super::grammar::InstructionSet;
+use super::grammar::{self, InstructionSet};
 use super::module::{IdEntry, Meaning};
 use super::{FloatFormat, Id, Index, Instruction, Module, NumberType, Operand, OperandKind};
 use crate::text::Span;
@@ -66,11 +66,15 @@ impl Module {
     /// Makes an instruction of the operands pushed since the last one.
     pub(super) fn close_instruction(&mut self, opcode: u16, damaged: bool, span: Span) -> Index {
         let operands = self.first_open_operand() as u32..self.operands.len() as u32;
-        let leading =
-            |kind| self.open_operands().iter().take(2).find(|operand| operand.kind == kind)?.id();
-        let (result_type, result) =
-            (leading(OperandKind::ResultType), leading(OperandKind::Result));
-        let op = Op::from_u32(opcode.into()).filter(|_| !damaged);
+        let (result_type, result) = match self.open_operands() {
+            [first, ..] if first.kind == OperandKind::Result => (None, first.id()),
+            [first, rest @ ..] if first.kind == OperandKind::ResultType => {
+                let result = rest.first().filter(|second| second.kind == OperandKind::Result);
+                (first.id(), result.and_then(Operand::id))
+            }
+            _ => (None, None),
+        };
+        let op = grammar::instruction(opcode).filter(|_| !damaged).map(|(op, _)| op);
         let instruction = Instruction { opcode, op, damaged, result_type, result, span, operands };
         let index = self.instructions.push(instruction);
         if let Some(result) = result.filter(|&result| self.definition(result).is_none()) {

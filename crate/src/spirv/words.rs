@@ -39,8 +39,8 @@ pub(super) struct Words<'a, Ids> {
 impl<Ids: WordIds> Words<'_, Ids> {
     /// Pushes all the words as operands, with no spans, and leaves the instruction open.
     pub fn read(mut self, opcode: u16) -> Result<(), Fault> {
-        let outcome = match Table::OPCODES.by_value(opcode.into()) {
-            Some(entry) => self.known_operands(entry),
+        let outcome = match grammar::instruction(opcode) {
+            Some((_, entry)) => self.known_operands(entry),
             None => Ok(()),
         };
         while self.at < self.end {

@@ -1,11 +1,14 @@
 //! The SPIR-V grammar: opcodes, enumerations and extended instruction sets.
 //!
-//! The build script packs rspirv's tables into static arrays. Looking up a number is a binary
-//! search, looking up a name is a hash probe, and nothing is set up at run time.
+//! The build script packs rspirv's tables into static arrays. Looking up a name or a core
+//! opcode takes constant time, and any other number is a binary search.
 
 mod expected;
-mod hash;
+mod index;
 mod sets;
+
+use index::INDEX;
+use spirv_names::Op;
 
 pub(crate) use expected::Expected;
 pub(crate) use sets::{InstructionSet, SetFamily};
@@ -14,7 +17,16 @@ include!(concat!(env!("OUT_DIR"), "/grammar.rs"));
 
 /// An opcode's name, without the "Op".
 pub(crate) fn opcode_name(opcode: u16) -> Option<&'static str> {
-    Table::OPCODES.by_value(opcode.into()).map(Entry::name)
+    instruction(opcode).map(|(_, entry)| entry.name())
+}
+
+/// What the grammar knows of an opcode.
+pub(crate) fn instruction(opcode: u16) -> Option<(Op, Entry)> {
+    INDEX.core.get(usize::from(opcode)).copied().unwrap_or_else(|| search_instruction(opcode))
+}
+
+fn search_instruction(opcode: u16) -> Option<(Op, Entry)> {
+    Op::from_u32(opcode.into()).zip(Table::OPCODES.by_value(opcode.into()))
 }
 
 /// The name of a value, or of one bit of a mask.
@@ -144,11 +156,7 @@ impl Table {
 
     /// Aliases are found too.
     pub fn by_name(self, name: &str) -> Option<Entry> {
-        let row = self.row();
-        hash::probe(self.0, name)
-            .map(|bucket| Entry(BUCKETS[bucket]))
-            .take_while(|entry| entry.0 != u16::MAX)
-            .find(|entry| (row.start..row.aliases_end).contains(&entry.0) && entry.name() == name)
+        INDEX.find(self, name)
     }
 
     /// By value, without the aliases.
@@ -172,8 +180,7 @@ impl Entry {
     }
 
     pub fn name(self) -> &'static str {
-        let at = usize::from(self.0);
-        &NAMES[NAME_ENDS[at].into()..NAME_ENDS[at + 1].into()]
+        INDEX.name(self)
     }
 
     pub fn value(self) -> u32 {

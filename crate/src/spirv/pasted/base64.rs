@@ -10,6 +10,10 @@ use crate::text::Span;
 /// The magic number in each byte order.
 const OPENINGS: [&str; 2] = ["AwIjB", "ByMCA"];
 
+/// OpFunctionEnd in each alignment. After it, a piece too short for another function is prose.
+const FUNCTION_ENDS: [&[u8]; 3] = [b"OAABAA", b"gAAQA", b"4AAEA"];
+const SHORTEST_FUNCTION: usize = 32;
+
 static ENGINE: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
     GeneralPurposeConfig::new()
@@ -30,7 +34,9 @@ pub(super) fn read(text: &str, start: usize) -> Option<Dump> {
             break;
         }
         while let Some(piece) = next_piece(&mut rest) {
-            if ends_module(&digits) && !piece.starts_with(NEXT_FUNCTION) && piece.len() < width {
+            if piece.len() < SHORTEST_FUNCTION
+                && FUNCTION_ENDS.iter().any(|end| digits.ends_with(end))
+            {
                 break 'lines;
             }
             digits.extend(piece.bytes().filter(|&digit| digit != b'\\').map(|digit| match digit {
@@ -51,14 +57,6 @@ pub(super) fn read(text: &str, start: usize) -> Option<Dump> {
     // One digit alone is less than a byte.
     digits.truncate(digits.len() - usize::from(digits.len() % 4 == 1));
     Some(Dump { bytes: ENGINE.decode(digits).ok()?, span: Span::new(start, end), fault: None })
-}
-
-/// OpFunction, where it starts a group of digits.
-const NEXT_FUNCTION: &str = "NgAF";
-
-/// Whether the digits end with OpFunctionEnd just where no padding is needed to mark the end.
-fn ends_module(digits: &[u8]) -> bool {
-    digits.len().is_multiple_of(16) && digits.ends_with(b"gAAQA")
 }
 
 /// Takes the next run of digits, past whatever joins the pieces of a string.

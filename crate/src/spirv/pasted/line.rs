@@ -2,7 +2,7 @@
 
 use spirv_names::Op;
 
-use crate::spirv::grammar::Entry;
+use crate::spirv::grammar::{self, Entry};
 use crate::spirv::text::lexer::{Lexer, TokenKind};
 
 /// Each line without its line break, and where it starts.
@@ -22,6 +22,7 @@ pub(super) fn anchor(line: &str) -> Option<usize> {
     let opcode = memchr::memchr_iter(b'O', line.as_bytes()).find(|&at| {
         !line[..at].ends_with(|last: char| last.is_ascii_alphabetic() || last == '_' || last == '%')
             && Entry::opcode(leading_word(&line[at..])).is_some()
+            && !is_file_name(&line[at..])
     })?;
     let result = line[..opcode]
         .trim_end()
@@ -34,8 +35,9 @@ pub(super) fn anchor(line: &str) -> Option<usize> {
 /// is not prose.
 pub(super) fn instruction(text: &str) -> Option<Op> {
     let mut tokens = Lexer::new(text)
-        .skip_while(|token| token.kind == TokenKind::Id || token.span.of(text) == "=");
-    let op = Op::from_u32(Entry::opcode(tokens.next()?.span.of(text))?.value())?;
+        .skip_while(|token| matches!(token.kind, TokenKind::Id | TokenKind::Equals));
+    let (op, _) =
+        grammar::instruction(Entry::opcode(tokens.next()?.span.of(text))?.value() as u16)?;
     let is_prose = tokens.take(4).any(|token| {
         let is_lowercase = token.span.of(text).starts_with(char::is_lowercase);
         token.kind == TokenKind::Word && is_lowercase && op != Op::ExtInst
@@ -49,15 +51,18 @@ pub(super) fn is_attempt(text: &str) -> bool {
     let first = tokens.token();
     match first.kind {
         TokenKind::Opcode => true,
-        TokenKind::Id => {
-            let second = tokens.token();
-            second.kind == TokenKind::Opcode || second.span.of(text) == "="
-        }
+        TokenKind::Id => matches!(tokens.token().kind, TokenKind::Opcode | TokenKind::Equals),
         TokenKind::Immediate => {
             first.span.of(text)[1..].starts_with(|next: char| next.is_ascii_digit())
         }
         _ => false,
     }
+}
+
+/// Tests are often named after an opcode, and their names stand in margins.
+fn is_file_name(text: &str) -> bool {
+    let rest = &text.as_bytes()[leading_word(text).len()..];
+    matches!(rest, [b'.' | b'/', next, ..] if next.is_ascii_alphanumeric())
 }
 
 pub(super) fn is_word_character(character: char) -> bool {
@@ -128,7 +133,7 @@ fn next_part(text: &str) -> Option<(Part, &str)> {
     let text = text.trim_start();
     let bytes = text.as_bytes();
     let is_in_word = |at: usize| match bytes[at..] {
-        [b'O', b'p', b'A'..=b'Z', ..] => false,
+        [b'O', b'p', b'A'..=b'Z', ..] => is_file_name(&text[at..]),
         [b'-', next, ..] => {
             at > 0 && bytes[at - 1].is_ascii_alphabetic() && next.is_ascii_alphabetic()
         }

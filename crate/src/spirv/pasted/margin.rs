@@ -194,30 +194,39 @@ fn before_closing_quote<'a>(rest: &'a str, in_string: &mut bool) -> &'a str {
 
 /// Moves the start and the end of a host language's string off the first and the last instruction.
 fn detach_delimiters(text: &str, edits: &mut Edits) {
-    let mut follows_instruction = false;
+    let mut previous = "";
     for (start, line) in line::split(text).filter(|(_, line)| !line.trim_start().is_empty()) {
-        let (before, rest) = line.split_at(anchor(line).unwrap_or(line.len()));
+        let line_above = std::mem::replace(&mut previous, line);
+        let Some(at) = anchor(line) else { continue };
+        let (before, rest) = (line[..at].trim(), &line[at..]);
         let closing = closing_delimiter(rest);
-        let op = line::instruction(&rest[..closing.unwrap_or(rest.len())]);
-        let before_trimmed = before.trim();
-        let opens_string = before_trimmed.ends_with(['"', '\'', '`', '('])
-            && closing.is_none_or(|_| rest.matches("Op").nth(1).is_some());
-        let is_first = !follows_instruction
-            && !before_trimmed.starts_with(';')
-            && op.is_some_and(|op| opens_string || (op == Op::Capability && closing.is_none()));
-        if is_first && !before_trimmed.is_empty() {
-            edits.replace(start + before.len(), start + before.len(), Some('\n'));
+        if !before.is_empty() {
+            if line::is_attempt(line_above) || !opens_module(before, rest, closing) {
+                continue;
+            }
+            edits.replace(start + at, start + at, Some('\n'));
+            previous = rest;
         }
-        if let Some(closing) = closing.filter(|_| is_first || before_trimmed.is_empty()) {
-            let at = start + before.len() + closing;
-            edits.replace(at, at, Some('\n'));
+        if let Some(closing) = closing {
+            edits.replace(start + at + closing, start + at + closing, Some('\n'));
         }
-        follows_instruction = is_first || line::is_attempt(line);
     }
+}
+
+/// Whether `rest` is the first of many instructions, and not one that prose quotes.
+fn opens_module(before: &str, rest: &str, closing: Option<usize>) -> bool {
+    let inside = &rest[..closing.unwrap_or(rest.len())];
+    let goes_on = closing.is_none() || inside.matches("Op").nth(1).is_some();
+    let opens_string = before.ends_with(['"', '\'', '`', '(']);
+    // If all line breaks were lost, the header's comment would hide the module.
+    (!before.starts_with(';') || inside.contains("OpMemoryModel"))
+        && goes_on
+        && line::instruction(inside).is_some_and(|op| opens_string || op == Op::Capability)
 }
 
 /// Where a host language's string ends, outside the instruction's own strings and comment.
 fn closing_delimiter(instruction: &str) -> Option<usize> {
+    memchr::memchr3(b'"', b'\'', b'`', instruction.as_bytes())?;
     let mut ends_function = false;
     Lexer::new(instruction).find_map(|token| {
         let (start, text) = (token.span.start as usize, token.span.of(instruction));

@@ -41,10 +41,9 @@ pub(super) fn read(text: &str, start: usize) -> Option<Dump> {
     let mut layout =
         Layout::new(&text[line_start..start], lines.clone().next().map_or("", |(_, line)| line));
     let mut stop = (first_stop, start + first.len());
-    if matches!(first_stop, Stop::Other(_))
-        && run.bytes.len() >= 8
-        && !text[run.end..].starts_with(',')
-    {
+    // A column of characters has one for each byte, and perhaps a border.
+    let after_numbers = text[run.end..stop.1].trim().chars().count();
+    if matches!(first_stop, Stop::Other(_)) && (4..=run.bytes.len() + 2).contains(&after_numbers) {
         layout.width = run.end - line_start;
         stop.0 = Stop::LineEnd;
     }

@@ -9,6 +9,7 @@ use super::view::{Edits, View};
 pub(super) fn unescape(view: &mut View) {
     view.edit(&mut colours);
     view.edit(&mut html);
+    view.edit(&mut array_on_one_line);
     // A JSON string may well be inside another.
     view.edit(&mut string_escapes);
     view.edit(&mut string_escapes);
@@ -80,6 +81,16 @@ fn tag(text: &str) -> Option<(usize, Option<char>)> {
         _ => return None,
     };
     Some((end + 2, meaning))
+}
+
+/// An array of strings, one for each line, that is itself printed on one line.
+fn array_on_one_line(text: &str, edits: &mut Edits) {
+    let Some((_, after_label)) = text.split_once("OpLabel") else { return };
+    let joints = ["\",\"", "\", \"", "','", "', '"];
+    if let Some(joint) = joints.into_iter().find(|joint| after_label.starts_with(joint)) {
+        text.match_indices(joint)
+            .for_each(|(at, _)| edits.replace(at, at + joint.len(), Some('\n')));
+    }
 }
 
 /// The backslash escapes of C, JSON, Python, Rust and their kin.

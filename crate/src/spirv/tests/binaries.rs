@@ -111,6 +111,14 @@ fn wrong_operands_damage_one_instruction() {
 }
 
 #[test]
+fn an_immediate_after_the_last_operand_starts_an_instruction() {
+    assert_eq!(
+        binary_of("OpCapability Shader !0x00010000"),
+        binary_of("OpCapability Shader OpNop")
+    );
+}
+
+#[test]
 fn names_are_unique() {
     check(
         "OpName %1 \"2\"  OpName %3 \"a b\"  OpName %4 \"a_b\"  OpName %5 \"a_b_0\"  OpName %6 \"\"

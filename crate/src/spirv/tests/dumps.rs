@@ -154,6 +154,17 @@ fn every_form_holds_the_clean_module() {
 }
 
 #[test]
+fn prose_after_unpadded_base64_is_not_part_of_it() {
+    for nops in 0..3 {
+        let bytes = binary_of(&format!("{}OpFunctionEnd", "OpNop ".repeat(nops)));
+        let outcome =
+            Outcome::of(Input::Text(&format!("{} Thanks", BASE64_URL_SAFE_NO_PAD.encode(&bytes))));
+        assert_eq!(outcome.loaded.text, Outcome::of(Input::Binary(&bytes)).loaded.text);
+        assert!(!outcome.loaded.module.cut_short);
+    }
+}
+
+#[test]
 fn a_star_repeats_the_row_above() {
     let bytes = binary_of(&format!("%1 = OpTypeStruct {}\nOpNop", "%2 ".repeat(30)));
     let mut dump = String::new();

@@ -99,6 +99,8 @@ fn forms(module: &str) -> Vec<(&'static str, String)> {
             ),
         ),
         ("array of lines", format!("[\n{}]", each(&|_, line| format!("  \"{}\",", escaped(line))))),
+        ("array on one line", format!("{:?}", module.lines().collect::<Vec<_>>())),
+        ("file named after an opcode", each(&|n, line| format!("OpPhi/OpPhi.spvasm:{n}: {line}"))),
         ("Python list", format!("lines = [\n{}]", each(&|_, line| format!("  '{line}',")))),
         ("Python string", format!("TEXT = \"\"\"{bare}\"\"\"\nrun(TEXT)")),
         ("Python repr", format!("b'{}'", module.replace('\n', "\\r\\n"))),
@@ -150,6 +152,11 @@ fn forms(module: &str) -> Vec<(&'static str, String)> {
 #[test]
 fn every_form_holds_the_clean_module() {
     assert_all_clean(forms(&clean_text()));
+}
+
+#[test]
+fn a_module_that_lost_its_line_breaks_is_read() {
+    assert_all_clean(vec![("one line", clean_text().replace('\n', " "))]);
 }
 
 #[test]

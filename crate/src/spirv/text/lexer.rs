@@ -15,7 +15,8 @@ pub(crate) enum TokenKind {
     String,
     /// A string with no closing quote, or with something stuck to it.
     BrokenString,
-    /// One of `=`, `(`, `)` and `,`.
+    Equals,
+    /// One of `(`, `)` and `,`.
     Punctuation,
     End,
 }
@@ -57,9 +58,9 @@ impl<'a> Lexer<'a> {
         let kind = match self.text[start..] {
             [] => TokenKind::End,
             [b'"', ..] => self.string(),
-            [b'=' | b'(' | b')' | b',', ..] => {
+            [mark @ (b'=' | b'(' | b')' | b','), ..] => {
                 self.at += 1;
-                TokenKind::Punctuation
+                if mark == b'=' { TokenKind::Equals } else { TokenKind::Punctuation }
             }
             [b'%', ..] => self.word(TokenKind::Id),
             [b'!', ..] => self.word(TokenKind::Immediate),

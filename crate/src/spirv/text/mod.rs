@@ -98,6 +98,9 @@ impl<'a> Assembler<'a> {
         let mut lexer = Lexer::new(text);
         let (token, ahead) = (lexer.token(), lexer.token());
         let mut module = Module::default();
+        // About what a disassembly needs, so that the tables seldom move.
+        module.instructions.reserve(text.len() / 48);
+        module.operands.reserve(text.len() / 12);
         if let Some((version, span)) = stated_version(&text[..token.span.start as usize]) {
             module.version = Some(version);
             if !version.is_known() {
@@ -157,7 +160,7 @@ impl<'a> Assembler<'a> {
     /// Takes the `=` after a result. If it is missing or cramped, the meaning is still plain.
     fn equals_sign(&mut self) {
         let result_end = self.end;
-        let message = if self.token.kind == TokenKind::Punctuation {
+        let message = if self.token.kind == TokenKind::Equals {
             let sign = self.take().span;
             if result_end < sign.start
                 && (sign.end < self.token.span.start || self.token.kind == TokenKind::End)
@@ -184,6 +187,10 @@ impl<'a> Assembler<'a> {
                 break;
             }
             if self.token.kind == TokenKind::Immediate {
+                // With no operand left to stand for, an immediate starts the next instruction.
+                if self.expected.peek().is_none() {
+                    break;
+                }
                 return self.instruction_of_words(head);
             }
             self.operand(head)?;
@@ -214,7 +221,7 @@ impl<'a> Assembler<'a> {
     fn at_instruction_start(&self) -> bool {
         match (self.token.kind, self.ahead.kind) {
             (TokenKind::Opcode | TokenKind::End, _) => true,
-            (TokenKind::Id, TokenKind::Punctuation) => self.ahead.span.of(self.text) == "=",
+            (TokenKind::Id, TokenKind::Equals) => true,
             (TokenKind::Id, TokenKind::Opcode) => {
                 let lacks_result =
                     || Entry::opcode(self.ahead.span.of(self.text))?.result_position();

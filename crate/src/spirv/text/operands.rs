@@ -51,8 +51,7 @@ impl Assembler<'_> {
         match (self.expected.peek().map(|slot| slot.kind), self.token.kind) {
             (None, _) => true,
             _ if self.expected.required().is_some() => false,
-            // The high half of an instruction's first word counts its words.
-            (_, TokenKind::Immediate) => parse_word(&word[1..]).is_some_and(|word| word > 0xffff),
+            (_, TokenKind::Immediate) => false,
             (Some(Kind::Enumerant(enumeration)), TokenKind::Word) => {
                 word.split('|').all(|part| enumeration.table().by_name(part).is_none())
             }

@@ -80,7 +80,7 @@ impl Assembler<'_> {
         let hint = match head.entry {
             Some(entry) => format!("; did you mean Op{}?", entry.name()),
             None if word.starts_with(['/', '#']) => "; a comment starts with ;".into(),
-            None if self.ahead.span.of(self.text) == "=" => "; an id starts with %".into(),
+            None if self.ahead.kind == TokenKind::Equals => "; an id starts with %".into(),
             None => String::new(),
         };
         let wanted = if head.result.is_some() { "an opcode" } else { "an instruction" };
