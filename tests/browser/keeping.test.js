@@ -7,6 +7,8 @@ import { becomes, browserTest, example, fixture, pageTest } from "./support.js";
 
 const linkOf = (content) => `#v1=${deflateSync(JSON.stringify(content)).toString("base64url")}`;
 
+const store = (tab, ...entry) => tab.page.evaluate((entry) => localStorage.setItem(...entry), entry);
+
 async function share(tab) {
   await tab.button("Share").click();
   await tab.page.locator("#share-link").waitFor();
@@ -36,12 +38,9 @@ browserTest("a link of version 1 opens", async ({ open }) => {
   await assertShowsFixture(await open(fixture("link-v1.txt").trim()));
 });
 
-browserTest("a draft of version 1 opens", async ({ open, context }) => {
+browserTest("a draft of version 1 opens", async ({ open }) => {
   const draft = fixture("draft-v1.json");
-  await context.addInitScript(
-    (draft) => localStorage.setItem(`throughline.draft.${JSON.parse(draft).id}`, draft),
-    draft,
-  );
+  await store(await open(), `throughline.draft.${JSON.parse(draft).id}`, draft);
   await assertShowsFixture(await open());
 });
 
@@ -132,7 +131,7 @@ browserTest("two tabs on one draft each keep their text", async ({ open }) => {
 });
 
 const REFUSALS = {
-  full() {
+  full: () => {
     for (let size = 1 << 22; size >= 1; size >>= 1) {
       try {
         localStorage.setItem(String(size), "x".repeat(size));
@@ -141,7 +140,7 @@ const REFUSALS = {
       }
     }
   },
-  blocked() {
+  blocked: () => {
     for (const name of ["localStorage", "sessionStorage"]) {
       Object.defineProperty(window, name, {
         get() {
@@ -166,8 +165,8 @@ for (const [kind, refuse] of Object.entries(REFUSALS)) {
   });
 }
 
-browserTest("a damaged draft gives a message, and is left alone", async ({ open, context }) => {
-  await context.addInitScript(() => localStorage.setItem("throughline.draft.1", '{"version":1,"te'));
+browserTest("a damaged draft gives a message, and is left alone", async ({ open }) => {
+  await store(await open(), "throughline.draft.1", '{"version":1,"te');
   const tab = await open();
   await becomes(tab.notices, /could not be read/);
   await tab.typeComment("mine");

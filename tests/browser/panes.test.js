@@ -51,6 +51,8 @@ pageTest("controls, functions and debug instructions fold", async (tab) => {
   await tab.ir.click("if true", "if");
   await tab.press(process.platform === "darwin" ? "Meta+Alt+[" : "Control+Shift+[");
   await becomes(tab.ir.text, /# if_1⋯}\n +unreachable/);
+  await tab.goTo("%sum");
+  await becomes(tab.selected, "%sum");
   await tab.page.locator("#steps .row").nth(1).click();
   await becomes(tab.ir.text, /exit_loop/);
 

@@ -112,4 +112,8 @@ pageTest("one click follows variables, and a load then shows the stores that rea
   const marked = () => tab.assembly.linesWith(".cm-line:has([data-trace=store], [data-trace=origin])");
   await becomes(marked, ["OpStore %found %uint_8", "OpStore %found %index"]);
   assert.equal(await tab.page.getByRole("switch").isChecked(), true);
+
+  await tab.page.locator("#steps .row", { hasText: "OpStore %found %index" }).click();
+  await tab.page.locator("#steps [aria-selected=true]").getByText("Its loads").click();
+  await becomes(() => tab.assembly.linesWith(".cm-line:has([data-trace=load])"), ["%result = OpLoad %uint %found"]);
 });

@@ -1,5 +1,5 @@
 // Serves the built site under a sub-path, and drives it as a user would.
-// Every test also fails on an uncaught error, a breach of the content security policy or a request to another host.
+// Every test also fails on an error or a warning in the console, a breach of the content security policy or a request to another host.
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
@@ -13,7 +13,7 @@ import sirv from "sirv";
 import { chromiumPath } from "../../scripts/chromium.js";
 
 const BASE = "/some/path/";
-const PATIENCE_MS = 30_000;
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 30_000);
 
 const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 export const example = (name) => readFileSync(pathOf(`../../web/page/examples/${name}.spvasm`), "utf8");
@@ -46,7 +46,7 @@ export function browserTest(name, body, options = {}) {
     context.setDefaultTimeout(PATIENCE_MS);
     const faults = [];
     context.on("weberror", (error) => faults.push(error.error().stack));
-    context.on("console", (line) => /Content Security|CodeMirror/.test(line.text()) && faults.push(line.text()));
+    context.on("console", (line) => ["error", "warning"].includes(line.type()) && faults.push(line.text()));
     context.on("request", (request) => request.url().startsWith(address) || faults.push(request.url()));
     const open = async (fragment = "") => {
       const tab = new Tab(await context.newPage());

@@ -85,7 +85,7 @@ function render(destination: Destination): Child[] {
 
 function choose(destination: Destination): void {
   dialog.close();
-  if ("range" in destination) goTo(destination.range);
+  if ("range" in destination) void goTo(destination.range);
   else goToFunction(destination.index);
   if (!panes.ir.hasFocus) panes.assembly.focus();
 }

@@ -6,7 +6,7 @@ import { ask } from "./analysis/client.ts";
 import { panes } from "./panes/panes.ts";
 import { offsetOf, positionOf } from "./panes/positions.ts";
 import { revealLine, revealLines, revealOffset, scrollToTop } from "./panes/scrolling.ts";
-import { remarkOn, selectAt, selectId } from "./selection.ts";
+import { irLineNear, remarkOn, selectAt, selectId } from "./selection.ts";
 import { currentLines, currentStep, overview, route, steps, tab, twinsOf } from "./state.ts";
 
 const PANES: Pane[] = ["assembly", "ir"];
@@ -18,15 +18,22 @@ export function visit(place: Place): void {
   for (const pane of PANES) {
     const range = place[pane];
     if (range) revealOffset(panes[pane], moveCursor(pane, range));
-    else revealLine(panes[pane], lines[pane]);
+    else revealLine(panes[pane], lines.ir || irLineNear(lines.assembly));
   }
   currentLines.value = lines;
 }
 
 /** Moves to a range of the assembly as if the user had clicked there. */
-export function goTo(range: Range): void {
+export async function goTo(range: Range): Promise<void> {
   visit({ assembly: range });
-  void selectAt({ pane: "assembly", line: range.line, column: range.column });
+  await selectAt({ pane: "assembly", line: range.line, column: range.column });
+  revealTwin();
+}
+
+/** Brings the current line's twin into view in the IR, or else the nearest step of the route. */
+export function revealTwin(): void {
+  const { assembly, ir } = currentLines.value;
+  revealLine(panes.ir, ir || irLineNear(assembly));
 }
 
 export function goToStep(index: number): void {
@@ -70,7 +77,7 @@ export function revealRoute(): void {
     const lines = steps.value.flatMap((step) => step.place[pane]?.line ?? []);
     const range = definition[pane];
     if (range) moveCursor(pane, range);
-    if (lines.length > 0) revealLines(panes[pane], lines, range?.line ?? lines[0]);
+    if (lines.length > 0) revealLines(panes[pane], lines, range?.line ?? irLineNear(definition.assembly.line));
   }
   currentLines.value = { assembly: definition.assembly.line, ir: definition.ir?.line ?? 0 };
   void remarkOn({ pane: "assembly", line: definition.assembly.line, column: definition.assembly.column });
@@ -81,7 +88,7 @@ export async function goToDefinition(): Promise<void> {
   const { state } = panes.assembly;
   const { line, column } = positionOf(state.doc, state.selection.main.head);
   const found = await ask((engine) => engine.references(line, column));
-  if (found?.definition) goTo(found.definition);
+  if (found?.definition) await goTo(found.definition);
 }
 
 /** Moves the focus to the current line's twin. */

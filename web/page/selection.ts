@@ -55,6 +55,16 @@ function show(found: Route | undefined): void {
   });
 }
 
+/** The IR line of the route's step that is nearest to an assembly line, for when the IR does not show that line. */
+export function irLineNear(line: number): number {
+  let nearest = { distance: Infinity, line: 0 };
+  for (const { ir, assembly } of steps.value.map((step) => step.place)) {
+    const distance = Math.abs(assembly.line - line);
+    if (ir && distance < nearest.distance) nearest = { distance, line: ir.line };
+  }
+  return nearest.line;
+}
+
 /** The step under a cursor, or else the first on its line. */
 function stepAt({ pane, line, column }: Position): number {
   const ranges = steps.value.map((step) => step.place[pane]);

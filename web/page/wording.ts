@@ -10,7 +10,8 @@ export function clip(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length - 1)}…` : text;
 }
 
-const NAME = /(%\w+|\$B\d+|\b(?:if|loop|switch|scope)_\d+|\bexit_[a-z]+|\b(?:next_iteration|break_if)\b)/;
+const NAME =
+  /(%\w+|\$B\d+|\b(?:if|loop|switch|scope)_\d+|\b(?:Op[A-Z]\w*|exit_[a-z]+|next_iteration|break_if)\b|^(?:continue|fallthrough)\b)/;
 
 /** A sentence with its first few ids and controls set as code. */
 export function prose(sentence: string): Child[] {

@@ -7,7 +7,7 @@ import { batch } from "@preact/signals-core";
 import { analyze } from "../analysis/client.ts";
 import type { Overview } from "../analysis/overview.ts";
 import { byId } from "../dom.ts";
-import { revealRoute, visit } from "../navigation.ts";
+import { revealRoute, revealTwin, visit } from "../navigation.ts";
 import { panes } from "../panes/panes.ts";
 import { positionOf } from "../panes/positions.ts";
 import { scrollToTop } from "../panes/scrolling.ts";
@@ -37,7 +37,7 @@ let convertsDump = false;
 export function setUpWorkspace(): void {
   editor.dispatch({ effects: StateEffect.appendConfig.of(EditorView.updateListener.of(noticeChange)) });
   setUpAutosave();
-  page.options.subscribe(() => editor.state.field(identity).id && analyzeText(0));
+  page.options.subscribe(() => editor.state.field(identity).id && analyzeText(0, revealTwin));
 }
 
 export function openSnapshot(snapshot: Snapshot): void {
@@ -126,14 +126,16 @@ function forgetDocument(): void {
   });
 }
 
-function analyzeText(delay: number): void {
+function analyzeText(delay: number, then?: () => void): void {
   const input = (): string | Uint8Array => editor.state.field(identity).bytes ?? editor.state.doc.toString();
   analyze(input, delay, (result) => {
     dismiss("dump");
     const isDump = result.outline.disassembled && !editor.state.field(identity).bytes;
     if (isDump && !convertsDump) return offerDisassembly();
     if (isDump) replaceDump(result.assembly ?? "");
+    const isFirst = isArriving;
     publish(result);
+    if (!isFirst) then?.();
   });
 }
 
@@ -170,7 +172,7 @@ function publish(result: Overview): void {
     if (hadErrors === result.ok || isArriving) page.tab.value = result.ok ? "route" : "problems";
     if (isArriving) return;
     const { line } = positionOf(editor.state.doc, editor.state.selection.main.head);
-    const followed = panes.ir.hasFocus ? page.currentLines.value.assembly : line;
+    const followed = editor.hasFocus ? line : page.currentLines.value.assembly;
     page.currentLines.value = page.twinsOf("assembly", followed);
     page.remarks.value = {};
   });

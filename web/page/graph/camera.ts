@@ -2,7 +2,7 @@
 
 import type { Box, Point } from "./shape.ts";
 
-const SCALES = { least: 0.05, readable: 0.6, fitted: 1.1, most: 3 };
+const SCALES = { least: 0.05, legible: 0.55, comfortable: 0.85, fitted: 1.1, most: 3 };
 const KEY_PAN = 60;
 export const ZOOM_STEP = 1.25;
 /** A press that moves less than this many pixels is a click. */
@@ -29,7 +29,8 @@ export class Camera {
   /** Shows a graph whole if its text stays readable, and else its top. */
   present(size: { width: number; height: number }, top: Point): void {
     this.size = size;
-    this.fit(SCALES.readable);
+    this.fit();
+    if (this.scale < SCALES.legible) this.fit(SCALES.comfortable);
     if (size.width * this.scale > this.frame.clientWidth) this.x = this.frame.clientWidth / 2 - top.x * this.scale;
     this.pan(0, 0);
     this.isMoved = false;

@@ -9,7 +9,7 @@ const WEIGHTS = { branch: 4, back: 1, merge: 1, continue: 1 };
 
 function layOut({ blocks, edges, parents }: Shape): Layout {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ compound: true, multigraph: true });
-  graph.setGraph({ ranksep: 32, nodesep: 22, edgesep: 14, marginx: 16, marginy: 16 });
+  graph.setGraph({ ranksep: 32, nodesep: 20, edgesep: 10, marginx: 16, marginy: 16 });
 
   blocks.forEach(({ width, height, construct }, index) => {
     graph.setNode(`b${index}`, { width, height });

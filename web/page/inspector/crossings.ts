@@ -10,6 +10,8 @@ import { Rows } from "../widgets/rows.ts";
 import { clip, count, prose } from "../wording.ts";
 import { assemblyCells } from "./cells.ts";
 
+const FOLLOWING_HINT = "Select an OpLoad to see the stores that reach it, or any value to see where it goes.";
+
 export function setUpCrossings(): void {
   const rows = new Rows<Crossing>(byId("crossings"), {
     render: (crossing) => [
@@ -29,7 +31,7 @@ export function setUpCrossings(): void {
     fill(
       byId("welcome"),
       html("h2", {}, crossings.length > 0 ? title : "No value crosses an exit"),
-      html("p", {}, `Select a value ${crossings.length > 0 ? "here or " : ""}in either pane to see where it goes.`),
+      html("p", {}, followsVariables.value ? FOLLOWING_HINT : "Select any value to see where it goes."),
     );
   });
 

@@ -20,9 +20,9 @@ export function setUpReferences(): void {
       return [html("span", { class: "role", "data-role": role }, glyphIcon(role), role), ...assemblyCells(range.line)];
     },
     move: (range) => visit({ assembly: range }),
-    choose(range, _index, byKey) {
+    choose(range) {
       visit({ assembly: range });
-      if (byKey) panes.assembly.focus();
+      panes.assembly.focus();
     },
   });
   effect(() => {

@@ -1,29 +1,33 @@
 // Tells the selected route in words, one step to a line, and what there is to say about the current line.
 
 import { effect } from "@preact/signals-core";
-import type { Route, SourceLine, Step } from "../../package/engine.ts";
+import type { Role, Route, SourceLine, Step } from "../../package/engine.ts";
 import { button, byId, type Child, fill, html, onClick } from "../dom.ts";
-import { goToStep, stepBy, visit } from "../navigation.ts";
+import { goTo, goToStep, stepBy, visit } from "../navigation.ts";
 import { panes } from "../panes/panes.ts";
 import { glyphIcon } from "../roles.ts";
 import { deselect } from "../selection.ts";
 import { currentStep, remarks, route, steps } from "../state.ts";
 import { Rows } from "../widgets/rows.ts";
 import { clip, count, prose } from "../wording.ts";
-import { assemblyCells, irCells } from "./cells.ts";
+import { assemblyCells } from "./cells.ts";
+
+/** A step in one of these roles has a route of its own, which its row offers. */
+const ONWARD: Partial<Record<Role, string>> = { load: "Its stores", store: "Its loads" };
 
 export function setUpRoute(): void {
   const rows = new Rows<Step>(byId("steps"), {
     render: ({ role, text, place }) => [
       html("span", { class: "role", "data-role": role }, glyphIcon(role), role),
       html("span", { class: "text", title: text }, ...prose(text)),
-      // An arrival happens in the IR. The assembly can only point back at the value.
-      ...(role === "arrival" && place.ir ? irCells(place.ir.line) : assemblyCells(place.assembly.line)),
+      ONWARD[role] && html("span", { class: "choose", title: "Enter" }, ONWARD[role]),
+      ...assemblyCells(place.assembly.line),
     ],
     move: (_step, index) => goToStep(index),
-    choose(_step, index, byKey) {
-      goToStep(index);
-      if (byKey) panes.assembly.focus();
+    choose({ role, place }) {
+      if (Object.hasOwn(ONWARD, role)) return void goTo(place.assembly);
+      visit(place);
+      panes.assembly.focus();
     },
   });
   steps.subscribe((all) => rows.show(all));

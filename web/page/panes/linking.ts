@@ -3,7 +3,7 @@
 import type { Extension } from "@codemirror/state";
 import { EditorView, type ViewUpdate } from "@codemirror/view";
 import type { Pane } from "../../package/engine.ts";
-import { selectAt } from "../selection.ts";
+import { irLineNear, selectAt } from "../selection.ts";
 import { currentLines, hoveredLines, NO_LINES, stale, twinsOf } from "../state.ts";
 import { positionOf } from "./positions.ts";
 import { heightInPane, revealLine } from "./scrolling.ts";
@@ -27,7 +27,10 @@ export function linking(pane: Pane, other: Pane, otherView: () => EditorView): E
     const position = positionOf(state.doc, from === to ? head : from);
     currentLines.value = twinsOf(pane, position.line);
     revealLine(otherView(), currentLines.value[other], heightInPane(view, head));
-    void selectAt({ pane, ...position });
+    void selectAt({ pane, ...position }).then(() => {
+      const { assembly, ir } = currentLines.value;
+      if (pane === "assembly" && !ir) revealLine(otherView(), irLineNear(assembly));
+    });
   }
 
   function followPointer(event: MouseEvent, view: EditorView): void {

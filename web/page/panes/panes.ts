@@ -9,7 +9,7 @@ import { identity } from "../documents/identity.ts";
 import { byId } from "../dom.ts";
 import { diagnostics } from "../state.ts";
 import { debugFolding } from "./debug-folding.ts";
-import { adoptEditorStyles } from "./editor-styles.ts";
+import { adoptEditorStyles, typeOverSelection } from "./editor-styles.ts";
 import { assemblyFolding, irFolding } from "./folding.ts";
 import { followIr, irAnnotations } from "./ir-text.ts";
 import { language, showDiagnostics } from "./language.ts";
@@ -48,6 +48,7 @@ export const panes: Record<Pane, EditorView> = {
     nestingGutter(),
     debugFolding(),
     language(),
+    typeOverSelection,
     identity,
     history(),
     keymap.of(historyKeymap),
@@ -59,6 +60,7 @@ export const panes: Record<Pane, EditorView> = {
     irFolding(),
     irAnnotations(() => panes.assembly.state.doc),
     EditorState.readOnly.of(true),
+    EditorView.domEventHandlers({ beforeinput: () => true }),
     EditorView.contentAttributes.of({ inputmode: "none" }),
   ]),
 };

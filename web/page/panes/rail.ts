@@ -27,15 +27,18 @@ export function rail(pane: Pane): Extension {
   const bundles = watch(computed(() => (pane === "ir" ? bundle(route.value?.arrows ?? []) : [])));
   const drawing = ViewPlugin.define((view) => {
     const picture = svg("svg", { class: "rail", "aria-hidden": "true" });
-    const redraw = {
-      key: picture,
-      read: () => undefined,
-      write: () => draw(picture, view, view.state.field(marks), view.state.field(bundles)),
+    let isDue = false;
+    const redraw = (): void => {
+      isDue = false;
+      draw(picture, view, view.state.field(marks), view.state.field(bundles));
     };
     return {
       update(update: ViewUpdate) {
         const moved = update.viewportChanged || update.heightChanged;
-        if (moved || changed(update, marks) || changed(update, bundles)) view.requestMeasure(redraw);
+        if (isDue || !(moved || changed(update, marks) || changed(update, bundles))) return;
+        isDue = true;
+        // Once the editor has settled its heights, and before the browser paints.
+        queueMicrotask(redraw);
       },
     };
   });

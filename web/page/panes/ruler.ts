@@ -17,7 +17,8 @@ export function ruler(pane: Pane): Extension {
   const marks = watch(computed(() => marginMarks(pane)));
 
   class Ruler {
-    private readonly strip = html("div", { class: "ruler", "aria-hidden": "true" });
+    private readonly strip = html("div", { class: "ruler idle", "aria-hidden": "true" });
+    private frame = 0;
 
     constructor(private readonly view: EditorView) {
       view.dom.append(this.strip);
@@ -29,13 +30,10 @@ export function ruler(pane: Pane): Extension {
 
     update(update: ViewUpdate): void {
       if (!changed(update, marks) && (!update.geometryChanged || update.docChanged)) return;
-      this.view.requestMeasure({
-        key: this,
-        read: () => this.showsAll(),
-        write: (showsAll) => {
-          this.strip.classList.toggle("idle", showsAll);
-          fill(this.strip, ...ticks(this.view, this.view.state.field(marks)));
-        },
+      cancelAnimationFrame(this.frame);
+      this.frame = requestAnimationFrame(() => {
+        this.strip.classList.toggle("idle", this.showsAll());
+        fill(this.strip, ...ticks(this.view, this.view.state.field(marks)));
       });
     }
 

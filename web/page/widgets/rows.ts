@@ -8,9 +8,9 @@ const SPARE_ROWS = 4;
 
 interface Behaviour<Item> {
   render: (item: Item, index: number) => Child[];
-  /** On a click, and on Enter. */
-  choose: (item: Item, index: number, byKey: boolean) => void;
-  /** When a key moves to a row. */
+  /** On Enter, and on a click on a row's `.choose`. Without `move`, on any click. */
+  choose: (item: Item) => void;
+  /** When a key or a click moves to a row. */
   move?: (item: Item, index: number) => void;
 }
 
@@ -29,7 +29,10 @@ export class Rows<Item> {
     new ResizeObserver(() => this.draw()).observe(list);
     list.addEventListener("click", ({ target }) => {
       const row = (target as Element).closest<HTMLElement>(".row");
-      if (row) this.choose(Number(row.ariaPosInSet) - 1, false);
+      if (!row) return;
+      const index = Number(row.ariaPosInSet) - 1;
+      if (behaviour.move && !(target as Element).closest(".choose")) this.move(index);
+      else this.choose(index);
     });
     owner.addEventListener("keydown", (event) => {
       if (!event.altKey && this.press(event.key)) event.preventDefault();
@@ -54,23 +57,27 @@ export class Rows<Item> {
     this.draw();
   }
 
-  private choose(index: number, byKey: boolean): void {
+  private choose(index: number): void {
     this.activate(index);
-    this.behaviour.choose(this.items[index], index, byKey);
+    this.behaviour.choose(this.items[index]);
+  }
+
+  private move(index: number): void {
+    this.activate(index);
+    this.behaviour.move?.(this.items[index], index);
   }
 
   private press(key: string): boolean {
     if (this.items.length === 0) return false;
     if (key === "Enter") {
-      this.choose(Math.max(this.active, 0), true);
+      this.choose(Math.max(this.active, 0));
       return true;
     }
     const page = Math.floor(this.list.clientHeight / ROW_HEIGHT);
     const ends: Record<string, number> = this.owner === this.list ? { Home: -Infinity, End: Infinity } : {};
     const distance = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, ...ends }[key];
     if (distance === undefined) return false;
-    this.activate(Math.min(Math.max(this.active + distance, 0), this.items.length - 1));
-    this.behaviour.move?.(this.items[this.active], this.active);
+    this.move(Math.min(Math.max(this.active + distance, 0), this.items.length - 1));
     return true;
   }
 
