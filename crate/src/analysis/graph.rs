@@ -211,7 +211,7 @@ pub(crate) fn nesting(module: &Module, program: &Program, lines: &Lines) -> (Vec
         for ((block, contents), rank) in placed.zip(0..) {
             let span = extent(module, contents);
             let (first, last) = (lines.line(span.start), lines.line(span.end));
-            let depth = tree.around(block).map_or(0, |construct| tree.all[construct].depth);
+            let depth = tree.get(tree.around(block)).map_or(0, |construct| construct.depth);
             depths[first as usize - 1..last as usize].fill(depth);
             if let Some(construct) = tree.innermost(block) {
                 members[construct.index()].add(Members {

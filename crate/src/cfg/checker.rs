@@ -125,7 +125,7 @@ impl Doubts {
 
 /// The state of the checks on one function, whose edges have been resolved.
 pub(super) struct FunctionChecker<'a, 'b> {
-    pub checker: &'b mut Checker<'a>,
+    pub shared: &'b mut Checker<'a>,
     pub module: &'a Module,
     pub function: &'b Function,
     /// Each block's predecessors in the order of the text, once each. Empty for a single block.
@@ -134,16 +134,25 @@ pub(super) struct FunctionChecker<'a, 'b> {
 }
 
 impl<'a, 'b> FunctionChecker<'a, 'b> {
-    pub fn new(checker: &'b mut Checker<'a>, function: &'b Function, doubts: Doubts) -> Self {
+    pub fn new(shared: &'b mut Checker<'a>, function: &'b Function, doubts: Doubts) -> Self {
         let predecessors = match function.blocks.len() {
             0 | 1 => Digraph::default(),
             _ => function.successors.reversed_without_repeats(),
         };
-        Self { module: checker.module, checker, function, predecessors, doubts }
+        Self { module: shared.module, shared, function, predecessors, doubts }
     }
 
     pub fn report(&mut self, finding: Finding) {
-        self.checker.report(finding);
+        self.shared.report(finding);
+    }
+
+    pub fn name(&self, id: Id) -> &'a str {
+        name(self.module, id)
+    }
+
+    /// Marks an argument as faulty, and gives its span.
+    pub fn mark(&mut self, index: Index, position: usize) -> Span {
+        self.shared.mark(index, position)
     }
 
     /// Whether edges that were meant may be missing from the graph.
@@ -183,7 +192,7 @@ impl<'a, 'b> FunctionChecker<'a, 'b> {
         let label = self.function.blocks[to].id(self.module);
         // The search is as long as a switch, so it is not made for findings that are only counted.
         let mut targets = self.function.blocks[from].targets(self.module);
-        let operand = (!self.checker.is_full()).then(|| targets.find(|(_, to)| to.id() == label));
+        let operand = (!self.shared.is_full()).then(|| targets.find(|(_, to)| to.id() == label));
         operand.flatten().map_or(self.terminator_span(from), |(_, operand)| operand.span)
     }
 
@@ -204,8 +213,8 @@ impl<'a, 'b> FunctionChecker<'a, 'b> {
     /// A shortest path from the entry block to `goal` that misses `avoided`. A search may cross
     /// the whole function, so there are only as many as there can be findings.
     pub fn path(&mut self, graph: &Digraph, goal: BlockId, avoided: BlockId) -> Vec<BlockId> {
-        self.checker.searches += 1;
-        if self.checker.searches > limits::DIAGNOSTICS {
+        self.shared.searches += 1;
+        if self.shared.searches > limits::DIAGNOSTICS {
             return Vec::new();
         }
         let mut came_from = vec![None; graph.len()];

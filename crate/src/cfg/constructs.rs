@@ -122,6 +122,10 @@ impl Constructs {
         })
     }
 
+    pub fn get(&self, construct: Option<ConstructId>) -> Option<&Construct> {
+        construct.map(|construct| &self.all[construct])
+    }
+
     /// The innermost construct that holds `block`, other than the one that it is the header of.
     pub fn around(&self, block: BlockId) -> Option<ConstructId> {
         self.places[block].around.expand()

@@ -29,7 +29,7 @@ fn check_continue_targets(structure: &mut Structure) {
             let message = format!(
                 "nothing leads to the loop at {header}, yet its continue target {target} can be reached"
             );
-            let span = checker.checker.mark(instruction, 1);
+            let span = checker.mark(instruction, 1);
             checker.report(Finding::error(codes::HEADER_NOT_DOMINATING, span, message));
         }
     }

@@ -98,7 +98,7 @@ impl Uses<'_, '_, '_> {
         for (position, operand) in module.arguments(user).iter().enumerate() {
             let Some(id) = operand.id() else { continue };
             let Some(definition) = module.definition(id) else { continue };
-            let checker = &*self.checker.checker;
+            let checker = &*self.checker.shared;
             if checker.homes[definition].function().is_none() || checker.kinds[id] == Kind::Label {
                 continue;
             }
@@ -119,7 +119,7 @@ impl Uses<'_, '_, '_> {
     }
 
     fn judge_use(&self, user: Index, block: BlockId, definition: Index) -> Option<Fault> {
-        match self.checker.checker.homes[definition] {
+        match self.checker.shared.homes[definition] {
             Home::Block(function, defining)
                 if function == self.checker.function.definition
                     && defining != block
@@ -141,7 +141,7 @@ impl Uses<'_, '_, '_> {
         position: usize,
         definition: Index,
     ) -> Option<Fault> {
-        let checker = &*self.checker.checker;
+        let checker = &*self.checker.shared;
         let parent =
             checker.block(self.checker.function, checker.module.id_argument(phi, position + 1)?)?;
         if self.is_foreign(definition, parent) {
@@ -155,7 +155,7 @@ impl Uses<'_, '_, '_> {
 
     /// Dominance, which keeps a block's values in their function, says nothing about dead blocks.
     fn is_foreign(&self, definition: Index, needing: BlockId) -> bool {
-        let home = self.checker.checker.homes[definition];
+        let home = self.checker.shared.homes[definition];
         home.function() != Some(self.checker.function.definition)
             && (home.block().is_none() || self.reaches(needing))
     }
@@ -165,7 +165,7 @@ impl Uses<'_, '_, '_> {
     }
 
     fn report(&mut self, fault: Fault, id: Id, user: Index, position: usize) {
-        let checker = &mut *self.checker.checker;
+        let checker = &mut *self.checker.shared;
         let span = checker.mark(user, position);
         if !checker.first_misuse(id, user) {
             return;
@@ -201,7 +201,7 @@ impl Uses<'_, '_, '_> {
         }
         match place.and_then(|place| self.bypasses.get_mut(place)) {
             Some(finding) if finding.related.len() < RELATED => {
-                let name = self.checker.checker.name(id);
+                let name = self.checker.name(id);
                 finding.related.push((span, format!("{name} may be missing here in the same way")));
             }
             Some(_) => {}
@@ -222,7 +222,7 @@ impl Uses<'_, '_, '_> {
     ) -> Finding {
         let checker = &*self.checker;
         let (name, [defining, needing]) =
-            (checker.checker.name(id), blocks.map(|block| checker.label(block)));
+            (checker.name(id), blocks.map(|block| checker.label(block)));
         let is_phi = checker.module[user].op == Some(Op::Phi);
         let usage = if is_phi { "is the phi's input from" } else { "is used in" };
         let message = match path {
@@ -235,9 +235,9 @@ impl Uses<'_, '_, '_> {
             ),
         };
         let mut finding = Finding::error(codes::USE_NOT_DOMINATED, span, message);
-        if let Some(block) = checker.checker.homes[user].block().filter(|_| is_phi) {
+        if let Some(block) = checker.shared.homes[user].block().filter(|_| is_phi) {
             finding = finding.edge(needing, checker.label(block));
         }
-        checker.checker.with_definition(finding, id)
+        checker.shared.with_definition(finding, id)
     }
 }

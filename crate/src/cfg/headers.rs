@@ -21,7 +21,7 @@ impl Structure<'_, '_, '_> {
         if !self.checker.doubts.headers.insert(header) {
             return;
         }
-        let span = self.checker.checker.mark(merge.instruction, position);
+        let span = self.checker.mark(merge.instruction, position);
         let (this, name) = (self.describe(construct), self.checker.label(target));
         if target == header {
             let message = format!("{this} names its own header as its merge block");

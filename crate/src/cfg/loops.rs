@@ -41,7 +41,7 @@ impl Structure<'_, '_, '_> {
 
     fn check_loop(&mut self, header: BlockId, target: BlockId, sources: &[BlockId]) {
         let tree = self.tree;
-        let Some(construct) = tree.innermost(header).map(|construct| &tree.all[construct]) else {
+        let Some(construct) = tree.get(tree.innermost(header)) else {
             return;
         };
         let continues = |from: BlockId| {

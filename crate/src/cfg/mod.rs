@@ -59,7 +59,7 @@ pub(crate) fn check(module: &Module, findings: &mut Findings) -> Program {
 /// Tells whether the branches and merge instructions keep all their rules.
 fn check_function(checker: &mut Checker, function: &Function, doubts: Doubts) -> bool {
     let mut checker = FunctionChecker::new(checker, function, doubts);
-    if checker.checker.capabilities.structured {
+    if checker.shared.capabilities.structured {
         structure::check(&mut checker);
     }
     terminators::check(&mut checker);

@@ -20,32 +20,32 @@ pub(super) fn check(checker: &mut FunctionChecker) {
         reported: FxHashSet::default(),
     };
     for (block, contents) in &function.blocks {
-        let (mut intruder, mut is_first, mut misplaced) = (None, true, false);
-        for index in contents.instructions() {
-            if module[index].op != Some(Op::Phi) {
-                intruder = intruder.or_else(|| ends_phis(module, index).then_some(index));
-                continue;
-            }
-            if std::mem::take(&mut is_first) {
-                phis.enter(block);
-            }
-            let is_misplaced = block == BlockId::ENTRY || intruder.is_some();
-            if is_misplaced && !std::mem::replace(&mut misplaced, true) {
-                phis.report_misplaced(index, block, intruder);
-            }
-            // Instructions outside the blocks may hold any branch.
-            if block != BlockId::ENTRY && function.sound {
-                phis.check_parents(index, block);
-            }
-            phis.check_types(index);
+        let in_block =
+            || contents.instructions().filter(|&index| module[index].op == Some(Op::Phi));
+        let Some(last) = in_block().last() else { continue };
+        let intruder = contents
+            .instructions()
+            .take_while(|&index| index < last)
+            .find(|&index| ends_phis(module, index));
+        let misplaced = in_block().find(|&phi| {
+            block == BlockId::ENTRY || intruder.is_some_and(|intruder| intruder < phi)
+        });
+        if let Some(phi) = misplaced {
+            phis.report_misplaced(phi, block, intruder);
         }
+        // Instructions outside the blocks may hold any branch.
+        if block != BlockId::ENTRY && function.sound {
+            phis.enter(block);
+            in_block().for_each(|phi| phis.check_parents(phi, block));
+        }
+        in_block().for_each(|phi| phis.check_types(phi));
     }
 }
 
 /// Lines may stand between phis, and so may the debug sets that predate non-semantic ones.
 fn ends_phis(module: &Module, index: Index) -> bool {
     let op = module[index].op;
-    op.is_some() && !is_line(op) && !kinds::is_older_debug_info(module, index)
+    op.is_some_and(|op| op != Op::Phi) && !is_line(op) && !kinds::is_older_debug_info(module, index)
 }
 
 struct Phis<'a, 'b, 'c> {
@@ -69,7 +69,7 @@ impl Phis<'_, '_, '_> {
     }
 
     fn name(&self, phi: Index) -> &str {
-        self.checker.module[phi].result.map_or("", |id| self.checker.checker.name(id))
+        self.checker.module[phi].result.map_or("", |id| self.checker.name(id))
     }
 
     fn report_misplaced(&mut self, phi: Index, block: BlockId, intruder: Option<Index>) {
@@ -95,13 +95,13 @@ impl Phis<'_, '_, '_> {
         let arguments = self.checker.module.arguments(phi);
         if arguments.len() % 2 == 1 {
             let message = format!("the last input of the phi {} names no parent", self.name(phi));
-            let span = self.checker.checker.mark(phi, arguments.len() - 1);
+            let span = self.checker.mark(phi, arguments.len() - 1);
             return self.checker.report(Finding::error(codes::PHI_PARENTS, span, message));
         }
         let mut all_right = true;
         for (position, operand) in arguments.iter().enumerate().skip(1).step_by(2) {
             if !operand.id().is_some_and(|id| self.check_parent(phi, block, position, id)) {
-                self.checker.checker.mark(phi, position);
+                self.checker.mark(phi, position);
                 all_right = false;
             }
         }
@@ -118,10 +118,10 @@ impl Phis<'_, '_, '_> {
     /// Tells whether `id` is a predecessor that the phi has not named yet.
     fn check_parent(&mut self, phi: Index, block: BlockId, position: usize, id: Id) -> bool {
         let checker = &*self.checker;
-        let parent = checker.checker.block(checker.function, id);
+        let parent = checker.shared.block(checker.function, id);
         let label = checker.label(block);
         let complaint = match parent {
-            None if checker.checker.kinds[id] != Kind::Label => return false,
+            None if checker.shared.kinds[id] != Kind::Label => return false,
             None => "as a parent, but that is a block of another function".into(),
             Some(parent) if checker.predecessors(block).binary_search(&parent).is_ok() => {
                 if self.named_by[parent.index()].replace(phi) != Some(phi) {
@@ -133,7 +133,7 @@ impl Phis<'_, '_, '_> {
             Some(_) => format!("as a parent, but that does not branch to {label}"),
         };
         if self.reported.insert((block, parent.unwrap_or(block))) {
-            let (name, parent) = (self.name(phi), checker.checker.name(id));
+            let (name, parent) = (self.name(phi), checker.name(id));
             let span = checker.module.arguments(phi)[position].span;
             let message = format!("the phi {name} names {parent} {complaint}");
             let mut finding = Finding::error(codes::PHI_PARENTS, span, message);
@@ -159,7 +159,7 @@ impl Phis<'_, '_, '_> {
     }
 
     fn check_types(&mut self, phi: Index) {
-        let checker = &mut *self.checker.checker;
+        let checker = &mut *self.checker.shared;
         let module = checker.module;
         let (Some(result), Some(wanted)) = (module[phi].result, module[phi].result_type) else {
             return;

@@ -108,7 +108,7 @@ impl Structure<'_, '_, '_> {
     }
 
     fn is_too_deep(&mut self, block: BlockId) -> bool {
-        let around = self.tree.around(block).map(|construct| &self.tree.all[construct]);
+        let around = self.tree.get(self.tree.around(block));
         let Some(construct) = around.filter(|construct| construct.depth > limits::NESTING) else {
             return false;
         };

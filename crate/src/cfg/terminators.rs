@@ -30,7 +30,7 @@ pub(super) fn check(checker: &mut FunctionChecker) {
 }
 
 fn check_type(checker: &mut FunctionChecker, index: Index, wanted: Op, code: Code, rule: &str) {
-    let checker = &mut *checker.checker;
+    let checker = &mut *checker.shared;
     let Some(id) = checker.module.id_argument(index, 0) else { return };
     if let Some(ty) = checker.value_type(id).filter(|&ty| checker.type_op(ty) != Some(wanted)) {
         let message = format!("{} has the type {}, but {rule}", checker.name(id), checker.name(ty));
@@ -55,19 +55,19 @@ pub(super) fn check_distinct_targets(checker: &mut FunctionChecker, block: Block
         && checker.terminator_op(block) == Some(Op::BranchConditional)
         && let &[first, second] = checker.function.successors.targets(block)
         && first == second
-        && !checker.checker.faulty.contains(&(branch, 2))
+        && !checker.shared.faulty.contains(&(branch, 2))
     {
         let (from, to) = (checker.label(block), checker.label(first));
         let message =
             format!("both sides of the branch in {from} go to {to}, which {ruler} forbids");
-        let span = checker.checker.mark(branch, 2);
+        let span = checker.mark(branch, 2);
         checker.report(Finding::error(codes::EQUAL_TARGETS, span, message).edge(from, to));
     }
 }
 
 fn check_return(checker: &mut FunctionChecker, index: Index) {
     let (module, definition) = (checker.module, checker.function.definition);
-    let checker = &mut *checker.checker;
+    let checker = &mut *checker.shared;
     let (Some(function), Some(wanted)) =
         (module[definition].result, module[definition].result_type)
     else {
