@@ -10,7 +10,7 @@ use expect_test::expect_file;
 use super::Program;
 use crate::diagnostic::Findings;
 use crate::text::Lines;
-use crate::{Diagnostic, Input, Severity, limits, spirv};
+use crate::{Diagnostic, Input, Severity, limits, reader, spirv};
 
 fn top() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
@@ -145,7 +145,12 @@ fn the_documentation_lists_exactly_the_codes() {
     let page = fs::read_to_string(top().join("docs/diagnostics.md")).unwrap();
     let rows = page.lines().filter_map(|line| line.strip_prefix("| `")?.split_once("` |"));
     let mut listed: Vec<_> = rows.map(|(code, _)| code).collect();
-    let stages = [limits::ALL_CODES, spirv::codes::ALL_CODES, super::codes::ALL_CODES];
+    let stages = [
+        limits::ALL_CODES,
+        spirv::codes::ALL_CODES,
+        super::codes::ALL_CODES,
+        reader::codes::ALL_CODES,
+    ];
     let mut declared: Vec<_> = stages.concat().iter().map(|code| code.0).collect();
     listed.sort_unstable();
     declared.sort_unstable();

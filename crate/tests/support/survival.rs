@@ -1,29 +1,58 @@
 //! What must hold for any input at all. The tests, the fuzzer and `check-damaged` share it.
+//!
+//! What the package reports as an internal error is a panic here.
 
-use spirv_throughline::{Input, Names, Pass, ReadOptions, Severity, read};
+use spirv_throughline::analysis::{Analysis, Pane, Position};
+use spirv_throughline::{Input, Names, Pass, ReadOptions, Reading, Severity};
 
 /// Reads `bytes` with each kind of names, with and without passes, and panics at a broken promise.
 pub fn read_every_way(bytes: &[u8]) {
     let is_binary = bytes.starts_with(&[3, 2, 0x23, 7]) || bytes.starts_with(&[7, 0x23, 2, 3]);
     let text = String::from_utf8_lossy(bytes);
     let input = if is_binary { Input::Binary(bytes) } else { Input::Text(&text) };
+    // The length decides which names go with the pass, so that all four pairs are tried.
     let mut names = [Names::Tint, Names::Source];
     names.rotate_left(bytes.len() / 4 % 2);
     for (names, passes) in names.into_iter().zip([vec![], vec![Pass::PromoteVars]]) {
         let mut options = ReadOptions::default();
         (options.names, options.passes) = (names, passes);
-        let reading = read(input, &options);
-        let lines = reading.assembly.matches(['\n', '\r']).count() as u32 + 1;
-        for diagnostic in &reading.diagnostics {
-            assert_ne!(diagnostic.code, "internal-error", "{}", diagnostic.message);
-            assert!((1..=lines).contains(&diagnostic.line), "{diagnostic:?} is outside the text");
-            assert!(
-                !diagnostic.message.contains(char::is_control),
-                "{diagnostic:?} is not escaped"
-            );
-        }
-        let has_error = reading.diagnostics.iter().any(|found| found.severity == Severity::Error);
-        assert_eq!(reading.ok, !has_error);
-        assert_eq!(reading.links.len(), reading.ir.lines().count());
+        let analysis = Analysis::new(input, &options);
+        let reading = analysis.reading();
+        check(&reading);
+        ask_as_the_page_does(&analysis, &reading);
+    }
+}
+
+fn check(reading: &Reading) {
+    let lines = reading.assembly.matches(['\n', '\r']).count() as u32 + 1;
+    for diagnostic in &reading.diagnostics {
+        assert!((1..=lines).contains(&diagnostic.line), "{diagnostic:?} is outside the text");
+        assert!(!diagnostic.message.contains(char::is_control), "{diagnostic:?} is not escaped");
+    }
+    let has_error = reading.diagnostics.iter().any(|found| found.severity == Severity::Error);
+    assert_eq!(reading.ok, !has_error);
+    assert_eq!(reading.links.len(), reading.ir.lines().count());
+    assert!(reading.links.iter().all(|&line| line <= lines));
+}
+
+fn ask_as_the_page_does(analysis: &Analysis, reading: &Reading) {
+    const SAMPLES: usize = 3;
+    for (number, function) in analysis.outline().functions.iter().enumerate() {
+        assert!(!reading.ok || function.ir.is_some(), "{} is valid and has no IR", function.id);
+        let graph = analysis.graph(number).unwrap();
+        assert!(graph.edges.iter().all(|edge| (edge.to as usize) < graph.blocks.len()));
+    }
+    for found in reading.diagnostics.iter().take(SAMPLES) {
+        let (line, column) = (found.line, found.column);
+        analysis.hover(line, column);
+        analysis.completions(line, column);
+        analysis.references(line, column);
+        analysis.inspect(Position { pane: Pane::Assembly, line, column });
+    }
+    for trace in reading.traces.iter().take(SAMPLES) {
+        analysis.route(&trace.id);
+    }
+    for line in (1..=reading.links.len()).step_by(reading.links.len() / SAMPLES + 1) {
+        analysis.inspect(Position { pane: Pane::Ir, line: line as u32, column: 8 });
     }
 }
