@@ -1,4 +1,4 @@
-//! Reads the inputs in `tests/damaged`, each of which once broke a stage.
+//! Reads the small damaged inputs in `tests/damaged`, where whatever a fuzzer finds is kept.
 
 #[path = "support/survival.rs"]
 mod survival;

@@ -153,6 +153,8 @@ impl Ids<'_, '_> {
     /// One error for each id, or one for them all where a module's declarations are missing.
     fn report_undefined(&mut self) {
         const MANY: usize = 8;
+        /// A suggestion compares thousands of names.
+        const SUGGESTED: usize = 32;
         let module = self.checker.module;
         let (labels, mut others): (Vec<Use>, Vec<Use>) = first_uses(module, &self.undefined)
             .into_iter()
@@ -165,13 +167,15 @@ impl Ids<'_, '_> {
         if (is_excerpt && others.len() > 1) || (lacks_types && others.len() >= MANY) {
             self.report_missing_declarations(&std::mem::take(&mut others));
         }
-        for found in labels.into_iter().chain(others) {
+        for (count, found) in labels.into_iter().chain(others).enumerate() {
             let name = self.checker.name(found.id);
             let mut message = match found.wanted {
                 Some(Kind::Label) => format!("no block has the label {name}"),
                 _ => format!("nothing defines {name}"),
             };
-            if let Some(likely) = self.likely_meant(found) {
+            if count < SUGGESTED
+                && let Some(likely) = self.likely_meant(found)
+            {
                 message = format!("{message}; did you mean {likely}?");
             }
             let finding = self.error(codes::UNDEFINED_ID, found, message);
@@ -196,7 +200,7 @@ impl Ids<'_, '_> {
         const REACH: usize = 2000;
         let checker = &*self.checker;
         let is_number = |name: &str| name.bytes().skip(1).all(|byte| byte.is_ascii_digit());
-        if checker.is_full() || is_number(checker.name(found.id)) {
+        if is_number(checker.name(found.id)) {
             return None;
         }
         let (at, function) = (found.user.index(), checker.homes[found.user].function());

@@ -130,6 +130,8 @@ impl Phis<'_, '_, '_> {
                 "as a parent twice".into()
             }
             Some(parent) if checker.doubts.sources.contains(&parent) => return false,
+            // An unknown terminator may be a branch.
+            Some(parent) if checker.terminator_op(parent).is_none() => return true,
             Some(_) => format!("as a parent, but that does not branch to {label}"),
         };
         if self.reported.insert((block, parent.unwrap_or(block))) {
