@@ -55,7 +55,7 @@ impl Analysis {
     }
 
     fn route_of(&self, selected: Selected) -> Option<Route> {
-        let mut route = route::route(self.joined()?, self.names, selected)?;
+        let mut route = route::route(self.joined()?, self.names, self.variables(), selected)?;
         if let Selected::Subject(Subject::Id(id)) = selected {
             route.variable = self.sources().variable(id).map(String::from);
         }

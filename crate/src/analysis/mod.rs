@@ -19,6 +19,8 @@ pub use answers::*;
 use self::editor::Editor;
 use self::source::Sources;
 use crate::diagnostic::Findings;
+use crate::ir::Scopes;
+use crate::passes::promote::{Survey, Variable};
 use crate::pipeline::{self, Built, Checked, Observer, Shown};
 use crate::trace::Joined;
 use crate::{Input, Names, Range, ReadOptions, Reading};
@@ -30,6 +32,8 @@ pub struct Analysis {
     /// None if the module gives no IR.
     structured: Option<(Built, Shown)>,
     sources: OnceCell<Sources>,
+    /// The variables that `promote-vars` would take, where it has not run.
+    promotable: OnceCell<Vec<Variable>>,
 }
 
 impl Analysis {
@@ -45,7 +49,14 @@ impl Analysis {
                 let shown = pipeline::show(&checked, &built, options.names, &mut findings, done)?;
                 Some((built, shown))
             });
-        Self { names: options.names, findings, checked, structured, sources: OnceCell::new() }
+        Self {
+            names: options.names,
+            findings,
+            checked,
+            structured,
+            sources: OnceCell::new(),
+            promotable: OnceCell::new(),
+        }
     }
 
     pub fn reading(&self) -> Reading {
@@ -100,6 +111,17 @@ impl Analysis {
 
     fn sources(&self) -> &Sources {
         self.sources.get_or_init(|| Sources::new(&self.checked.module))
+    }
+
+    /// The variables whose address does not escape, whether they have been promoted or not.
+    fn variables(&self) -> &[Variable] {
+        match &self.structured {
+            Some((built, _)) if built.report.promotion.has_run => &built.report.promotion.variables,
+            Some((Built { ir, carried, .. }, _)) => self
+                .promotable
+                .get_or_init(|| Survey::new(ir, &Scopes::new(ir), carried).promotable().collect()),
+            None => &[],
+        }
     }
 
     fn joined(&self) -> Option<Joined<'_>> {

@@ -1,11 +1,12 @@
 //! Gathers what the page draws beside the two texts.
 
 use super::{Analysis, FunctionSummary, Outline, graph};
-use crate::ir::Scopes;
-use crate::ir::print::Line;
-use crate::passes::promote::Survey;
+
+use crate::ir::print::{Line, Style};
+
 use crate::pipeline::Checked;
 use crate::reader::Annotations;
+use crate::text::Escaped;
 use crate::trace::{Joined, Naming};
 use crate::{Names, Range};
 
@@ -23,7 +24,7 @@ impl Analysis {
             debug_runs: self.debug_runs(),
             block_labels: joined.map_or(Vec::new(), block_labels),
             faulty: joined.map_or(Vec::new(), faulty_operands),
-            promotable: joined.map_or(0, promotable) as u32,
+            promotable: self.variables().len() as u32,
         }
     }
 
@@ -36,7 +37,7 @@ impl Analysis {
                 id: id.map_or("", |id| module.name(id)).into(),
                 name: id
                     .and_then(|id| annotations.function_name(id))
-                    .map(|name| crate::text::Escaped(&name).to_string()),
+                    .map(|name| Escaped(&name).to_string()),
                 assembly: lines
                     .range(module[function.definition].span.to(module[function.last].span)),
                 ir: None,
@@ -83,7 +84,6 @@ fn block_labels(joined: Joined) -> Vec<u32> {
 }
 
 fn faulty_operands(joined: Joined) -> Vec<Range> {
-    use crate::ir::print::Style;
     let naming = Naming::new(joined.checked, joined.built, Names::Source);
     let printed = joined
         .shown
@@ -92,14 +92,4 @@ fn faulty_operands(joined: Joined) -> Vec<Range> {
         .iter()
         .filter(|&(operand, span)| span.end > 0 && naming.fault(operand).is_some());
     printed.map(|(_, &span)| joined.shown.lines.range(span)).collect()
-}
-
-fn promotable(joined: Joined) -> usize {
-    let (ir, promotion) = (&joined.built.ir, &joined.built.report.promotion);
-    if promotion.has_run {
-        return promotion.variables.len();
-    }
-    let scopes = Scopes::new(ir);
-    let survey = Survey::new(ir, &scopes);
-    survey.candidates().filter(|&declaration| survey.variable(declaration).is_ok()).count()
 }

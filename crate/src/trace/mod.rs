@@ -11,7 +11,7 @@ pub(crate) use naming::Naming;
 use crate::ir::{self, EdgeId, InstructionId, OperandId, Target, ValueId};
 use crate::passes::Report;
 use crate::pipeline::{Built, Checked, Shown};
-use crate::reader::{Added, Origin, Provenance, Stands, Subject};
+use crate::reader::{Added, Mention, Origin, Provenance, Stands, Subject};
 use crate::spirv::{Id, Index};
 use crate::text::Span;
 use crate::{Edge, Place};
@@ -29,6 +29,16 @@ pub(crate) fn follow_passes(provenance: &mut Provenance, ir: &ir::Module, report
     for variable in &report.promotion.variables {
         let beside = id_of(provenance, variable.pointer).map(|id| Stands::Beside(Subject::Id(id)));
         variable.values.iter().for_each(|&value| provenance.values[value] = beside);
+        // An extract or an insert has the variable's value where the assembly has its pointer.
+        let loads = variable.loads.iter().map(|load| (load.instruction, 0));
+        for (instruction, position) in
+            loads.chain(variable.stores.iter().map(|store| (store.instruction, 1)))
+        {
+            if let Some(&operand) = ir.operands(instruction).get(position) {
+                provenance.operands[operand] =
+                    Mention { index: provenance.instructions[instruction].index, position: 0 };
+            }
+        }
         for load in &variable.loads {
             if let Some((id, replacement)) = id_of(provenance, load.value).zip(load.replacement) {
                 provenance.ids[id] = replacement.into();

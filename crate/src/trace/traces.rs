@@ -19,7 +19,7 @@ struct Tracer<'a> {
     traces: Vec<(Trace, Option<ValueId>)>,
     positions: FxHashMap<Subject, usize>,
     /// The trace that gets the uses of an id that the IR has no value of its own for: a phi with
-    /// one edge, or a load that was removed.
+    /// one edge, or a promoted variable's pointers and loads.
     aliases: SecondaryMap<Id, Option<Subject>>,
 }
 
@@ -87,10 +87,15 @@ impl Tracer<'_> {
         };
         let (trace, _) = self.trace(subject);
         (trace.stores, trace.loads) = (places(&variable.stores), places(&variable.loads));
-        for load in variable.loads.iter().filter(|load| load.replacement.is_some()) {
-            id_of(provenance, load.value)
-                .into_iter()
-                .for_each(|id| self.aliases[id] = Some(subject));
+        let loads =
+            variable.loads.iter().filter(|load| load.replacement.is_some()).map(|load| load.value);
+        let pointers = variable
+            .chains
+            .iter()
+            .map(|&chain| joined.built.ir.results(chain)[0])
+            .chain([variable.pointer]);
+        for id in loads.chain(pointers).filter_map(|removed| id_of(provenance, removed)) {
+            self.aliases[id] = Some(subject);
         }
     }
 

@@ -11,8 +11,6 @@ use crate::ir::{Access, InstructionId, Kind, OperandId, Operation, Scopes, Sourc
 use crate::passes::promote::{Reason, Stay, Survey};
 use crate::reader::Subject;
 
-const OFFER: &str = "Follow variables (promote-vars) to see which store reaches which load.";
-
 impl Router<'_> {
     /// The route of a variable that stays, or of a pointer parameter.
     pub(super) fn pointer(&mut self, subject: Subject, pointer: ValueId) -> Option<()> {
@@ -35,15 +33,16 @@ impl Router<'_> {
         }
         let touches = self.touches(vec![pointer]);
         let with = |role| touches.iter().filter(|(_, step)| step.role == role).count();
-        let tally = format!(
-            "{} may write it, and {} may read it.",
-            count(with(Role::Store), "instruction"),
-            count(with(Role::Load), "load")
-        );
-        let verdict = self.verdict(pointer).unwrap_or_else(|| {
-            format!("{} points into its caller's memory.", self.joined.name(subject))
-        });
-        self.route.summary = format!("{verdict} {}", capitalized(&tally));
+        let caller = || format!("{} points into its caller's memory.", self.joined.name(subject));
+        let about = if is_variable { self.why_it_stays(pointer) } else { Some(caller()) };
+        let (writes, loads) =
+            (count(with(Role::Store), "possible write"), count(with(Role::Load), "load"));
+        self.route.summary = match about {
+            Some(about) => format!("{about} It has {writes} and {loads}."),
+            None => {
+                format!("{} has {writes} and {loads} in this module.", self.joined.name(subject))
+            }
+        };
         for (operand, step) in touches {
             let to = step
                 .place
@@ -64,8 +63,12 @@ impl Router<'_> {
         }
         let (about, writers) = self.others(load, &[Role::Store, Role::Exit])?;
         let stores = writers.iter().filter(|step| step.role == Role::Store).count();
-        self.route.summary +=
-            &format!(" It loads memory that {} may write. {about}", count(stores, "instruction"));
+        if stores > 0 || !about.is_empty() {
+            self.route.summary += &format!(
+                " The memory that it loads has {}.{about}",
+                count(stores, "possible write")
+            );
+        }
         self.route.origins.extend(writers);
         Some(())
     }
@@ -75,7 +78,7 @@ impl Router<'_> {
         let text = format!("OpStore writes {} to {}", self.spoken(value), self.spoken(pointer));
         let (about, loads) = self.others(store, &[Role::Load])?;
         self.route.summary =
-            format!("This {text}, which {} may read. {about}", count(loads.len(), "load"));
+            format!("This {text}, which {} may read.{about}", count(loads.len(), "load"));
         self.step(Role::Definition, text, self.joined.instruction(store), None);
         self.route.steps.extend(loads);
         Some(())
@@ -88,7 +91,10 @@ impl Router<'_> {
         roles: &[Role],
     ) -> Option<(String, Vec<Step>)> {
         let roots = self.roots(self.ir.operand_value(instruction, 0)?);
-        let about = roots.iter().find_map(|&root| self.verdict(root)).unwrap_or_default();
+        let about = roots
+            .iter()
+            .find_map(|&root| self.why_it_stays(root))
+            .map_or(String::new(), |why| format!(" {why}"));
         let touches =
             self.touches(roots).into_iter().filter(|(_, step)| roles.contains(&step.role));
         Some((about, touches.map(|(_, step)| step).collect()))
@@ -99,17 +105,16 @@ impl Router<'_> {
         (self.ir.kind(instruction) == Kind::Operation(Operation::Var)).then_some(instruction)
     }
 
-    /// Why a variable stays in memory, or that it need not. None for any other pointer.
-    fn verdict(&self, pointer: ValueId) -> Option<String> {
-        let (declaration, name) = (self.declaration(pointer)?, self.spoken(pointer));
-        let recorded = self.joined.built.report.promotion.staying.get(&pointer).copied();
-        let surveyed = || Survey::new(self.ir, &Scopes::new(self.ir)).variable(declaration).err();
-        let Some(Stay { reason, at }) = recorded.or_else(surveyed) else {
-            return Some(format!("{name} does not escape. {OFFER}"));
-        };
+    /// Why a function or private variable stays in memory. None for any other pointer.
+    fn why_it_stays(&self, pointer: ValueId) -> Option<String> {
+        let (declaration, name, scopes) =
+            (self.declaration(pointer)?, self.spoken(pointer), Scopes::new(self.ir));
+        let Stay { reason, at } = Survey::new(self.ir, &scopes, &self.joined.built.carried)
+            .variable(declaration)
+            .err()?;
         let (line, what) = (self.joined.instruction(at).assembly.line, self.describe(at));
         let why = match reason {
-            Reason::OtherSpace => "it is neither a function variable nor a private one".into(),
+            Reason::OtherSpace => return None,
             Reason::Call => format!(
                 "it is passed to {} on line {line}",
                 self.spoken(self.ir.operand_value(at, 0)?)
@@ -122,7 +127,7 @@ impl Router<'_> {
             }
             Reason::Mistyped => format!("a type or an index on line {line} does not fit it"),
             Reason::Shared => format!(
-                "it is private, and more than one entry point's own function touches it, as on line {line}"
+                "it is private, and line {line} touches it outside one entry point's own function"
             ),
             Reason::NeverRead => {
                 "it is private and nothing reads it, so there is nothing to follow".into()
@@ -255,8 +260,4 @@ impl Router<'_> {
     fn is_pointer(&self, value: ValueId) -> bool {
         self.ir.address_space(self.ir.type_of(value)).is_some() && self.ir.constant(value).is_none()
     }
-}
-
-fn capitalized(sentence: &str) -> String {
-    sentence[..1].to_ascii_uppercase() + &sentence[1..]
 }

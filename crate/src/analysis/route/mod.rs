@@ -4,6 +4,7 @@
 //! worked out when it is asked for, from the use lists and the side tables.
 
 mod memory;
+mod reach;
 mod values;
 mod variables;
 
@@ -12,6 +13,7 @@ use rustc_hash::FxHashSet;
 use super::{Arrow, Role, Route, Step};
 use crate::ir::print::{spell_type, spell_value};
 use crate::ir::{BlockRole, InstructionId, Kind, Module, OperandId, Target, Terminator, ValueId};
+use crate::passes::promote::Variable;
 use crate::reader::{Added, Subject};
 use crate::spirv::{Index, Op, grammar};
 use crate::text::Span;
@@ -29,7 +31,12 @@ pub(super) enum Selected {
 }
 
 /// None for an id that the IR has no value for.
-pub(super) fn route(joined: Joined, names: Names, selected: Selected) -> Option<Route> {
+pub(super) fn route(
+    joined: Joined,
+    names: Names,
+    variables: &[Variable],
+    selected: Selected,
+) -> Option<Route> {
     let route = |id: String| Route {
         id,
         type_name: None,
@@ -51,6 +58,7 @@ pub(super) fn route(joined: Joined, names: Names, selected: Selected) -> Option<
         joined,
         ir: &joined.built.ir,
         naming,
+        variables,
         route: route(id),
         drawn: FxHashSet::default(),
     };
@@ -65,6 +73,8 @@ struct Router<'a> {
     joined: Joined<'a>,
     ir: &'a Module,
     naming: Naming<'a>,
+    /// Those whose address does not escape.
+    variables: &'a [Variable],
     route: Route,
     /// The lines that each arrow joins.
     drawn: FxHashSet<(u32, u32)>,
@@ -74,7 +84,8 @@ impl Router<'_> {
     fn subject(&mut self, subject: Subject) -> Option<()> {
         let value = self.joined.built.provenance.value(subject)?;
         self.route.type_name = Some(spell_type(self.ir, &self.naming, self.ir.type_of(value)));
-        if self.promoted(subject, value).is_none() && self.pointer(subject, value).is_none() {
+        if self.variable_or_load(subject, value).is_none() && self.pointer(subject, value).is_none()
+        {
             self.value(subject, value);
             self.load_from_memory(subject, value);
         }
@@ -82,7 +93,7 @@ impl Router<'_> {
     }
 
     fn store(&mut self, store: InstructionId) -> Option<()> {
-        self.promoted_store(store).or_else(|| self.store_to_memory(store))
+        self.store_to_variable(store).or_else(|| self.store_to_memory(store))
     }
 
     /// The IR instruction that a SPIR-V instruction became, even if a pass has removed it.

@@ -1,42 +1,43 @@
-//! The routes of a promoted variable, its loads and its stores: which reaches which, and by what way.
+//! The routes of a variable whose address does not escape, of its loads and of its stores: which
+//! reaches which and, once it is promoted, on which edges it travels.
 
+use super::reach::{Reach, Timeline};
 use super::values::Hops;
 use super::{Router, count};
 use crate::analysis::Role;
-use crate::ir::{EdgeId, InstructionId, ValueId};
+use crate::ir::{InstructionId, ValueId};
 use crate::passes::promote::{Touch, Variable};
 use crate::reader::Subject;
 use crate::text::Span;
 use crate::trace::id_of;
 
+const OFFER: &str = " Follow variables (promote-vars) to see it travel through the exits.";
+
 impl<'a> Router<'a> {
-    fn variables(&self) -> &'a [Variable] {
-        &self.joined.built.report.promotion.variables
-    }
-
-    /// The route of a promoted variable, of a pointer into one, or of a load from one.
-    pub(super) fn promoted(&mut self, subject: Subject, value: ValueId) -> Option<()> {
-        let provenance = &self.joined.built.provenance;
-        for variable in self.variables() {
-            if let Some(load) = variable
-                .loads
-                .iter()
-                .find(|load| id_of(provenance, load.value).map(Subject::Id) == Some(subject))
-            {
-                self.promoted_load(subject, value, variable, load);
-                return Some(());
-            }
-            if variable.pointer == value
-                || variable.chains.iter().any(|&chain| self.ir.results(chain) == [value])
-            {
-                self.promoted_variable(subject, variable);
-                return Some(());
-            }
+    /// The route of such a variable, of a pointer into it, or of a load from it.
+    pub(super) fn variable_or_load(&mut self, subject: Subject, value: ValueId) -> Option<()> {
+        let is_subject = |made: ValueId| {
+            id_of(&self.joined.built.provenance, made).map(Subject::Id) == Some(subject)
+        };
+        let (variable, load) = self.variables.iter().find_map(|variable| {
+            let is_chain = |&chain: &InstructionId| is_subject(self.ir.results(chain)[0]);
+            let is_pointer = is_subject(variable.pointer)
+                || (self.is_followed() && variable.chains.iter().any(is_chain));
+            let load = variable.loads.iter().find(|load| is_subject(load.value));
+            (is_pointer || load.is_some()).then_some((variable, load))
+        })?;
+        match load {
+            Some(load) => self.load(subject, value, variable, load),
+            None => self.variable(subject, variable),
         }
-        None
+        Some(())
     }
 
-    fn promoted_variable(&mut self, subject: Subject, variable: &Variable) {
+    fn is_followed(&self) -> bool {
+        self.joined.built.report.promotion.has_run
+    }
+
+    fn variable(&mut self, subject: Subject, variable: &Variable) {
         let (name, own) = (self.joined.name(subject), self.spoken(variable.pointer));
         let text = if name == own {
             format!("{name} is declared")
@@ -52,46 +53,49 @@ impl<'a> Router<'a> {
                 None,
             );
         }
-        let carriers = self.carriers(variable, &|_| true);
-        let edges: usize = carriers.values().map(|(_, arguments)| arguments.len()).sum();
+        let carriers = self.carriers(variable, None);
+        let edges = count(carriers.values().map(|(_, arguments)| arguments.len()).sum(), "edge");
         self.hops(carriers);
         variable.loads.iter().for_each(|load| self.load_step(variable, load));
         let (stores, loads) =
             (count(variable.stores.len(), "store"), count(variable.loads.len(), "load"));
+        let (travels, offer) = if self.is_followed() {
+            (format!(", and travels on {edges}"), "")
+        } else {
+            (String::new(), OFFER)
+        };
         self.route.summary = format!(
-            "{own} is followed as values: it has {stores} and {loads}, and travels on {}. Select a load for the stores that reach it.",
-            count(edges, "edge")
+            "{own} has {stores} and {loads}{travels}. Select a load for the stores that reach it.{offer}"
         );
     }
 
-    fn promoted_load(
-        &mut self,
-        subject: Subject,
-        value: ValueId,
-        variable: &Variable,
-        load: &Touch,
-    ) {
-        let (joined, reach) = (self.joined, variable.stores_reaching(self.ir, load));
+    fn load(&mut self, subject: Subject, value: ValueId, variable: &'a Variable, load: &Touch) {
+        let (joined, reach) = (self.joined, self.reach(variable, load));
         let (name, part) = (joined.name(subject), self.part(variable, load));
-        let text = match load.replacement {
-            Some(_) => format!("{name} loads {part}, which is {} here", self.printed(value)),
-            None => format!("{name} loads {part}"),
-        };
-        self.step(Role::Definition, text, joined.definition(subject), None);
-        for store in reach.touches.iter().map(|&store| &variable.stores[store]) {
+        let here = load
+            .replacement
+            .map_or(String::new(), |_| format!(", which is {} here", self.printed(value)));
+        self.step(
+            Role::Definition,
+            format!("{name} loads {part}{here}"),
+            joined.definition(subject),
+            None,
+        );
+        for store in &reach.touches {
             let place =
                 joined.place(self.stored_span(store), joined.origin_span(store.instruction));
             self.origin(Role::Store, self.store_text(variable, store), place, None);
+            self.link(store, load, Role::Store);
         }
-        let initial = if self.is_undef(variable.initializer) {
-            "undef".into()
-        } else {
-            format!("its initializer {}", self.spoken(variable.initializer))
+        let (role, initial) = match self.is_undef(variable.initializer) {
+            true => (Role::Undef, "undef".into()),
+            false => {
+                (Role::Origin, format!("the initializer {}", self.spoken(variable.initializer)))
+            }
         };
         if let Some(declared) =
             joined.built.subject(variable.pointer).filter(|_| reach.sees_initializer)
         {
-            let role = if self.is_undef(variable.initializer) { Role::Undef } else { Role::Origin };
             self.origin(
                 role,
                 format!("{initial}, on a path that does not store all of {part}"),
@@ -99,41 +103,82 @@ impl<'a> Router<'a> {
                 None,
             );
         }
-        self.hops(self.carriers(variable, &|edge| reach.edges.contains(edge)));
+        self.hops(self.carriers(variable, Some(&reach)));
         let (onwards, uses) = self.follow(subject, value, load.replacement.is_none());
         self.hops(onwards);
         self.uses(uses);
-        let stores = count(reach.touches.len(), "store");
         let besides =
             if reach.sees_initializer { format!(" It can read {initial}.") } else { String::new() };
-        self.route.summary = format!("{name} loads {part}, and can see {stores}.{besides}");
+        self.route.summary = format!(
+            "{name} loads {part}, and can see {}.{besides}",
+            count(reach.touches.len(), "store")
+        );
     }
 
-    pub(super) fn promoted_store(&mut self, instruction: InstructionId) -> Option<()> {
-        let (variable, store) = self.variables().iter().find_map(|variable| {
+    /// The route of a store to such a variable.
+    pub(super) fn store_to_variable(&mut self, instruction: InstructionId) -> Option<()> {
+        let (variable, store) = self.variables.iter().find_map(|variable| {
             Some((variable, variable.stores.iter().find(|store| store.instruction == instruction)?))
         })?;
-        let (reach, text) =
-            (variable.loads_reached(self.ir, store), self.store_text(variable, store));
+        let (reach, text) = (self.reach(variable, store), self.store_text(variable, store));
         self.route.summary =
             format!("This {text}, and reaches {}.", count(reach.touches.len(), "load"));
         let place =
             self.joined.place(self.stored_span(store), self.joined.origin_span(instruction));
         self.step(Role::Definition, text, place, None);
-        self.hops(self.carriers(variable, &|edge| reach.edges.contains(edge)));
-        reach.touches.iter().for_each(|&load| self.load_step(variable, &variable.loads[load]));
+        self.hops(self.carriers(variable, Some(&reach)));
+        for load in &reach.touches {
+            self.load_step(variable, load);
+            self.link(store, load, Role::Load);
+        }
         Some(())
     }
 
-    /// The arguments that carry a variable, on the edges that `is_taken` accepts.
-    fn carriers(&self, variable: &Variable, is_taken: &dyn Fn(EdgeId) -> bool) -> Hops {
-        let hops = variable.values.iter().filter_map(|&receiver| {
-            let (target, position) = self.ir.as_receiver(receiver)?;
-            let edges = self.ir.incoming(target).iter().filter(|&&edge| is_taken(edge));
-            let arguments: Vec<_> = edges.map(|&edge| self.ir.arguments(edge)[position]).collect();
-            (!arguments.is_empty()).then_some((receiver, (0, arguments)))
-        });
-        hops.collect()
+    fn reach(&self, variable: &'a Variable, touch: &Touch) -> Reach<'a> {
+        Timeline::new(self.joined, variable)
+            .map(|timeline| timeline.reach(touch))
+            .unwrap_or_default()
+    }
+
+    /// An arrow from a store straight to a load, where no exit shows the way.
+    fn link(&mut self, store: &Touch, load: &Touch, role: Role) {
+        let instructions = &self.joined.shown.printed.instructions;
+        if !self.is_followed() {
+            self.arrow(instructions[store.instruction], instructions[load.instruction], role);
+        }
+    }
+
+    /// The arguments that carry a promoted variable: all of them, or those on the ways of `reach`.
+    fn carriers(&self, variable: &Variable, reach: Option<&Reach>) -> Hops {
+        let (ir, built) = (self.ir, self.joined.built);
+        let receivers = variable
+            .values
+            .iter()
+            .filter_map(|&receiver| Some((receiver, ir.as_receiver(receiver)?)));
+        let mut hops = Hops::default();
+        // An edge that we added only hands on a receiver, so it comes second and follows that one.
+        for is_added in [false, true] {
+            for (receiver, (target, position)) in receivers.clone() {
+                for &edge in ir
+                    .incoming(target)
+                    .iter()
+                    .filter(|&&edge| built.provenance.edges[edge].is_none() == is_added)
+                {
+                    let argument = ir.arguments(edge)[position];
+                    let is_taken = match built.provenance.edges[edge] {
+                        Some(labels) => reach.is_none_or(|reach| reach.edges.contains(&labels)),
+                        None => {
+                            reach.is_none()
+                                || hops.contains_key(&built.original(ir.value(argument)))
+                        }
+                    };
+                    if is_taken {
+                        hops.entry(receiver).or_default().1.push(argument);
+                    }
+                }
+            }
+        }
+        hops
     }
 
     fn load_step(&mut self, variable: &Variable, load: &Touch) {
@@ -159,10 +204,10 @@ impl<'a> Router<'a> {
         )
     }
 
-    /// What is left of a store in the IR: its insert, or else the definition of what it stores.
+    /// A store in the IR or, if it was removed, the definition of what it stores.
     fn stored_span(&self, store: &Touch) -> Span {
-        let insert = self.joined.shown.printed.instructions[store.instruction];
-        if insert.end > 0 { insert } else { self.value_span(store.value) }
+        let own = self.joined.shown.printed.instructions[store.instruction];
+        if own.end > 0 { own } else { self.value_span(store.value) }
     }
 
     /// Such as `%v.x`, or `%lights[2].color`.

@@ -2,29 +2,26 @@
 //!
 //! Its stores travel as arguments, results and parameters, as phis do. The work is in three steps:
 //! [`survey`] finds a variable's loads and stores, [`states`] finds what each load sees, and
-//! [`rewrite`] changes the IR. The states are kept, for [`reach`] to say which store reaches which
-//! load. Running the pass again changes nothing.
+//! [`rewrite`] changes the IR. Running the pass again changes nothing.
 
-mod reach;
 mod rewrite;
 mod states;
 mod survey;
 
 use cranelift_entity::PrimaryMap;
-use rustc_hash::FxHashMap;
+
 use smallvec::SmallVec;
 
 pub(crate) use survey::{Reason, Stay, Survey};
 
 use self::states::{State, StateId, States};
-use crate::ir::{InstructionId, Module, Scopes, TooManyArguments, TypeId, ValueId};
+use crate::ir::{Carried, InstructionId, Module, Scopes, TooManyArguments, TypeId, ValueId};
 
 #[derive(Default)]
 pub(crate) struct Promotion {
     pub has_run: bool,
     pub variables: Vec<Variable>,
-    /// Why each of the other function and private variables stays, by its pointer.
-    pub staying: FxHashMap<ValueId, Stay>,
+
     /// The `next_iteration` of each initializer that a loop had to be given.
     pub initializers: Vec<InstructionId>,
 }
@@ -61,16 +58,13 @@ pub(crate) struct Touch {
 
 pub(super) fn run(module: &mut Module, promotion: &mut Promotion) -> Result<(), TooManyArguments> {
     let scopes = Scopes::new(module);
-    let (survey, mut states) = (Survey::new(module, &scopes), States::new(module, &scopes));
+    let nothing_carried = Carried::new();
+    let (survey, mut states) =
+        (Survey::new(module, &scopes, &nothing_carried), States::new(module, &scopes));
     let mut variables = Vec::new();
-    for declaration in survey.candidates() {
-        match survey.variable(declaration) {
-            Ok(mut variable) => {
-                states.find(&mut variable)?;
-                variables.push(variable);
-            }
-            Err(stay) => _ = promotion.staying.insert(module.results(declaration)[0], stay),
-        }
+    for mut variable in survey.promotable() {
+        states.find(&mut variable)?;
+        variables.push(variable);
     }
     rewrite::rewrite(module, &mut variables, &mut promotion.initializers)?;
     promotion.variables.append(&mut variables);

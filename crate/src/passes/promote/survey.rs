@@ -1,12 +1,15 @@
 //! Follows a variable's pointer to its loads and stores, or to the reason why it has to stay.
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::{Touch, Variable};
 use crate::ir::{
-    AddressSpace, BlockId, Event, InstructionId, Kind, Module, OperandId, Operation, Owner, Scopes,
-    TypeId, ValueId,
+    AddressSpace, BlockId, Carried, Event, InstructionId, Kind, Module, OperandId, Operation,
+    Owner, Scopes, TypeId, ValueId,
 };
+
+use crate::order;
 
 /// SPIR-V's universal limit on the indices of one extract or insert.
 const LONGEST_PATH: usize = 255;
@@ -42,10 +45,13 @@ pub(crate) enum Reason {
 pub(crate) struct Survey<'a> {
     module: &'a Module,
     scopes: &'a Scopes,
+    /// The copies that propagation has made, if it has run. A pointer does not escape into those.
+    carried: &'a Carried,
     sees_every_function: bool,
 }
 
 /// A pointer to the component of a variable at `path`, which has the type `ty`.
+#[derive(Clone)]
 struct Pointer {
     value: ValueId,
     path: SmallVec<[u32; 4]>,
@@ -53,29 +59,25 @@ struct Pointer {
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(module: &'a Module, scopes: &'a Scopes) -> Self {
+    pub fn new(module: &'a Module, scopes: &'a Scopes, carried: &'a Carried) -> Self {
         let sees_every_function =
             module.functions().all(|function| !module.function(function).is_left_out);
-        Self { module, scopes, sees_every_function }
+        Self { module, scopes, carried, sees_every_function }
     }
 
-    /// The declarations of the function and private variables.
-    pub fn candidates(&self) -> impl Iterator<Item = InstructionId> {
-        let module = self.module;
-        module.walk_all().filter_map(move |event| match event {
+    /// Every variable that need not stay, in the order of the text.
+    pub fn promotable(&self) -> impl Iterator<Item = Variable> {
+        self.module.walk_all().filter_map(|event| match event {
             Event::Instruction(instruction)
-                if module.kind(instruction) == Kind::Operation(Operation::Var) =>
+                if self.module.kind(instruction) == Kind::Operation(Operation::Var) =>
             {
-                module
-                    .results(instruction)
-                    .first()
-                    .filter(|&&pointer| is_local_address(module, pointer))
-                    .map(|_| instruction)
+                self.variable(instruction).ok()
             }
             _ => None,
         })
     }
 
+    /// The loads and stores of a `var`, or why it has to stay.
     pub fn variable(&self, declaration: InstructionId) -> Result<Variable, Stay> {
         let (module, pointer) = (self.module, self.module.results(declaration)[0]);
         let stay = |reason| Stay { reason, at: declaration };
@@ -98,10 +100,17 @@ impl<'a> Survey<'a> {
         };
 
         let mut pointers = vec![Pointer { value: pointer, path: SmallVec::new(), ty }];
-        let mut earliest: Option<Stay> = None;
+        let (mut earliest, mut copies) = (None::<Stay>, FxHashSet::default());
         while let Some(pointer) = pointers.pop() {
             for operand in module.uses(pointer.value) {
                 let at = module.user(operand);
+                if let Some(value) =
+                    module.receiver_of(operand).filter(|&copy| self.carried[copy].is_some())
+                {
+                    pointers
+                        .extend(copies.insert(value).then(|| Pointer { value, ..pointer.clone() }));
+                    continue;
+                }
                 match self.follow(&pointer, operand, &mut variable) {
                     Ok(derived) => pointers.extend(derived),
                     Err(_)
@@ -114,7 +123,7 @@ impl<'a> Survey<'a> {
         }
         earliest.map_or(Ok(()), Err)?;
         for touches in [&mut variable.stores, &mut variable.loads] {
-            crate::order::sort_by_key(touches, &|touch| self.scopes.time(touch.instruction).into());
+            order::sort_by_key(touches, &|touch| self.scopes.time(touch.instruction).into());
         }
         if module.block_of(declaration) == Some(BlockId::ROOT) {
             self.check_one_entry_point_touches(&variable)?;

@@ -1,0 +1,175 @@
+//! File tests: each `.spvasm` under `tests/` has what it should give beside it, in a `.ir` file.
+//!
+//! Comments in the module choose what is shown: `; names: source`, `; passes: promote-vars`, and
+//! any number of `; route: %id`. `UPDATE_EXPECT=1` rewrites the expected files.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use expect_test::expect_file;
+use spirv_throughline::analysis::{Analysis, Pane, Position, Role, Route};
+use spirv_throughline::{Input, Names, Pass, Range, read};
+
+use crate::{complete, options};
+
+fn top() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+fn modules(folder: &str) -> Vec<(PathBuf, String)> {
+    let paths =
+        fs::read_dir(top().join("tests").join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let paths =
+        paths.filter(|path| path.extension().is_some_and(|extension| extension == "spvasm"));
+    let modules: Vec<_> =
+        paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect();
+    assert!(!modules.is_empty(), "{folder} has no modules");
+    modules
+}
+
+fn show(text: &str) -> String {
+    let settings = |key: &'static str| text.lines().filter_map(move |line| line.strip_prefix(key));
+    let names = settings("; names: ").next().map_or(Names::Tint, |names| names.parse().unwrap());
+    let passes: Vec<_> = settings("; passes: ").map(|pass| pass.parse().unwrap()).collect();
+    let analysis = Analysis::new(Input::Text(text), &options(names, &passes));
+    let reading = analysis.reading();
+    let mut shown = reading.ir;
+    for found in reading.diagnostics {
+        writeln!(shown, "# {}:{}: {:?}: {}", found.line, found.column, found.severity, found.code)
+            .unwrap();
+    }
+    for id in settings("; route: ") {
+        show_route(&mut shown, &analysis.route(id).unwrap_or_else(|| panic!("{id} has no route")));
+    }
+    shown
+}
+
+fn show_route(shown: &mut String, route: &Route) {
+    writeln!(shown, "\n# {}: {}", route.id, route.summary).unwrap();
+    for (prefix, steps) in [("from ", &route.origins), ("", &route.steps)] {
+        for step in steps {
+            let ir = step.place.ir.map_or("-".into(), |range| range.line.to_string());
+            writeln!(
+                shown,
+                "#   {prefix}{:?} {}/{ir}: {}",
+                step.role, step.place.assembly.line, step.text
+            )
+            .unwrap();
+        }
+    }
+}
+
+const FOLDERS: [&str; 6] = ["examples", "structure", "notation", "variables", "routes", "faulty"];
+
+#[test]
+fn each_module_gives_its_expected_file() {
+    for (path, text) in FOLDERS.into_iter().flat_map(modules) {
+        expect_file![path.with_extension("ir")].assert_eq(&show(&text));
+    }
+}
+
+#[test]
+fn traces_are_complete() {
+    for (path, text) in FOLDERS[..5].iter().chain(&["valid"]).flat_map(|folder| modules(folder)) {
+        for passes in [&[][..], &[Pass::PromoteVars]] {
+            let reading = read(Input::Text(&text), &options(Names::Source, passes));
+            assert!(reading.ok, "{path:?}: {:?}", reading.diagnostics);
+            assert_eq!(complete::check(&reading), Ok(()), "{path:?}");
+        }
+    }
+}
+
+#[test]
+fn the_completeness_check_notices_a_missing_exit() {
+    let mut reading = read(Input::Text(&multi_exit()), &options(Names::Source, &[]));
+    reading.traces[0].hops[0].exits.pop();
+    assert!(complete::check(&reading).is_err());
+}
+
+/// The page asks about wherever the cursor is, in any module.
+#[test]
+fn every_position_has_an_answer() {
+    let mut routes = 0;
+    for (_, text) in FOLDERS.iter().chain(&["valid", "invalid"]).flat_map(|folder| modules(folder))
+    {
+        for passes in [&[][..], &[Pass::PromoteVars]] {
+            let analysis = Analysis::new(Input::Text(&text), &options(Names::Source, passes));
+            let reading = analysis.reading();
+            assert_eq!(analysis.outline().twins.len(), reading.assembly.split('\n').count());
+            for (pane, text) in [(Pane::Assembly, &reading.assembly), (Pane::Ir, &reading.ir)] {
+                for (line, content) in
+                    (0..).zip([""].into_iter().chain(text.lines()).chain(["", ""]))
+                {
+                    for column in (0..content.len().min(120) as u32 + 2).step_by(7) {
+                        let route = analysis.inspect(Position { pane, line, column }).route;
+                        routes += usize::from(route.is_some());
+                        assert!(route.is_none_or(|route| route.steps[0].role == Role::Definition));
+                    }
+                }
+            }
+        }
+    }
+    assert!(routes > 1000);
+}
+
+fn multi_exit() -> String {
+    fs::read_to_string(top().join("tests/examples/multi-exit.spvasm")).unwrap()
+}
+
+#[test]
+fn a_value_that_leaves_a_loop_has_one_hop_with_both_exits() {
+    let reading = read(Input::Text(&multi_exit()), &options(Names::Tint, &[]));
+    let [trace] = &reading.traces[..] else { panic!("{:?}", reading.traces) };
+    let [hop] = &trace.hops[..] else { panic!("{trace:?}") };
+    assert_eq!((trace.id.as_str(), hop.control.as_str(), &hop.into), ("%sum", "loop_1", &None));
+    let exits: Vec<_> =
+        hop.exits.iter().map(|exit| (exit.ir.unwrap().line, exit.assembly.line)).collect();
+    assert_eq!(exits, [(8, 24), (11, 26)]);
+    assert_eq!(hop.arrives.ir, Some(Range { line: 3, column: 5, end_line: 3, end_column: 7 }));
+    assert_eq!((reading.links[7], trace.uses[0].assembly.line), (24, 32));
+}
+
+#[test]
+fn a_terminator_says_where_it_goes_and_an_added_line_says_why() {
+    let analysis = Analysis::new(Input::Text(&multi_exit()), &options(Names::Source, &[]));
+    let inspect = |pane, line| analysis.inspect(Position { pane, line, column: 1 });
+    for exit in [inspect(Pane::Ir, 8), inspect(Pane::Assembly, 24)] {
+        assert_eq!(exit.target.unwrap().text, "Leaves loop_1");
+    }
+    assert_eq!(inspect(Pane::Ir, 8).route.unwrap().id, "%sum");
+    let text =
+        fs::read_to_string(top().join("tests/examples/conditional-back-edge.spvasm")).unwrap();
+    let analysis = Analysis::new(Input::Text(&text), &options(Names::Source, &[]));
+    let added = analysis.inspect(Position { pane: Pane::Ir, line: 20, column: 1 }).added;
+    assert!(added.unwrap().contains("break_if"));
+}
+
+/// An `ir` block that follows `<!-- FILE -->` in the docs is a run of lines of that expected file.
+#[test]
+fn the_docs_quote_what_is_printed() {
+    let mut quotes = 0;
+    for page in ["README.md", "docs/ir.md", "docs/variables.md"] {
+        let text = fs::read_to_string(top().join(page)).unwrap();
+        assert_eq!(
+            text.matches("```ir\n").count(),
+            text.matches(" -->\n```ir\n").count(),
+            "{page}"
+        );
+        for (before, after) in text
+            .match_indices(" -->\n```ir\n")
+            .map(|(at, mark)| (&text[..at], &text[at + mark.len()..]))
+        {
+            let file =
+                fs::read_to_string(top().join(before.rsplit("<!-- ").next().unwrap())).unwrap();
+            let trimmed = |text: &str| {
+                text.lines().map(|line| format!("\n{}", line.trim())).collect::<String>()
+            };
+            for run in after.split("```").next().unwrap().split("…\n") {
+                assert!(trimmed(&file).contains(trimmed(run).trim_end()), "{page} quotes:\n{run}");
+            }
+            quotes += 1;
+        }
+    }
+    assert!(quotes > 5);
+}

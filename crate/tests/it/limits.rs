@@ -1,0 +1,126 @@
+//! Small modules that ask for a great deal, and deep ones that would overflow a stack.
+
+use spirv_throughline::{Input, Names, Pass, Reading, read};
+
+use crate::options;
+
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|number| line(number) + "\n").collect()
+}
+
+/// Reads a kernel on a stack that is smaller than wasm's.
+fn kernel(declarations: &str, body: &str, passes: &'static [Pass]) -> Reading {
+    let text = format!(
+        "OpCapability Kernel\n%void = OpTypeVoid\n%bool = OpTypeBool\n%t0 = OpTypeInt 32 0\n%fn = OpTypeFunction %void
+        %yes = OpConstantTrue %bool\n%c0 = OpConstant %t0 1\n%two = OpConstant %t0 2\n%ptr = OpTypePointer Function %t0
+        {declarations}\n%main = OpFunction %void None %fn\n%entry = OpLabel\n{body}\nOpReturn\nOpFunctionEnd"
+    );
+    let thread = std::thread::Builder::new().stack_size(512 << 10);
+    thread
+        .spawn(move || read(Input::Text(&text), &options(Names::Source, passes)))
+        .unwrap()
+        .join()
+        .unwrap()
+}
+
+fn codes(reading: &Reading) -> Vec<&str> {
+    reading.diagnostics.iter().map(|diagnostic| diagnostic.code).collect()
+}
+
+#[test]
+fn a_deep_type_is_cut_short_with_its_brackets_balanced() {
+    let types = lines(20_000, |n| format!("%t{} = OpTypeArray %t{n} %two", n + 1));
+    let reading = kernel(
+        &(types + "%null = OpConstantNull %t20000"),
+        "%copy = OpCopyObject %t20000 %null",
+        &[],
+    );
+    let line = reading.ir.lines().find(|line| line.contains("%copy")).unwrap();
+    assert!(reading.ok && line.len() < 2100 && line.ends_with(", 2>()"), "{line}");
+    assert_eq!(
+        (line.matches('<').count(), line.matches("<…").count()),
+        (line.matches('>').count(), 2)
+    );
+}
+
+#[test]
+fn a_constant_that_doubles_at_each_step_is_named_once_it_is_long() {
+    let step = |n: usize| {
+        format!(
+            "%t{m} = OpTypeStruct %t{n} %t{n} %bool\n%c{m} = OpConstantComposite %t{m} %c{n} %c{n} %yes",
+            m = n + 1
+        )
+    };
+    let body = "%a = OpCopyObject %t100 %c100\n%b = OpCopyObject %t100 %null";
+    let reading = kernel(&(lines(100, step) + "%null = OpConstantNull %t100"), body, &[]);
+    assert!(reading.ok && reading.ir.len() < 50_000);
+    assert!(
+        reading.ir.contains("  %c7:t7 = let t7(t6(") && reading.ir.contains("%b:t100 = let t100()"),
+        "{}",
+        reading.ir
+    );
+}
+
+#[test]
+fn an_array_costs_nothing_for_the_length_that_it_claims() {
+    let declarations = "%many = OpConstant %t0 4000000000\n%big = OpTypeArray %t0 %many\n%null = OpConstantNull %big";
+    let reading = kernel(declarations, "%copy = OpCopyObject %big %null", &[]);
+    assert!(reading.ir.contains("let array<u32, 4000000000>(0u)"));
+}
+
+#[test]
+fn ten_thousand_nested_loops_need_no_stack_and_stop_indenting() {
+    let enter = lines(10_000, |n| format!("OpBranch %h{n}\n%h{n} = OpLabel"));
+    let leave = lines(10_000, |n| {
+        format!("OpBranchConditional %yes %h{} %m{n}\n%m{n} = OpLabel", 9_999 - n)
+    });
+    let body =
+        format!("%x = OpVariable %ptr Function\n{enter}OpStore %x %two\n{leave}%y = OpLoad %t0 %x");
+    let reading = kernel("", &body, &[Pass::PromoteVars]);
+    assert_eq!((codes(&reading), reading.traces[0].hops.len()), (vec![], 10_000));
+    assert_eq!(
+        reading.ir.lines().map(|line| line.len() - line.trim_start().len()).max(),
+        Some(200)
+    );
+}
+
+#[test]
+fn values_times_exits_is_refused_past_two_million() {
+    let exits = lines(1500, |n| format!("OpBranchConditional %yes %after %g{n}\n%g{n} = OpLabel"));
+    let looped = |before: String, inside: String, after: String| {
+        format!(
+            "{before}OpBranch %head\n%head = OpLabel\n{inside}{exits}OpBranch %head\n%after = OpLabel\n{after}"
+        )
+    };
+    let values = looped(
+        String::new(),
+        lines(1500, |n| format!("%v{n} = OpCopyObject %t0 %two")),
+        lines(1500, |n| format!("%w{n} = OpCopyObject %t0 %v{n}")),
+    );
+    let variables = looped(
+        lines(1500, |n| format!("%v{n} = OpVariable %ptr Function")),
+        lines(1500, |n| format!("OpStore %v{n} %two")),
+        lines(1500, |n| format!("%w{n} = OpLoad %t0 %v{n}")),
+    );
+    for reading in [kernel("", &values, &[]), kernel("", &variables, &[Pass::PromoteVars])] {
+        assert_eq!((codes(&reading), reading.ir.as_str()), (vec!["too-many-arguments"], ""));
+        assert!(
+            reading
+                .assembly
+                .lines()
+                .nth(reading.diagnostics[0].line as usize - 1)
+                .unwrap()
+                .contains("%head")
+        );
+    }
+}
+
+#[test]
+fn a_long_name_used_often_is_refused_past_the_limit_on_text() {
+    let name = format!(
+        "OpName %long \"{}\"\n%long = OpTypeStruct %t0\n%null = OpUndef %long",
+        "n".repeat(200_000)
+    );
+    let reading = kernel(&name, &lines(1400, |n| format!("%v{n} = OpCopyObject %long %null")), &[]);
+    assert_eq!((codes(&reading), reading.ir.as_str()), (vec!["output-too-large"], ""));
+}

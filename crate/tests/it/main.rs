@@ -1,0 +1,18 @@
+//! Tests of the crate through its public surface, in one binary so that it links once.
+
+mod builder;
+mod complete;
+mod files;
+mod interpreter;
+mod limits;
+mod programs;
+mod properties;
+mod tree;
+
+use spirv_throughline::{Names, Pass, ReadOptions};
+
+fn options(names: Names, passes: &[Pass]) -> ReadOptions {
+    let mut options = ReadOptions::default();
+    (options.names, options.passes) = (names, passes.into());
+    options
+}
