@@ -144,7 +144,7 @@ pub struct Route {
     pub summary: String,
     /// Every place to mark, in the order to tell them. The definition is first.
     pub steps: Vec<Step>,
-    /// Where a phi's value can come from, or which stores reach a load.
+    /// Where a phi's value can come from, or which stores reach a load and by what way.
     pub origins: Vec<Step>,
     pub arrows: Vec<Arrow>,
 }

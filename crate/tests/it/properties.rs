@@ -91,7 +91,8 @@ proptest! {
                 let route = analysis.route(&touch.id.clone().unwrap_or(format!("OpStore on line {}", touch.line))).unwrap();
                 if touch.id.is_some() {
                     expected.extend(reaching_stores(&program, block, position).into_iter().map(|store| (store, touch.line)));
-                    backwards.extend(route.origins.iter().map(|store| (line(store), touch.line)));
+                    let sources = route.origins.iter().filter(|step| !matches!(step.role, Role::Exit | Role::Arrival));
+                    backwards.extend(sources.map(|store| (line(store), touch.line)));
                 } else {
                     forwards.extend(route.steps.iter().filter(|step| step.role == Role::Load).map(|load| (touch.line, line(load))));
                 }

@@ -202,33 +202,7 @@ impl Router<'_> {
             ));
         }
         let it = |sentences: &[String]| if sentences.is_empty() { name } else { "It" };
-        let carried =
-            hops.iter().filter(|(receiver, _)| built.carried[**receiver].expand() == Some(value));
-        let outermost = carried.max_by_key(|(_, (_, arguments))| {
-            arguments.iter().map(|&exit| self.operand_span(exit).start).max()
-        });
-        if let Some((&receiver, (_, arguments))) = outermost
-            && let Some((target, _)) = self.ir.as_receiver(receiver)
-        {
-            let (control, leaves) =
-                (self.joined.control_name(target), matches!(target, Target::After(_)));
-            let noun = if leaves { "exit" } else { "continue" };
-            let carriers = match arguments.len() {
-                1 => format!("its one {noun} carries"),
-                2 => format!("both {noun}s carry"),
-                many => format!("all {many} {noun}s carry"),
-            };
-            let (made, used) = if leaves {
-                ("inside", "after it")
-            } else {
-                ("deep in the body of", "in its continuing block")
-            };
-            sentences.push(format!(
-                "{} is made {made} {control} and used {used}, so {carriers} it.",
-                it(&sentences)
-            ));
-            sentences.push(format!("It arrives as {}.", self.printed(receiver)));
-        }
+        sentences.extend(self.why_it_is_carried(it(&sentences), value, hops));
         let mut merged = hops
             .iter()
             .filter(|(_, (phis, _))| *phis == 0)
@@ -259,5 +233,54 @@ impl Router<'_> {
             ));
         }
         sentences.join(" ")
+    }
+
+    /// Such as "%sum is made inside loop_1 and used after it, so both exits carry it."
+    fn why_it_is_carried(&self, name: &str, value: ValueId, hops: &Hops) -> Option<String> {
+        let carried = hops
+            .iter()
+            .filter(|(copy, _)| self.joined.built.carried[**copy].expand() == Some(value));
+        let mut stops: Vec<_> = carried
+            .filter_map(|(&copy, (_, exits))| Some((copy, self.ir.as_receiver(copy)?.0, exits)))
+            .collect();
+        order::sort_by_key(&mut stops, &|(.., exits)| {
+            exits.iter().map(|&exit| self.operand_span(exit).start).max().unwrap_or(0).into()
+        });
+        let &(last, target, _) = stops.last()?;
+        let (control, leaves) =
+            (self.joined.control_name(target), matches!(target, Target::After(_)));
+        let continues =
+            stops.iter().filter(|(_, stop, _)| matches!(stop, Target::Block(_))).count();
+        let noun = if continues == 0 {
+            "exit"
+        } else if stops.len() == 1 {
+            "continue"
+        } else {
+            "edge"
+        };
+        let carriers = match stops.iter().map(|(.., exits)| exits.len()).sum() {
+            1 => format!("its one {noun} carries"),
+            2 => format!("both {noun}s carry"),
+            many => format!("{many} {noun}s carry"),
+        };
+        let inner: Vec<_> = stops
+            .iter()
+            .map(|&(_, stop, _)| self.joined.control_name(stop))
+            .filter(|&inner| inner != control)
+            .collect();
+        let way = match inner.len() {
+            0 => String::new(),
+            1..=3 => format!(", by way of {}", inner.join(" and ")),
+            many => format!(", by way of {many} inner controls"),
+        };
+        let (made, used) = if leaves {
+            ("inside", "after it")
+        } else {
+            ("deep in the body of", "in its continuing block")
+        };
+        Some(format!(
+            "{name} is made {made} {control} and used {used}, so {carriers} it{way}. It arrives as {}.",
+            self.printed(last)
+        ))
     }
 }

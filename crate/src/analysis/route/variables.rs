@@ -103,7 +103,9 @@ impl<'a> Router<'a> {
                 None,
             );
         }
+        // The way from the stores is part of where the load's value comes from.
         self.hops(self.carriers(variable, Some(&reach)));
+        self.route.origins.extend(self.route.steps.drain(1..));
         let (onwards, uses) = self.follow(subject, value, load.replacement.is_none());
         self.hops(onwards);
         self.uses(uses);
