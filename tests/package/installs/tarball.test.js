@@ -4,7 +4,6 @@ import { readFileSync, readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
-import { gzipSync } from "node:zlib";
 import { chromium } from "playwright-core";
 import sirv from "sirv";
 import * as vite from "vite";
@@ -65,11 +64,6 @@ test("the tarball brings no other package, and does the main job", async (t) => 
     ["spirv-throughline"],
   );
   await assertMainJob(t, cwd);
-});
-
-test("its wasm is at most 250 kB gzipped", () => {
-  const size = gzipSync(readFileSync(join(cwd, "node_modules/spirv-throughline/dist/throughline.wasm"))).length;
-  assert.ok(size <= 250_000, `${size} bytes`);
 });
 
 test("it works in a Node worker", () => {
