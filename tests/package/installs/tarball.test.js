@@ -76,7 +76,7 @@ test("it works from a plain script and its worker", async (t) => {
 
 test("it works in a Vite build and its worker, with no settings and no warning", async (t) => {
   const customLogger = vite.createLogger("warn");
-  await vite.build({ root: join(cwd, "bundled"), configFile: false, customLogger });
+  await vite.build({ root: join(cwd, "bundled"), configFile: false, logLevel: "warn", customLogger });
   assert.equal(customLogger.hasWarned, false);
   await assertReadsInBrowser(await serving(t, join(cwd, "bundled/dist")));
 });
