@@ -96,12 +96,16 @@ pageTest("long work shows progress, and a newer edit cancels it", async (tab) =>
   await worker.evaluate(() => void (self.postMessage = () => {}));
   await tab.assembly.content.focus();
   await tab.page.keyboard.insertText(" ");
+  await tab.press("Control+Space");
   await tab.page.getByRole("progressbar").waitFor();
   const ended = new Promise((resolve) => worker.on("close", resolve));
   await tab.replaceText(example("fallthrough-phi"));
   await ended;
   await becomes(tab.ir.text, /fallthrough/);
   await tab.page.getByRole("progressbar").waitFor({ state: "hidden" });
+  // The question that the ended worker never answered holds up no later one.
+  await tab.page.keyboard.type("OpNo");
+  await becomes(tab.textOf(".cm-completionLabel"), /OpNop/);
 });
 
 pageTest("large modules and long routes keep the page under 5,000 nodes", async (tab) => {
@@ -134,7 +138,9 @@ pageTest("markup in names and strings shows as text", async (tab) => {
   assert.equal(await tab.count("b, img:not(h1 img)")(), 0);
   await tab.press("Escape");
 
-  await tab.replaceText(fixture("markup.spvasm").replace("OpBranch %after", "OpBranch %<b>after</b>"));
+  await tab.replaceText(
+    fixture("markup.spvasm").replace("OpMemoryModel", '%set = OpExtInstImport "<b>set</b>"\nOpMemoryModel'),
+  );
   await becomes(tab.textOf("#problems-panel"), /<b>/);
   assert.equal(await tab.count("b, img:not(h1 img)")(), 0);
 });

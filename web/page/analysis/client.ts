@@ -20,6 +20,8 @@ let settled = Promise.resolve();
 /** Resolves when the worker is free, or has had its time. */
 let makeRoom = Promise.resolve();
 let working = false;
+/** Gives up on each question that has no answer yet. A worker that is ended answers nothing. */
+const unanswered = new Set<(answer: undefined) => void>();
 
 function start(): { worker: Worker; engine: Remote<Engine> } {
   const worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
@@ -37,6 +39,8 @@ function sleep(milliseconds: number): Promise<void> {
 /** Analyzes the input after a delay and reports the result, unless a newer call cancels this one. */
 export function analyze(input: () => string | Uint8Array, delay: number, report: (result: Overview) => void): void {
   const mine = ++revision;
+  for (const giveUp of unanswered) giveUp(undefined);
+  unanswered.clear();
   busy.value = true;
   settled = run().catch((error: unknown) => warn("engine", `The module could not be read: ${reason(error)}`));
   void settled.then(() => (busy.value &&= mine !== revision));
@@ -57,14 +61,15 @@ export function analyze(input: () => string | Uint8Array, delay: number, report:
 }
 
 /** Asks about the text as it is now. There is no answer if it changes meanwhile. */
-export async function ask<Answer>(question: (engine: Remote<Engine>) => Promise<Answer>): Promise<Answer | undefined> {
-  const mine = revision;
-  try {
-    await settled;
-    const answer = mine === revision ? await question(engine) : undefined;
-    return mine === revision ? answer : undefined;
-  } catch (error) {
-    warn("engine", `Something went wrong in Throughline: ${reason(error)}. Your text is safe.`);
-    return undefined;
-  }
+export function ask<Answer>(question: (engine: Remote<Engine>) => Promise<Answer>): Promise<Answer | undefined> {
+  return new Promise((resolve) => {
+    unanswered.add(resolve);
+    settled
+      .then(() => (unanswered.has(resolve) ? question(engine) : undefined))
+      .then(resolve, (error: unknown) => {
+        warn("engine", `Something went wrong in Throughline: ${reason(error)}. Your text is safe.`);
+        resolve(undefined);
+      })
+      .finally(() => unanswered.delete(resolve));
+  });
 }

@@ -54,7 +54,7 @@ export function saveNow(state = panes.assembly.state): void {
   if (!isRefused) return dismiss("storage");
   warn(
     "storage",
-    "Your draft is not saved: the browser's storage is full or blocked. It lasts until this tab closes.",
+    "Your draft is not saved: the browser's storage is blocked or has no room for it. It lasts until this tab closes.",
     {
       label: "Download it",
       run: downloadAssembly,

@@ -37,7 +37,7 @@ let convertsDump = false;
 export function setUpWorkspace(): void {
   editor.dispatch({ effects: StateEffect.appendConfig.of(EditorView.updateListener.of(noticeChange)) });
   setUpAutosave();
-  page.options.subscribe(() => editor.state.field(identity).id && analyzeText(0, revealTwin));
+  page.options.subscribe(() => editor.state.field(identity).id && analyzeText(0));
 }
 
 export function openSnapshot(snapshot: Snapshot): void {
@@ -126,16 +126,14 @@ function forgetDocument(): void {
   });
 }
 
-function analyzeText(delay: number, then?: () => void): void {
+function analyzeText(delay: number): void {
   const input = (): string | Uint8Array => editor.state.field(identity).bytes ?? editor.state.doc.toString();
   analyze(input, delay, (result) => {
     dismiss("dump");
     const isDump = result.outline.disassembled && !editor.state.field(identity).bytes;
     if (isDump && !convertsDump) return offerDisassembly();
     if (isDump) replaceDump(result.assembly ?? "");
-    const isFirst = isArriving;
     publish(result);
-    if (!isFirst) then?.();
   });
 }
 
@@ -177,6 +175,7 @@ function publish(result: Overview): void {
     page.remarks.value = {};
   });
   if (isArriving) arrive(result);
+  else revealTwin();
   isArriving = false;
 }
 

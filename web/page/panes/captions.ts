@@ -47,6 +47,7 @@ function setUpMissingIr(): void {
   effect(() => {
     const faulty = overview.value?.outline.functions[faultyFunction()];
     byId("no-ir").hidden = !faulty && (irText.value !== "" || !overview.value);
+    byId("no-ir").classList.toggle("alone", irText.value === "");
     byId("no-ir-text").textContent = faulty
       ? `${clip(faulty.id, 60)} has no IR until its control flow is mended.`
       : "There is no IR to show.";

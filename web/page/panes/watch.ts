@@ -1,8 +1,19 @@
 // Brings the page's signals into an editor.
 
-import { type Extension, type Range, StateEffect, StateField } from "@codemirror/state";
+import { type EditorState, type Extension, Facet, type Range, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, ViewPlugin, type ViewUpdate } from "@codemirror/view";
-import type { ReadonlySignal } from "@preact/signals-core";
+import { effect, type ReadonlySignal, untracked } from "@preact/signals-core";
+
+/** For each watched signal: the effects that bring its field up to date. */
+const catchUps = Facet.define<(state: EditorState) => StateEffect<unknown>[]>();
+
+/** Signals that change together reach the editor in one transaction. */
+const watcher = ViewPlugin.define((view) => ({
+  destroy: effect(() => {
+    const effects = view.state.facet(catchUps).flatMap((catchUp) => catchUp(view.state));
+    if (effects.length > 0) untracked(() => view.dispatch({ effects }));
+  }),
+}));
 
 /** A field of the editor's state that holds the signal's value. */
 export function watch<Value>(source: ReadonlySignal<Value>): StateField<Value> {
@@ -10,12 +21,10 @@ export function watch<Value>(source: ReadonlySignal<Value>): StateField<Value> {
   return StateField.define<Value>({
     create: () => source.peek(),
     update: (value, { effects }) => effects.reduce((kept, effect) => (effect.is(set) ? effect.value : kept), value),
-    provide: (field) =>
-      ViewPlugin.define((view) => ({
-        destroy: source.subscribe((value) => {
-          if (value !== view.state.field(field)) view.dispatch({ effects: set.of(value) });
-        }),
-      })),
+    provide: (field) => [
+      watcher,
+      catchUps.of((state) => (source.value === state.field(field) ? [] : [set.of(source.value)])),
+    ],
   });
 }
 
