@@ -52,7 +52,8 @@ pub fn instruction_sets() -> Vec<Table> {
             value: op.opcode.into(),
             operands: op.operands.into(),
         });
-        Table { name: name.into(), is_mask: false, entries: entries.collect(), aliases: Vec::new() }
+        let entries = entries.chain(supplement::later_instructions(name)).collect();
+        Table { name: name.into(), is_mask: false, entries, aliases: Vec::new() }
     };
     INSTRUCTION_SETS.map(table).into()
 }

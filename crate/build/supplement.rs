@@ -47,6 +47,14 @@ pub fn opcode_aliases() -> Vec<(String, u32)> {
     }
 }
 
+/// What version 101 adds to a NonSemantic set, whose operands are all ids.
+pub fn later_instructions(set: &str) -> Vec<Entry> {
+    if set != "NonSemantic.Shader.DebugInfo.100" {
+        return Vec::new();
+    }
+    table(set, "DebugTypeVectorIdEXT DebugTypeCooperativeMatrixKHR", 109..).entries
+}
+
 /// The name of a mask with no bit set.
 pub fn empty_mask(mask: &str) -> &'static str {
     match mask {

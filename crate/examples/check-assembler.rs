@@ -1,4 +1,4 @@
-//! Holds `assemble` and `disassemble` to SPIRV-Tools, which must be on PATH.
+//! Holds `assemble` and `disassemble` to SPIRV-Tools 2026.4, which must be on PATH.
 //!
 //! Usage: `cargo run --example check-assembler -- MANIFEST.tsv`. The manifest has a header row,
 //! and the columns `path` (from the manifest's folder), `valid` and `target_env`.

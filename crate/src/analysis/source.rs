@@ -1,5 +1,7 @@
 //! What a module says about the source that it was compiled from: lines, text and variables.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 
 use super::SourceLine;
@@ -109,8 +111,8 @@ impl Sources {
         debug_name(module, variable)
             .filter(|&name| name == "DebugLocalVariable" || name == "DebugGlobalVariable")?;
         let name = debug_argument(module, variable, 0)?;
-        if !self.names.contains_key(&name) {
-            self.names.insert(name, string(module, name)?);
+        if let Entry::Vacant(entry) = self.names.entry(name) {
+            entry.insert(string(module, name)?);
         }
         self.variables.entry(value).or_insert(name);
         Some(())

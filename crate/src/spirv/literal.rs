@@ -12,7 +12,7 @@ impl Module {
     }
 
     /// Writes nothing, and returns false, for a literal that no spelling would give back.
-    pub(super) fn write_spelling(&self, index: Index, operand: &Operand, out: &mut String) -> bool {
+    fn write_spelling(&self, index: Index, operand: &Operand, out: &mut String) -> bool {
         let word = operand.word();
         let name = match operand.kind {
             OperandKind::Number(_) if self.literal_words(operand).len() > 2 => return false,
@@ -25,7 +25,11 @@ impl Module {
                 return true;
             }
             OperandKind::Enumerant(enumeration) => return write_enumerant(enumeration, word, out),
-            OperandKind::ExtendedOpcode => self.extended(index).and_then(|extended| extended.name),
+            OperandKind::ExtendedOpcode => self.extended(index).and_then(|extended| {
+                extended.name.filter(|_| {
+                    self.instruction_set(extended.set).is_some_and(|set| !set.is_numbered)
+                })
+            }),
             OperandKind::Opcode => u16::try_from(word).ok().and_then(grammar::opcode_name),
             _ => None,
         };

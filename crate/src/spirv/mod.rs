@@ -34,6 +34,8 @@ use crate::diagnostic::{Finding, Findings};
 use crate::text::{Lines, Span};
 use crate::{AssembleOptions, Assembled, DisassembleOptions, Disassembled, Input, limits};
 
+const EMPTY: &str = "the input is empty";
+
 /// A module, and its assembly.
 #[derive(Debug, Default)]
 pub(crate) struct Loaded {
@@ -111,10 +113,6 @@ fn fits(input: &[u8], findings: &mut Findings) -> bool {
         findings.add(Finding::error(limits::INPUT_TOO_LARGE, Span::default(), message));
     }
     fits
-}
-
-fn empty_input() -> Finding {
-    Finding::error(codes::EMPTY_INPUT, Span::default(), "the input is empty".into())
 }
 
 /// The start of a user's text that may be too long to show.

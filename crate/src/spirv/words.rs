@@ -28,15 +28,15 @@ pub(super) trait WordIds {
 pub(super) type Fault = (Code, String);
 
 /// The operands of one instruction: the words from `at` to `end`.
-pub(super) struct Words<'a, Ids> {
+pub(super) struct Words<'a> {
     pub module: &'a mut Module,
-    pub ids: &'a mut Ids,
+    pub ids: &'a mut dyn WordIds,
     pub expected: &'a mut Expected,
     pub at: usize,
     pub end: usize,
 }
 
-impl<Ids: WordIds> Words<'_, Ids> {
+impl Words<'_> {
     /// Pushes all the words as operands, with no spans, and leaves the instruction open.
     pub fn read(mut self, opcode: u16) -> Result<(), Fault> {
         let outcome = match grammar::instruction(opcode) {

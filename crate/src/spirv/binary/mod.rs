@@ -4,6 +4,7 @@ mod decode;
 mod names;
 mod print;
 
+use super::words::Fault;
 use super::{Loaded, codes};
 use crate::diagnostic::{Finding, Findings};
 use crate::text::Span;
@@ -16,13 +17,13 @@ pub(super) fn load(bytes: &[u8], raw_ids: bool, findings: &mut Findings) -> Load
     let nothing = Loaded { disassembled: true, ..Loaded::default() };
     let mut decoded = match words(bytes) {
         Ok(words) => decode::decode(words, bytes.len()),
-        Err(finding) => {
-            findings.add(finding);
+        Err((code, message)) => {
+            findings.add(Finding::error(code, Span::default(), message));
             return nothing;
         }
     };
     names::assign(&mut decoded.module, raw_ids);
-    let Some(text) = print::print(&mut decoded.module) else {
+    let Some(text) = print::print(&mut decoded.module, raw_ids) else {
         findings.add(print::too_large());
         return nothing;
     };
@@ -32,27 +33,30 @@ pub(super) fn load(bytes: &[u8], raw_ids: bool, findings: &mut Findings) -> Load
 }
 
 /// The whole words of a binary of either byte order, if it has a header.
-fn words(bytes: &[u8]) -> Result<Vec<u32>, Finding> {
-    let error = |code, message| Err(Finding::error(code, Span::default(), message));
+fn words(bytes: &[u8]) -> Result<Vec<u32>, Fault> {
     let (chunks, _) = bytes.as_chunks::<4>();
     let mut words: Vec<u32> = chunks.iter().map(|chunk| u32::from_le_bytes(*chunk)).collect();
     if words.first() == Some(&MAGIC.swap_bytes()) {
         words.iter_mut().for_each(|word| *word = word.swap_bytes());
     }
     match words.first() {
-        None if bytes.is_empty() => Err(super::empty_input()),
-        Some(&first) if first != MAGIC => error(
-            codes::NOT_SPIRV,
-            format!(
-                "the input is neither text nor a SPIR-V binary: it starts with {first:#010x} (the \
-                 bytes {}), and SPIR-V's magic number is {MAGIC:#010x}",
-                chunks[0].map(|byte| format!("{byte:02x}")).join(" "),
-            ),
-        ),
-        _ if words.len() < HEADER_WORDS => error(
-            codes::CUT_SHORT,
-            format!("the binary is cut short: it has {} of a header's 20 bytes", bytes.len()),
-        ),
+        None if bytes.is_empty() => Err((codes::EMPTY_INPUT, super::EMPTY.into())),
+        Some(&first) if first != MAGIC => Err((codes::NOT_SPIRV, not_spirv(first, bytes))),
+        _ if words.len() < HEADER_WORDS => {
+            let message =
+                format!("the binary is cut short: it has {} of a header's 20 bytes", bytes.len());
+            Err((codes::CUT_SHORT, message))
+        }
         _ => Ok(words),
     }
+}
+
+fn not_spirv(first: u32, bytes: &[u8]) -> String {
+    let [a, b, c, d] = first.to_le_bytes();
+    let zero = memchr::memchr(0, bytes).map(|at| format!(" byte {at} is zero,"));
+    format!(
+        "the input is neither text nor a SPIR-V binary:{} it starts with {first:#010x} (the bytes \
+         {a:02x} {b:02x} {c:02x} {d:02x}), and SPIR-V's magic number is {MAGIC:#010x}",
+        zero.unwrap_or_default()
+    )
 }

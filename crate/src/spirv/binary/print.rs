@@ -8,7 +8,7 @@ use std::fmt::Write;
 use crate::diagnostic::Finding;
 use crate::limits;
 use crate::spirv::grammar;
-use crate::spirv::{Index, Module, OperandKind};
+use crate::spirv::{Index, Module, OperandKind, SetFamily};
 use crate::text::Span;
 
 /// Opcodes start in the column after this.
@@ -31,11 +31,11 @@ const GENERATORS: &str = "Khronos|LunarG|Valve|Codeplay|NVIDIA|ARM|Khronos LLVM/
     LLVM LLVM SPIR-V Backend";
 
 /// Gives nothing if the text would pass the limit.
-pub(super) fn print(module: &mut Module) -> Option<String> {
+pub(super) fn print(module: &mut Module, raw_ids: bool) -> Option<String> {
     let mut out = String::with_capacity(module.words.len() * 12);
     header(module, &mut out);
     for index in module.instructions.keys() {
-        instruction(module, index, &mut out);
+        instruction(module, index, raw_ids, &mut out);
         if out.len() > limits::PRINTED_BYTES {
             return None;
         }
@@ -62,7 +62,7 @@ fn header(module: &Module, out: &mut String) {
     );
 }
 
-fn instruction(module: &mut Module, index: Index, out: &mut String) {
+fn instruction(module: &mut Module, index: Index, raw_ids: bool, out: &mut String) {
     let instruction = &module[index];
     let operands = instruction.operands.clone();
     let name = instruction.op.and_then(|_| grammar::opcode_name(instruction.opcode));
@@ -94,6 +94,8 @@ fn instruction(module: &mut Module, index: Index, out: &mut String) {
                 let start = out.len();
                 if let Some(id) = operand.id() {
                     out.push_str(module.name(id));
+                } else if raw_ids && is_non_semantic_opcode(module, index, operand.kind) {
+                    module.write_words(&operand, "", out);
                 } else if !operand.verbatim
                     && (follows_grammar || operand.kind == OperandKind::String)
                 {
@@ -108,4 +110,10 @@ fn instruction(module: &mut Module, index: Index, out: &mut String) {
     }
     module.instructions[index].span = Span::new(start, out.len());
     out.push('\n');
+}
+
+/// Every version of `spirv-as` takes these by number, and only some know their names.
+fn is_non_semantic_opcode(module: &Module, index: Index, kind: OperandKind) -> bool {
+    kind == OperandKind::ExtendedOpcode
+        && module.extended(index).is_some_and(|extended| extended.family == SetFamily::NonSemantic)
 }

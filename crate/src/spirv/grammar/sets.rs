@@ -21,10 +21,13 @@ pub(crate) struct InstructionSet {
     pub table: Option<Table>,
     /// Whether every operand of every instruction is an id, as in all NonSemantic sets.
     pub takes_only_ids: bool,
+    /// Whether `spirv-as` knows its instructions only by number, so that a disassembly must too.
+    pub is_numbered: bool,
 }
 
 impl InstructionSet {
-    pub const UNKNOWN: Self = Self { family: SetFamily::Other, table: None, takes_only_ids: false };
+    pub const UNKNOWN: Self =
+        Self { family: SetFamily::Other, table: None, takes_only_ids: false, is_numbered: true };
 
     pub fn imported_as(name: &str) -> Self {
         let takes_only_ids = name.starts_with("NonSemantic.");
@@ -41,7 +44,10 @@ impl InstructionSet {
             known if takes_only_ids => without_version(known) == without_version(name),
             known => known == name,
         });
-        Self { family, table, takes_only_ids }
+        let is_numbered = family == SetFamily::NonSemantic
+            && without_version(name) == name
+            && name != "NonSemantic.DebugPrintf";
+        Self { family, table, takes_only_ids, is_numbered }
     }
 
     /// The commonest set that has an instruction of this name.

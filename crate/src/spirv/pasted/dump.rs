@@ -67,7 +67,7 @@ impl Dump {
         let Span { start, end } = self.span;
         if [&given[..start as usize], &given[end as usize..]]
             .iter()
-            .any(|text| text.contains(char::is_alphabetic))
+            .any(|text| text.bytes().any(|byte| byte.is_ascii_alphabetic()))
         {
             let lines = Lines::new(given);
             let (first, last) = (lines.line(start), lines.line(end));

@@ -10,7 +10,7 @@ pub(super) fn no_module(text: &str) -> Finding {
         .map(|(start, line)| (start, line, line.trim_start_matches('\u{feff}').trim()));
     let mut lines = lines.filter(|(.., content)| !content.is_empty()).peekable();
     if lines.peek().is_none() {
-        return spirv::empty_input();
+        return Finding::error(codes::EMPTY_INPUT, Span::default(), spirv::EMPTY.into());
     }
     let Some((start, line, _)) = lines.find(|(.., content)| !content.starts_with(';')) else {
         let message = "the input is empty but for comments";

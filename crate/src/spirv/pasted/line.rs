@@ -6,15 +6,27 @@ use crate::spirv::grammar::{self, Entry};
 use crate::spirv::text::lexer::{Lexer, TokenKind};
 
 /// Each line without its line break, and where it starts.
-pub(super) fn split(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
-    let mut start = Some(0);
-    std::iter::from_fn(move || {
-        let at = start?;
-        let rest = &text[at..];
+pub(super) fn split(text: &str) -> Split<'_> {
+    Split { text, start: Some(0) }
+}
+
+#[derive(Clone)]
+pub(super) struct Split<'a> {
+    text: &'a str,
+    start: Option<usize>,
+}
+
+impl<'a> Iterator for Split<'a> {
+    type Item = (usize, &'a str);
+
+    #[inline(never)] // It has many callers, and none is hot.
+    fn next(&mut self) -> Option<Self::Item> {
+        let start = self.start?;
+        let rest = &self.text[start..];
         let end = memchr::memchr2(b'\n', b'\r', rest.as_bytes());
-        start = end.map(|end| at + end + if rest[end..].starts_with("\r\n") { 2 } else { 1 });
-        Some((at, &rest[..end.unwrap_or(rest.len())]))
-    })
+        self.start = end.map(|end| start + end + 1 + usize::from(rest[end..].starts_with("\r\n")));
+        Some((start, &rest[..end.unwrap_or(rest.len())]))
+    }
 }
 
 /// Where the line's first instruction starts: at a known opcode, or at the `%result =` before it.
@@ -39,7 +51,7 @@ pub(super) fn instruction(text: &str) -> Option<Op> {
     let (op, _) =
         grammar::instruction(Entry::opcode(tokens.next()?.span.of(text))?.value() as u16)?;
     let is_prose = tokens.take(4).any(|token| {
-        let is_lowercase = token.span.of(text).starts_with(char::is_lowercase);
+        let is_lowercase = text.as_bytes()[token.span.start as usize].is_ascii_lowercase();
         token.kind == TokenKind::Word && is_lowercase && op != Op::ExtInst
     });
     (!is_prose).then_some(op)
@@ -115,7 +127,7 @@ impl Shape {
     pub fn strip_unlike<'a>(&self, line: &'a str) -> Option<&'a str> {
         let anchor = anchor(line);
         let before = line[..anchor.unwrap_or(line.len())].split(';').next()?;
-        let is_marks = Some(before.len()) == anchor && !before.contains(char::is_alphanumeric);
+        let is_marks = Some(before.len()) == anchor && !before.contains(is_word_character);
         let end = match *self.0.last()? {
             Part::Mark(mark) if let Some(at) = before.rfind(mark) => at + mark.len_utf8(),
             _ => return is_marks.then(|| &line[before.len()..]),

@@ -172,7 +172,7 @@ fn right_margin(text: &str) -> &str {
         votes > 1 && votes + 1 >= endings.len()
     };
     let is_margin = |ending: &&str| {
-        ending.starts_with(|first: char| !first.is_alphanumeric() && !";%".contains(first))
+        ending.starts_with(|first: char| !line::is_word_character(first) && !";%".contains(first))
     };
     endings.iter().copied().find(is_shared).filter(is_margin).unwrap_or("")
 }
@@ -185,7 +185,7 @@ fn before_closing_quote<'a>(rest: &'a str, in_string: &mut bool) -> &'a str {
         let after = rest[at + 1..].split(['/', '#']).next().unwrap_or("");
         let is_comment = after.len() < rest.len() - at - 1;
         (is_unpaired || !rest[at..].starts_with('"'))
-            && !after.contains(char::is_alphanumeric)
+            && !after.contains(line::is_word_character)
             && (!is_comment || after.ends_with(' '))
     });
     *in_string = is_unpaired && closing.is_none();

@@ -128,7 +128,7 @@ fn code_point(digits: &str) -> Option<char> {
 
 /// If the line has nothing more than the end of a literal, such as `",` or `\`, how long that is.
 fn closing_length(rest: &str) -> Option<usize> {
-    let end = rest.find(|next: char| next.is_alphanumeric() || "\r\n/#".contains(next))?;
+    let end = rest.find(|next: char| line::is_word_character(next) || "\r\n/#".contains(next))?;
     let closing = &rest[..end];
     let is_comment = rest[end..].starts_with(['/', '#']) && closing.ends_with(' ');
     let closes = closing.starts_with(['"', '\'', '`']) || closing.trim_end() == "\\";
@@ -139,7 +139,7 @@ fn closing_length(rest: &str) -> Option<usize> {
 /// The quotes of a CSV field or a verbatim string.
 fn doubled_quotes(text: &str, edits: &mut Edits) {
     let opens_name = |mark: &str| {
-        mark.strip_prefix("\"\"").is_some_and(|name| name.starts_with(char::is_alphabetic))
+        mark.strip_prefix("\"\"").is_some_and(|name| name.starts_with(line::is_word_character))
     };
     if first_marks(text).any(opens_name) {
         text.match_indices("\"\"").for_each(|(at, _)| edits.remove(at, at + 1));

@@ -119,6 +119,20 @@ fn an_immediate_after_the_last_operand_starts_an_instruction() {
 }
 
 #[test]
+fn an_extended_instruction_is_named_only_if_spirv_as_knows_the_name() {
+    check(
+        "%1 = OpExtInstImport \"NonSemantic.DebugBreak\"  %3 = OpExtInst %9 %1 DebugBreak
+         %2 = OpExtInstImport \"NonSemantic.ClspvReflection.5\"  %4 = OpExtInst %9 %2 1 %7 %8",
+        expect![[r#"
+            %1 = OpExtInstImport "NonSemantic.DebugBreak"
+            %3 = OpExtInst %9 %1 1
+            %2 = OpExtInstImport "NonSemantic.ClspvReflection.5"
+            %4 = OpExtInst %9 %2 Kernel %7 %8
+        "#]],
+    );
+}
+
+#[test]
 fn names_are_unique() {
     check(
         "OpName %1 \"2\"  OpName %3 \"a b\"  OpName %4 \"a_b\"  OpName %5 \"a_b_0\"  OpName %6 \"\"

@@ -44,7 +44,8 @@ fn instruction(opcode: Index, result: u32, choices: &[u32]) -> Vec<u32> {
             _ => choice >> 12,
         });
     }
-    words[0] = (words.len() as u32) << 16 | if choices[0] % 16 == 0 { 9999 } else { entry.value() };
+    words[0] = (words.len() as u32) << 16
+        | if choices[0].is_multiple_of(16) { 9999 } else { entry.value() };
     words
 }
 
