@@ -41,8 +41,15 @@ fn colours(text: &str, edits: &mut Edits) {
     }
 }
 
+/// The evidence is a page's markup outside the module's strings, which may hold any.
 fn html(text: &str, edits: &mut Edits) {
-    if !["&quot;", "&#", "&nbsp;", "&gt;", "<br", "</"].iter().any(|sign| text.contains(sign)) {
+    const SIGNS: [&str; 10] =
+        ["&quot;", "&#", "&nbsp;", "&gt;", "<br", "<span", "<div", "<td", "<pre", "<code"];
+    let has_markup = |(_, line): (usize, &str)| {
+        line.split('"').step_by(2).any(|outside| SIGNS.iter().any(|sign| outside.contains(sign)))
+    };
+    if memchr::memchr2(b'&', b'<', text.as_bytes()).is_none() || !line::split(text).any(has_markup)
+    {
         return;
     }
     for at in memchr::memchr2_iter(b'&', b'<', text.as_bytes()) {

@@ -199,6 +199,16 @@ fn embedded_source_stays_as_it_is() {
 }
 
 #[test]
+fn markup_in_a_broken_module_is_not_taken_for_a_page() {
+    let text =
+        clean_text().replace("\"budget\"", "\"<br><b>&gt;</b>\"").replacen("%15", "%<b>15</b>", 1);
+    let outcome = Outcome::of(Input::Text(&text));
+    assert_eq!(outcome.diagnostics.iter().map(|found| found.code).collect::<Vec<_>>(), ["bad-id"]);
+    let module = &outcome.loaded.module;
+    assert!(module.operands.iter().any(|operand| module.string(operand) == "<br><b>&gt;</b>"));
+}
+
+#[test]
 fn what_is_passed_over_is_named() {
     let module = clean_text();
     let text =
