@@ -26,7 +26,8 @@ async function share(): Promise<void> {
   byId("share-link").hidden = false;
   address.value = location.href;
   address.focus();
-  address.setSelectionRange(0, address.value.length, "backward");
+  address.select();
+  address.scrollLeft = 0;
   try {
     await navigator.clipboard.writeText(address.value);
     status.textContent = "Link copied.";

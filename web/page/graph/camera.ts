@@ -2,7 +2,7 @@
 
 import type { Box, Point } from "./shape.ts";
 
-const SCALES = { least: 0.05, legible: 0.55, comfortable: 0.85, fitted: 1.1, most: 3 };
+const SCALES = { least: 0.05, legible: 0.65, fitted: 1.1, most: 3 };
 const KEY_PAN = 60;
 export const ZOOM_STEP = 1.25;
 /** A press that moves less than this many pixels is a click. */
@@ -26,11 +26,12 @@ export class Camera {
     frame.addEventListener("keydown", (event) => this.press(event));
   }
 
-  /** Shows a graph whole if its text stays readable, and else its top. */
+  /** Shows a graph whole if its text stays readable, and else its top, as wide as it can. */
   present(size: { width: number; height: number }, top: Point): void {
     this.size = size;
     this.fit();
-    if (this.scale < SCALES.legible) this.fit(SCALES.comfortable);
+    const across = this.frame.clientWidth / size.width;
+    if (this.scale < SCALES.legible) this.fit(Math.min(Math.max(across, SCALES.legible), SCALES.fitted));
     if (size.width * this.scale > this.frame.clientWidth) this.x = this.frame.clientWidth / 2 - top.x * this.scale;
     this.pan(0, 0);
     this.isMoved = false;
@@ -45,12 +46,16 @@ export class Camera {
     this.pan(0, 0);
   }
 
-  /** Centres a box on each axis where it is out of view. */
+  /** Centres a box on each axis where it is out of view, as far as that shows no empty space. */
   reveal({ x, y, width, height }: Box): void {
-    const shift = (centre: number, extent: number, room: number): number =>
-      Math.abs(centre - room / 2) + (extent * this.scale) / 2 > room / 2 - MARGIN / 4 ? room / 2 - centre : 0;
-    this.x += shift(this.x + x * this.scale, width, this.frame.clientWidth);
-    this.y += shift(this.y + y * this.scale, height, this.frame.clientHeight);
+    const offsetFor = (offset: number, centre: number, extent: number, whole: number, room: number): number => {
+      const [middle, half] = [centre * this.scale, (extent * this.scale) / 2];
+      if (offset + middle - half >= 0 && offset + middle + half <= room) return offset;
+      const spare = room - whole * this.scale;
+      return spare > 0 ? spare / 2 : Math.min(Math.max(room / 2 - middle, spare), 0);
+    };
+    this.x = offsetFor(this.x, x, width, this.size.width, this.frame.clientWidth);
+    this.y = offsetFor(this.y, y, height, this.size.height, this.frame.clientHeight);
     this.apply();
   }
 

@@ -27,6 +27,13 @@ function layOut({ blocks, edges, parents }: Shape): Layout {
     return key;
   });
 
+  // Nothing else keeps a loop's merge block below the loop's body, rather than beside it.
+  const merges = new Map(edges.filter(({ kind }) => kind === "merge").map(({ from, to }) => [from, to]));
+  for (const { from, to } of edges.filter(({ kind }) => kind === "back")) {
+    const merge = merges.get(to) ?? from;
+    if (merge !== from) graph.setEdge({ v: `b${from}`, w: `b${merge}`, name: "unseen" }, { weight: 1 });
+  }
+
   layout(graph, { useDynamic: false });
 
   const box = (name: string): Box => {

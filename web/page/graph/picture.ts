@@ -52,7 +52,7 @@ export class Picture {
       const { x, y, width, height } = this.layout.blocks[index];
       if (inOrder.length > 0) this.blocks[index].dataset.role = inOrder[0];
       else delete this.blocks[index].dataset.role;
-      return inOrder.map((role, place) => glyphAt(role, x + width / 2 - 3 - place * 12, y - height / 2 + 1));
+      return inOrder.map((role, place) => glyphAt(role, x + width / 2 - 3 - place * 12, y + height / 2));
     });
     fill(this.glyphs, ...glyphs);
 

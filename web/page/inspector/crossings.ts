@@ -10,7 +10,7 @@ import { Rows } from "../widgets/rows.ts";
 import { clip, count, prose } from "../wording.ts";
 import { assemblyCells } from "./cells.ts";
 
-const FOLLOWING_HINT = "Select an OpLoad to see the stores that reach it, or any value to see where it goes.";
+const LOAD_HINT = "Select a load to see the stores that reach it, or any value to see where it goes.";
 
 export function setUpCrossings(): void {
   const rows = new Rows<Crossing>(byId("crossings"), {
@@ -31,7 +31,7 @@ export function setUpCrossings(): void {
     fill(
       byId("welcome"),
       html("h2", {}, crossings.length > 0 ? title : "No value crosses an exit"),
-      html("p", {}, followsVariables.value ? FOLLOWING_HINT : "Select any value to see where it goes."),
+      html("p", {}, overview.value?.outline.promotable ? LOAD_HINT : "Select any value to see where it goes."),
     );
   });
 

@@ -30,10 +30,13 @@ export function setUpRoute(): void {
       panes.assembly.focus();
     },
   });
-  steps.subscribe((all) => rows.show(all));
+  let listed: Step[] | undefined;
   effect(() => {
     const [index, total] = [currentStep.value, steps.value.length];
-    rows.activate(index);
+    const isNew = listed !== steps.value;
+    if (isNew) rows.show((listed = steps.value), index);
+    // A value that has just been selected is told from its origins, however far down its definition is.
+    if (!isNew || listed?.[index]?.role !== "definition") rows.activate(index);
     byId("stepper").hidden = total === 0;
     byId("step-count").textContent =
       index < 0 ? count(total, "step") : `${(index + 1).toLocaleString("en")} of ${total.toLocaleString("en")}`;

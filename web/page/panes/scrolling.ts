@@ -1,7 +1,7 @@
 // Brings a place into view. A pane that already shows the place stays as it is.
 
 import { foldedRanges, unfoldEffect } from "@codemirror/language";
-import { EditorSelection, type StateEffect } from "@codemirror/state";
+import type { StateEffect } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import { lineOf } from "./positions.ts";
 
@@ -34,23 +34,23 @@ export function revealLine(view: EditorView, line: number, height = view.scrollD
   scrollToTop(view, from, Math.max(0, Math.min(height, lowest)));
 }
 
-/** Shows all the lines if they fit, and else the main one. */
+/** Shows the main line, with as many of the others as fit. */
 export function revealLines(view: EditorView, lines: number[], main: number): void {
-  const first = lineOf(
-    view.state.doc,
-    lines.reduce((a, b) => Math.min(a, b)),
-  );
-  const last = lineOf(
-    view.state.doc,
-    lines.reduce((a, b) => Math.max(a, b)),
-  );
-  const spare = view.scrollDOM.clientHeight - (last.number - first.number + 1) * view.defaultLineHeight;
-  if (spare < 0) return revealLine(view, main, view.scrollDOM.clientHeight / 5);
+  const rows = Math.max(Math.floor(view.scrollDOM.clientHeight / view.defaultLineHeight) - 1, 1);
+  const near = [...new Set([main, ...lines])].filter((line) => Math.abs(line - main) < rows).sort((a, b) => a - b);
+  const windows = near
+    .filter((first) => first <= main)
+    .map((first) => near.filter((line) => first <= line && line < first + rows));
+  const best = windows.reduce((a, b) => (b.length > a.length ? b : a));
+  const [first, last] = [best[0], best[best.length - 1]].map((line) => lineOf(view.state.doc, line));
   if (isInView(view, first.from) && isInView(view, last.from)) return;
-  const whole = EditorSelection.range(last.from, first.from);
-  view.dispatch({ effects: EditorView.scrollIntoView(whole, { y: "center" }) });
+  const height = (last.number - first.number + 1) * view.defaultLineHeight;
+  scrollToTop(view, first.from, (view.scrollDOM.clientHeight - height) / 2);
 }
 
+/** Also scrolls sideways if the line's indentation would hide its text. */
 export function scrollToTop(view: EditorView, offset: number, yMargin = view.defaultLineHeight): void {
-  view.dispatch({ effects: EditorView.scrollIntoView(view.state.doc.lineAt(offset).from, { y: "start", yMargin }) });
+  const { from, text } = view.state.doc.lineAt(offset);
+  const xMargin = view.scrollDOM.clientWidth / 3;
+  view.dispatch({ effects: EditorView.scrollIntoView(from + text.search(/\S|$/), { y: "start", yMargin, xMargin }) });
 }

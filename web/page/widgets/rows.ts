@@ -39,21 +39,23 @@ export class Rows<Item> {
     });
   }
 
-  show(items: Item[]): void {
+  /** Shows a list from its top. */
+  show(items: Item[], active = -1): void {
     this.items = items;
-    this.active = -1;
+    this.active = active;
     this.drawn = "";
     this.list.hidden = items.length === 0;
     this.list.style.setProperty("--rows", String(items.length));
+    this.list.scrollTop = 0;
     this.draw();
   }
 
-  /** Marks a row and scrolls to it. -1 marks none and scrolls to the top. */
+  /** Marks a row and scrolls to it. -1 marks none. */
   activate(index: number): void {
     this.active = index;
-    const top = Math.max(index, 0) * ROW_HEIGHT;
+    const top = index * ROW_HEIGHT;
     const { scrollTop, clientHeight } = this.list;
-    this.list.scrollTop = Math.min(top, Math.max(scrollTop, top + 1.5 * ROW_HEIGHT - clientHeight));
+    if (index >= 0) this.list.scrollTop = Math.min(top, Math.max(scrollTop, top + 1.5 * ROW_HEIGHT - clientHeight));
     this.draw();
   }
 
