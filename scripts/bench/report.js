@@ -21,5 +21,5 @@ export function format(row) {
   const { name, value, unit, limit, detail = "" } = row;
   const target = limit === undefined ? "" : `${misses(row) ? "MISSES" : "within"} ${number.format(limit)}`;
   const figure = `${number.format(value).padStart(7)} ${unit.padEnd(5)}`;
-  return `  ${name.padEnd(44)} ${figure} ${target.padEnd(13)} ${detail}`.trimEnd();
+  return `  ${name.padEnd(52)} ${figure} ${target.padEnd(13)} ${detail}`.trimEnd();
 }
