@@ -197,8 +197,8 @@ impl Drawing<'_> {
     }
 }
 
-/// Gives [`super::Outline::nesting`] and [`super::Outline::constructs`]. A header is as deep as
-/// its merge block, as the first line of a statement is in any language.
+/// Gives [`super::Outline::nesting`] and [`super::Outline::constructs`]. A header is in its own
+/// construct, as in the graph.
 pub(crate) fn nesting(module: &Module, program: &Program, lines: &Lines) -> (Vec<u32>, Vec<u32>) {
     let (mut depths, mut extents) = (vec![0; lines.count()], Vec::new());
     let has_constructs = |function: &&Function| {
@@ -211,7 +211,7 @@ pub(crate) fn nesting(module: &Module, program: &Program, lines: &Lines) -> (Vec
         for ((block, contents), rank) in placed.zip(0..) {
             let span = extent(module, contents);
             let (first, last) = (lines.line(span.start), lines.line(span.end));
-            let depth = tree.get(tree.around(block)).map_or(0, |construct| construct.depth);
+            let depth = tree.get(tree.innermost(block)).map_or(0, |construct| construct.depth);
             depths[first as usize - 1..last as usize].fill(depth);
             if let Some(construct) = tree.innermost(block) {
                 members[construct.index()].add(Members {
@@ -303,8 +303,8 @@ mod tests {
         );
         expect![[r#"
             %b0 line 10 depth 0 in None reachable [OpBranch]
-            %b1 line 12 depth 0 in Some(0) reachable [OpBranch]
-            %b2 line 15 depth 1 in Some(1) reachable [OpSwitch]
+            %b1 line 12 depth 1 in Some(0) reachable [OpBranch]
+            %b2 line 15 depth 2 in Some(1) reachable [OpSwitch]
             %b3 line 18 depth 2 in Some(1) reachable [OpBranch]
             %b4 line 20 depth 1 in Some(0) reachable [OpBranch]
             %b5 line 22 depth 1 in Some(2) reachable [OpBranchConditional]
@@ -332,8 +332,8 @@ mod tests {
     fn faulty_and_missing_targets_are_drawn() {
         let drawing = draw("merge 4, to 1 4 | merge 3, to 2 3 | to 4 | to 9 | to 0");
         expect![[r#"
-            %b0 line 10 depth 0 in Some(0) reachable [OpBranchConditional]
-            %b1 line 13 depth 1 in Some(1) reachable [OpBranchConditional]
+            %b0 line 10 depth 1 in Some(0) reachable [OpBranchConditional]
+            %b1 line 13 depth 2 in Some(1) reachable [OpBranchConditional]
             %b2 line 16 depth 2 in Some(1) reachable [OpBranch]
             %b3 line 18 depth 1 in Some(0) reachable [OpBranch]
             %b4 line 20 depth 0 in None reachable [OpBranch]
