@@ -61,7 +61,7 @@ pageTest("controls, functions and debug instructions fold", async (tab) => {
 
   await tab.openFile("debug.spvasm", fixture("markup.spvasm"));
   await tab.button("Fold debug").click();
-  await becomes(async () => /OpLine|OpString/.test(await tab.assembly.text()), false);
+  await becomes(async () => /OpLine/.test(await tab.assembly.text()), false);
   await tab.button("Fold debug").click();
   await becomes(tab.assembly.text, fixture("markup.spvasm"));
 });

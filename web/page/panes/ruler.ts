@@ -11,7 +11,7 @@ import { isInView, revealLine } from "./scrolling.ts";
 import { changed, watch } from "./watch.ts";
 
 /** Marks that fall in the same part of the strip share a tick. */
-const PARTS = 120;
+const PARTS = 80;
 
 export function ruler(pane: Pane): Extension {
   const marks = watch(computed(() => marginMarks(pane)));

@@ -41,7 +41,7 @@ export function revealLines(view: EditorView, lines: number[], main: number): vo
   const windows = near
     .filter((first) => first <= main)
     .map((first) => near.filter((line) => first <= line && line < first + rows));
-  const best = windows.reduce((a, b) => (b.length > a.length ? b : a));
+  const best = windows.reduce((a, b) => (b.length >= a.length ? b : a));
   const [first, last] = [best[0], best[best.length - 1]].map((line) => lineOf(view.state.doc, line));
   if (isInView(view, first.from) && isInView(view, last.from)) return;
   const height = (last.number - first.number + 1) * view.defaultLineHeight;
@@ -51,6 +51,6 @@ export function revealLines(view: EditorView, lines: number[], main: number): vo
 /** Also scrolls sideways if the line's indentation would hide its text. */
 export function scrollToTop(view: EditorView, offset: number, yMargin = view.defaultLineHeight): void {
   const { from, text } = view.state.doc.lineAt(offset);
-  const xMargin = view.scrollDOM.clientWidth / 3;
+  const xMargin = view.scrollDOM.clientWidth / 2;
   view.dispatch({ effects: EditorView.scrollIntoView(from + text.search(/\S|$/), { y: "start", yMargin, xMargin }) });
 }
