@@ -4,7 +4,7 @@ import type { Arrow, Role } from "../../package/engine.ts";
 
 export const LANES = 6;
 
-/** Arrows that share one trunk: all the exits to an arrival, or all that a line passes on in one role. */
+/** Arrows that share one trunk: those of one role that end at the same line, or that start at the same line. */
 export interface Bundle {
   role: Role;
   sources: number[];
@@ -16,11 +16,15 @@ export interface Bundle {
 }
 
 export function bundle(arrows: Arrow[]): Bundle[] {
+  const sizes = new Map<string, number>();
+  for (const key of arrows.flatMap(keysOf)) sizes.set(key, (sizes.get(key) ?? 0) + 1);
+
   const bundles = new Map<string, Bundle>();
-  for (const { from, to, role } of arrows) {
-    if (from === to) continue;
-    const converges = role === "arrival";
-    const key = `${role} ${converges ? to : from}`;
+  for (const arrow of arrows.filter(({ from, to }) => from !== to)) {
+    const { from, to, role } = arrow;
+    const [sameStart, sameEnd] = keysOf(arrow);
+    const converges = sizes.get(sameEnd)! > sizes.get(sameStart)!;
+    const key = converges ? sameEnd : sameStart;
     const found = bundles.get(key);
     if (found) {
       if (converges) found.sources.push(from);
@@ -33,6 +37,11 @@ export function bundle(arrows: Arrow[]): Bundle[] {
     }
   }
   return assignLanes([...bundles.values()]);
+}
+
+/** The two bundles that an arrow could join. It joins the larger. */
+function keysOf({ from, to, role }: Arrow): [string, string] {
+  return [`${role} from ${from}`, `${role} to ${to}`];
 }
 
 /** Taking bundles by their last line puts an inner one nearer to the text than one around it. */
