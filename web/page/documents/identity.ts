@@ -3,6 +3,7 @@
 
 import { invertedEffects } from "@codemirror/commands";
 import { StateEffect, StateField } from "@codemirror/state";
+import { newId } from "./drafts.ts";
 
 export interface Identity {
   /** New each time that something is opened, and empty until the first. */
@@ -25,7 +26,8 @@ export const identity = StateField.define<Identity>({
     if (changes.empty) return current;
     let isReplaced = false;
     changes.iterChangedRanges((from, to) => (isReplaced ||= to - from === startState.doc.length));
-    return { id: current.id, name: isReplaced ? UNTITLED : current.name, edited: true };
+    // What is typed before the first document has arrived is a document too.
+    return { id: current.id || newId(), name: isReplaced ? UNTITLED : current.name, edited: true };
   },
   provide: (field) =>
     invertedEffects.of(({ effects, startState }) =>
