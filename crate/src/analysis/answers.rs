@@ -3,11 +3,7 @@
 use crate::{Edge, Place, Range};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "wasm",
-    derive(serde::Deserialize, tsify::Tsify),
-    serde(rename_all = "camelCase")
-)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify), serde(rename_all = "camelCase"))]
 pub enum Pane {
     Assembly,
     Ir,
@@ -15,11 +11,7 @@ pub enum Pane {
 
 /// A cursor, just before the character at a line and a column. Both count from 1.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(
-    feature = "wasm",
-    derive(serde::Deserialize, tsify::Tsify),
-    serde(rename_all = "camelCase")
-)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify), serde(rename_all = "camelCase"))]
 pub struct Position {
     pub pane: Pane,
     pub line: u32,

@@ -6,6 +6,7 @@ use crate::ir::print::{Line, Style};
 
 use crate::pipeline::Checked;
 use crate::reader::Annotations;
+use crate::spirv::Op;
 use crate::text::Escaped;
 use crate::trace::{Joined, Naming};
 use crate::{Names, Range};
@@ -59,7 +60,10 @@ impl Analysis {
         let Checked { module, lines, .. } = &self.checked;
         let (mut runs, mut in_run) = (Vec::new(), false);
         for (index, instruction) in &module.instructions {
-            let goes_on = std::mem::replace(&mut in_run, module.is_debug(index));
+            let goes_on = std::mem::replace(
+                &mut in_run,
+                module.is_debug(index) || instruction.op.is_some_and(Op::is_debug),
+            );
             if in_run {
                 let first = if goes_on { runs.pop().and(runs.pop()) } else { None };
                 runs.extend([

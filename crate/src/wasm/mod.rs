@@ -9,11 +9,29 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use self::clock::Clock;
-use crate::{AssembleOptions, DisassembleOptions, Input, ReadOptions, Version, analysis};
+use crate::analysis::{self, Pane};
+use crate::{AssembleOptions, DisassembleOptions, Input, ReadOptions, Version};
 
 #[wasm_bindgen(start)]
 fn report_panics_to_the_console() {
     std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
+}
+
+// Reading three fields here keeps serde's deserializer, and the float printing of its errors, out of the wasm.
+#[wasm_bindgen]
+extern "C" {
+    /// A cursor in one of the panes.
+    #[wasm_bindgen(typescript_type = "Position")]
+    pub type Position;
+
+    #[wasm_bindgen(method, getter)]
+    fn pane(this: &Position) -> String;
+
+    #[wasm_bindgen(method, getter)]
+    fn line(this: &Position) -> u32;
+
+    #[wasm_bindgen(method, getter)]
+    fn column(this: &Position) -> u32;
 }
 
 /// A module after every stage. It holds memory in the wasm until it is freed.
@@ -70,11 +88,13 @@ impl Analysis {
 
     /// All that the inspector says about a position.
     #[wasm_bindgen(unchecked_return_type = "Inspection")]
-    pub fn inspect(
-        &self,
-        #[wasm_bindgen(unchecked_param_type = "Position")] position: JsValue,
-    ) -> Result<JsValue, JsError> {
-        Ok(to_js(&self.analysis.inspect(serde_wasm_bindgen::from_value(position)?)))
+    pub fn inspect(&self, position: &Position) -> JsValue {
+        let pane = if position.pane() == "ir" { Pane::Ir } else { Pane::Assembly };
+        to_js(&self.analysis.inspect(analysis::Position {
+            pane,
+            line: position.line(),
+            column: position.column(),
+        }))
     }
 
     /// The route of an id.

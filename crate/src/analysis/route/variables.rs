@@ -54,16 +54,17 @@ impl<'a> Router<'a> {
             );
         }
         let carriers = self.carriers(variable, None);
-        let edges = count(carriers.values().map(|(_, arguments)| arguments.len()).sum(), "edge");
+        let edges: usize = carriers.values().map(|(_, arguments)| arguments.len()).sum();
         self.hops(carriers);
         variable.loads.iter().for_each(|load| self.load_step(variable, load));
         let (stores, loads) =
             (count(variable.stores.len(), "store"), count(variable.loads.len(), "load"));
-        let (travels, offer) = if self.is_followed() {
-            (format!(", and travels on {edges}"), "")
+        let travels = if edges > 0 {
+            format!(", and travels on {}", count(edges, "edge"))
         } else {
-            (String::new(), OFFER)
+            String::new()
         };
+        let offer = if self.is_followed() { "" } else { OFFER };
         self.route.summary = format!(
             "{own} has {stores} and {loads}{travels}. Select a load for the stores that reach it.{offer}"
         );
