@@ -2,7 +2,7 @@
 
 import { chmodSync, copyFileSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { WASM } from "./build-wasm.js";
+import { FULL, LEAN, WASM } from "./build-wasm.js";
 import { unlessFresh } from "./fresh.js";
 import { fail, root, run } from "./shell.js";
 
@@ -11,19 +11,22 @@ const DECODER = "@exodus/bytes/encoding-browser";
 
 export async function buildPackage() {
   const shared = ["web/package", "scripts/build-package.js", "package.json", "package-lock.json"];
-  const outputs = ["dist/index.js", "dist/throughline.cjs", "dist/throughline.wasm"];
-  await unlessFresh({ name: "package", inputs: [...shared, "web/command", "build/wasm"], outputs }, bundleCode);
+  const outputs = ["dist/index.js", "dist/throughline.cjs", "dist/throughline.wasm", "dist/throughline-command.wasm"];
+  await unlessFresh({ name: "package", inputs: [...shared, "web/command", FULL, LEAN], outputs }, bundleCode);
   const inputs = [...shared, "build/wasm/throughline.d.ts"];
   await unlessFresh({ name: "types", inputs, outputs: ["dist/index.d.ts"] }, bundleTypes);
 }
 
 async function bundleCode() {
   mkdirSync(dist, { recursive: true });
-  copyFileSync(join(root, WASM), join(dist, "throughline.wasm"));
+
   const modules = [
-    ...(await bundle("web/package/index.ts", "index.js", "neutral", "esm")),
+    ...(await bundle("web/package/index.ts", "index.js", "neutral", "esm", { from: LEAN, to: "throughline.wasm" })),
     // Node starts CommonJS sooner than an ES module.
-    ...(await bundle("web/command/main.ts", "throughline.cjs", "node", "cjs")),
+    ...(await bundle("web/command/main.ts", "throughline.cjs", "node", "cjs", {
+      from: FULL,
+      to: "throughline-command.wasm",
+    })),
   ];
   chmodSync(join(dist, "throughline.cjs"), 0o755);
   writeFileSync(join(dist, "licenses.txt"), licensesOf(modules));
@@ -34,9 +37,15 @@ async function bundleCode() {
  * @param {string} file
  * @param {"neutral" | "node"} platform
  * @param {"esm" | "cjs"} format
+ * @param {{ from: string, to: string }} wasm The folder of its wasm and bindings, and the wasm's name in dist.
  * @returns {Promise<string[]>} The paths of the modules that went in.
  */
-async function bundle(input, file, platform, format) {
+async function bundle(input, file, platform, format, wasm) {
+  copyFileSync(join(root, wasm.from, WASM), join(dist, wasm.to));
+  const replacements = {
+    [`../../${FULL}/${WASM}`]: `./${wasm.to}`,
+    [`${FULL}/throughline.js`]: `${wasm.from}/throughline.js`,
+  };
   const { build } = await import("rolldown");
   const { replacePlugin } = await import("rolldown/plugins");
   const { output } = await build({
@@ -45,7 +54,7 @@ async function bundle(input, file, platform, format) {
     platform,
     // For Node it would take a version that holds the tables of every legacy encoding.
     resolve: { alias: { [`${DECODER}.js`]: join(root, "node_modules", `${DECODER}.browser.js`) } },
-    plugins: [replacePlugin({ [`../../${WASM}`]: "./throughline.wasm" }, { delimiters: ["", ""] })],
+    plugins: [replacePlugin(replacements, { delimiters: ["", ""] })],
     output: {
       dir: dist,
       entryFileNames: file,

@@ -37,6 +37,7 @@ mod pipeline;
 mod reader;
 mod reading;
 mod spirv;
+mod table;
 mod text;
 mod trace;
 #[cfg(feature = "wasm")]

@@ -25,6 +25,7 @@ impl Span {
         self.start <= offset && offset <= self.end
     }
 
+    #[inline(always)]
     pub fn of(self, text: &str) -> &str {
         &text[self.start as usize..self.end as usize]
     }
@@ -86,6 +87,18 @@ impl Lines {
     /// The line that holds `offset`, counted from 1.
     pub fn line(&self, offset: u32) -> u32 {
         self.starts.partition_point(|&start| start <= offset) as u32
+    }
+
+    /// The line of each offset, in one pass.
+    pub fn of_ascending(&self, offsets: impl Iterator<Item = u32>) -> Vec<u32> {
+        let mut line = 0;
+        let next = |offset| {
+            while self.starts.get(line).is_some_and(|&start| start <= offset) {
+                line += 1;
+            }
+            line as u32
+        };
+        offsets.map(next).collect()
     }
 
     /// The bytes of a line, with its line break. A line that the text lacks is the nearest one.

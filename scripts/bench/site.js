@@ -19,7 +19,14 @@ const gzipped = (/** @type {string} */ path) => gzipSync(readFileSync(path)).len
 
 /** @returns {AsyncGenerator<Row>} */
 export async function* size() {
-  yield { name: "the wasm, gzipped", value: gzipped(join(root, "dist/throughline.wasm")), unit: "kB", limit: 250 };
+  yield {
+    name: "the package's wasm, gzipped",
+    value: gzipped(join(root, "dist/throughline.wasm")),
+    unit: "kB",
+    limit: 250,
+  };
+  const full = gzipped(join(root, "dist/throughline-command.wasm"));
+  yield { name: "the wasm of the page and the command, gzipped", value: full, unit: "kB" };
 
   const { address, requested, close } = await serve();
   const browser = await chromium.launch({ executablePath: chromiumPath() });

@@ -60,15 +60,31 @@ impl Analysis {
     }
 
     pub fn reading(&self) -> Reading {
+        Reading {
+            assembly: self.assembly().into(),
+            ir: self.ir().into(),
+            ..self.reading_without_texts()
+        }
+    }
+
+    /// For a caller that copies the two texts itself, since they are most of a reading.
+    pub(crate) fn reading_without_texts(&self) -> Reading {
         let joined = self.joined();
         Reading {
             ok: self.findings.error_count() == 0,
-            assembly: self.checked.text.clone(),
-            ir: joined.map_or(String::new(), |joined| joined.shown.printed.text.clone()),
             diagnostics: self.findings.locate(&self.checked.lines),
             traces: joined.map_or(Vec::new(), |joined| joined.traces()),
             links: joined.map_or(Vec::new(), |joined| joined.links()),
+            ..Reading::default()
         }
+    }
+
+    pub(crate) fn assembly(&self) -> &str {
+        &self.checked.text
+    }
+
+    pub(crate) fn ir(&self) -> &str {
+        self.joined().map_or("", |joined| &joined.shown.printed.text)
     }
 
     /// The control-flow graph of a function, by its place in [`Outline::functions`].

@@ -239,17 +239,20 @@ impl Module {
     }
 
     /// An instruction's own operands, without the arguments of its edges.
+    #[inline(always)]
     pub fn operands(&self, instruction: InstructionId) -> &[OperandId] {
         self.instructions[instruction].operands.as_slice(&self.operand_lists)
     }
 
     /// An instruction's results: none, one or many.
+    #[inline(always)]
     pub fn results(&self, instruction: InstructionId) -> &[ValueId] {
         self.instructions[instruction].results.as_slice(&self.value_lists)
     }
 
     /// The edges that start at an instruction: one for most terminators, two for `break_if`, and
     /// one for each case of a `switch`.
+    #[inline(always)]
     pub fn edges(&self, instruction: InstructionId) -> &[EdgeId] {
         self.instructions[instruction].edges.as_slice(&self.edge_lists)
     }
@@ -370,6 +373,17 @@ impl Module {
 
 /// Short cuts for the crate's own stages.
 impl Module {
+    /// An empty module whose arenas seldom move while it gets about this many instructions.
+    pub(crate) fn with_room(instructions: usize) -> Self {
+        let mut module = Self::new();
+        module.instructions.reserve(instructions);
+        module.values.reserve(instructions);
+        module.operands.reserve(2 * instructions);
+        module.operand_lists = ListPool::with_capacity(5 * instructions);
+        module.value_lists = ListPool::with_capacity(4 * instructions);
+        module
+    }
+
     pub(crate) fn function(&self, function: FunctionId) -> &FunctionData {
         &self.functions[function]
     }

@@ -10,6 +10,7 @@ use super::{
     BlockId, BlockRole, ControlId, Event, InstructionId, Kind, Module, Owner, Source, Target,
     ValueId,
 };
+use crate::table::table;
 
 /// The number of an event. They start at 1.
 pub(crate) type Time = u32;
@@ -33,9 +34,9 @@ pub(crate) struct Scopes {
 impl Scopes {
     pub fn new(module: &Module) -> Self {
         let mut scopes = Self {
-            instructions: SecondaryMap::with_capacity(module.instructions.len()),
-            closes: SecondaryMap::new(),
-            blocks: SecondaryMap::with_capacity(module.blocks.len()),
+            instructions: table(module.instructions.len()),
+            closes: table(module.controls.len()),
+            blocks: table(module.blocks.len()),
         };
         for (time, event) in (1..).zip(module.walk_all()) {
             match event {

@@ -32,6 +32,7 @@ use crate::diagnostic::Findings;
 use crate::ir::{self, BlockId, OperandId, Symbol, TypeId, ValueId};
 use crate::spirv::grammar::Enumeration;
 use crate::spirv::{self, Id, Index};
+use crate::table::table;
 
 /// The edges into a block would need more arguments than the limit allows. It holds a branch.
 pub(crate) struct TooManyArguments(pub Index);
@@ -47,9 +48,9 @@ pub(crate) fn read(
         program,
         names,
         annotations: &Annotations::new(spirv, program),
-        ir: ir::Module::new(),
-        provenance: Provenance::default(),
-        meanings: SecondaryMap::with_capacity(spirv.ids.len()),
+        ir: ir::Module::with_room(spirv.instructions.len()),
+        provenance: Provenance::with_room(spirv),
+        meanings: table(spirv.ids.len()),
         layouts: SecondaryMap::new(),
         literals: FxHashMap::default(),
         enumerant_names: FxHashMap::default(),

@@ -9,6 +9,8 @@ use crate::ir::{
 };
 use crate::spirv::{self, Id, Index, Operand};
 
+use crate::table::table;
+
 #[derive(Default)]
 pub(crate) struct Provenance {
     pub instructions: SecondaryMap<InstructionId, Origin>,
@@ -101,6 +103,19 @@ pub(crate) struct Selector {
 }
 
 impl Provenance {
+    /// With about the rows that the IR of `module` needs.
+    pub fn with_room(module: &spirv::Module) -> Self {
+        let (instructions, ids) = (module.instructions.len(), module.ids.len());
+        let (operands, values) = (table(2 * instructions), table(ids));
+        Self {
+            instructions: table(instructions),
+            operands,
+            values,
+            ids: table(ids),
+            ..Self::default()
+        }
+    }
+
     pub fn name<'a>(&'a self, module: &'a spirv::Module, subject: Subject) -> &'a str {
         match subject {
             Subject::Id(id) => module.name(id),

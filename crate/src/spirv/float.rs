@@ -3,9 +3,8 @@
 //! An infinity or a NaN is spelt as the hex float that its bits would be if its exponent were
 //! an ordinary one, such as `0x1p+128`, so every bit pattern has a spelling.
 
-use std::fmt::Write;
-
 use super::FloatFormat;
+use super::decimal::{self, Decimal};
 
 impl FloatFormat {
     pub(crate) fn width(self) -> u32 {
@@ -31,7 +30,7 @@ impl FloatFormat {
     }
 
     /// Writes a hex float such as `-0x1.8p+3`.
-    pub(crate) fn write_hex(self, bits: u64, out: &mut String) {
+    fn write_hex(self, bits: u64, out: &mut String) {
         let (negative, exponent, fraction) = self.fields(bits);
         out.push_str(if negative { "-0x" } else { "0x" });
         if exponent == 0 && fraction == 0 {
@@ -57,10 +56,58 @@ impl FloatFormat {
         let (_, exponent, fraction) = self.fields(bits);
         let is_ordinary = self.is_finite(bits) && (exponent != 0 || fraction == 0);
         match self {
-            Self::F32 if is_ordinary => write_significant(self.to_f64(bits), 9, out),
-            Self::F64 if is_ordinary => write_significant(self.to_f64(bits), 17, out),
+            Self::F32 | Self::F64 if is_ordinary => {
+                Decimal::new(self.to_f64(bits)).write_general(self.digits(), out)
+            }
             _ => self.write_hex(bits, out),
         }
+    }
+
+    /// Writes a finite number as Tint does: with up to twenty decimals if those give it back.
+    pub(crate) fn write_as_tint(self, bits: u64, out: &mut String) {
+        let (start, value) = (out.len(), self.to_f64(bits));
+        Decimal::new(value).with_decimals(20).write_fixed(out);
+        // From a thousandth up, enough of the twenty are significant.
+        if value.abs() < 1e-3 && !self.is_spelt(value, &out[start..]) {
+            out.truncate(start);
+            Decimal::new(value).write_general(self.digits(), out);
+        } else if !out[start..].contains('.') {
+            out.push_str(".0");
+        }
+    }
+
+    /// Writes the number for a person: with the fewest digits that give it back.
+    pub(crate) fn write_shortest(self, bits: u64, out: &mut String) {
+        let (start, value) = (out.len(), self.to_f64(bits));
+        if !value.is_finite() {
+            return out.push_str(if value.is_nan() {
+                "NaN"
+            } else if value < 0.0 {
+                "-inf"
+            } else {
+                "inf"
+            });
+        }
+        for digits in 1..=self.digits() {
+            out.truncate(start);
+            Decimal::new(value).with_digits(digits).write_general(self.digits(), out);
+            if self.is_spelt(value, &out[start..]) {
+                break;
+            }
+        }
+    }
+
+    /// Whether `text` reads as the magnitude of `value`, at the precision of binary32 or better.
+    fn is_spelt(self, value: f64, text: &str) -> bool {
+        match (self, text.trim_start_matches('-')) {
+            (Self::F64, text) => decimal::parse(text) == Some(value.abs()),
+            (_, text) => decimal::parse(text) == Some(value.abs() as f32),
+        }
+    }
+
+    /// How many significant digits tell any two numbers apart.
+    fn digits(self) -> i32 {
+        if self == Self::F64 { 17 } else { 9 }
     }
 
     /// The bits of a decimal or hex float. A decimal that is too large has none.
@@ -77,11 +124,11 @@ impl FloatFormat {
 
     fn parse_decimal(self, text: &str) -> Option<u64> {
         let bits = match self {
-            Self::F64 => text.parse::<f64>().ok()?.to_bits(),
-            Self::F32 => text.parse::<f32>().ok()?.to_bits().into(),
+            Self::F64 => decimal::parse::<f64>(text)?.to_bits(),
+            Self::F32 => decimal::parse::<f32>(text)?.to_bits().into(),
             // The narrow formats round to the nearest binary32, and then towards zero.
             _ => {
-                let single = text.parse::<f32>().ok()?;
+                let single = decimal::parse::<f32>(text)?;
                 if self == Self::F8E4M3 && single > 448.0 {
                     return None;
                 }
@@ -161,25 +208,6 @@ impl FloatFormat {
             Self::F32 => 23,
             Self::F64 => 52,
         }
-    }
-}
-
-/// Writes `value` as C's `%.*g` does.
-fn write_significant(value: f64, digits: i32, out: &mut String) {
-    let start = out.len();
-    let _ = write!(out, "{value:.*e}", digits as usize - 1);
-    let mark = out.rfind('e').unwrap_or(start);
-    let power: i32 = out[mark + 1..].parse().unwrap_or(0);
-    let is_fixed = (-4..digits).contains(&power);
-    out.truncate(if is_fixed { start } else { mark });
-    if is_fixed {
-        let _ = write!(out, "{value:.*}", (digits - 1 - power) as usize);
-    }
-    if out[start..].contains('.') {
-        out.truncate(out.trim_end_matches('0').trim_end_matches('.').len());
-    }
-    if !is_fixed {
-        let _ = write!(out, "e{power:+03}");
     }
 }
 

@@ -6,6 +6,7 @@
 mod append;
 mod binary;
 pub(crate) mod codes;
+mod decimal;
 mod float;
 pub(crate) mod grammar;
 mod literal;

@@ -3,16 +3,19 @@
 use super::Joined;
 use crate::ir::print::Line;
 use crate::ir::{BlockId, FunctionId, ValueId};
+use crate::pipeline::Checked;
 use crate::reader::Stands;
 use crate::spirv::{Index, Op};
 
 impl Joined<'_> {
     /// For each line of the IR, its line in the assembly, or 0.
     pub fn links(&self) -> Vec<u32> {
-        let lines = self.shown.printed.lines.iter();
-        lines
-            .map(|&line| self.line_origin(line).map_or(0, |index| self.assembly_line(index)))
-            .collect()
+        let Checked { module, lines, .. } = self.checked;
+        let starts = lines
+            .of_ascending(module.instructions.values().map(|instruction| instruction.span.start));
+        let link =
+            |&line| self.line_origin(line).map_or(0, |index| starts[index.as_u32() as usize]);
+        self.shown.printed.lines.iter().map(link).collect()
     }
 
     /// For each line of the assembly, the line of the IR that shows it, or 0.

@@ -4,12 +4,15 @@
 //! must not be used again.
 
 mod clock;
+#[cfg(feature = "queries")]
+mod queries;
 
+use js_sys::JsString;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use self::clock::Clock;
-use crate::analysis::{self, Pane};
+use crate::analysis;
 use crate::{AssembleOptions, DisassembleOptions, Input, ReadOptions, Version};
 
 #[wasm_bindgen(start)]
@@ -17,27 +20,32 @@ fn report_panics_to_the_console() {
     std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
 }
 
-// Reading three fields here keeps serde's deserializer, and the float printing of its errors, out of the wasm.
+// The texts are most of what crosses the boundary, so each is copied once, by the host's own code.
 #[wasm_bindgen]
 extern "C" {
-    /// A cursor in one of the panes.
-    #[wasm_bindgen(typescript_type = "Position")]
-    pub type Position;
+    type TextEncoder;
 
-    #[wasm_bindgen(method, getter)]
-    fn pane(this: &Position) -> String;
+    #[wasm_bindgen(constructor)]
+    fn new() -> TextEncoder;
 
-    #[wasm_bindgen(method, getter)]
-    fn line(this: &Position) -> u32;
+    #[wasm_bindgen(method)]
+    fn encode(this: &TextEncoder, text: &JsString) -> Vec<u8>;
 
-    #[wasm_bindgen(method, getter)]
-    fn column(this: &Position) -> u32;
+    type Texts;
+
+    #[wasm_bindgen(method, setter)]
+    fn set_assembly(this: &Texts, text: &JsString);
+
+    #[wasm_bindgen(method, setter)]
+    fn set_ir(this: &Texts, text: &str);
 }
 
 /// A module after every stage. It holds memory in the wasm until it is freed.
 #[wasm_bindgen]
 pub struct Analysis {
     analysis: analysis::Analysis,
+    /// The assembly, if JavaScript has it already.
+    given: Option<JsString>,
     clock: Clock,
 }
 
@@ -46,11 +54,13 @@ impl Analysis {
     /// Reads assembly, or a dump of a binary.
     #[wasm_bindgen(js_name = ofText)]
     pub fn of_text(
-        text: &str,
+        text: JsString,
         #[wasm_bindgen(unchecked_param_type = "Names")] names: &str,
         #[wasm_bindgen(unchecked_param_type = "Pass[]")] passes: Vec<String>,
     ) -> Result<Analysis, JsError> {
-        Self::new(Input::Text(text), names, &passes)
+        let utf8 = String::from_utf8(TextEncoder::new().encode(&text))?;
+        let analysis = Self::new(Input::Text(&utf8), names, &passes)?;
+        Ok(Self { given: (analysis.analysis.assembly() == utf8).then_some(text), ..analysis })
     }
 
     /// Reads a binary.
@@ -67,70 +77,20 @@ impl Analysis {
     #[wasm_bindgen(unchecked_return_type = "Reading")]
     pub fn reading(&mut self) -> JsValue {
         self.clock.restart();
-        let reading = self.analysis.reading();
+        let reading = self.analysis.reading_without_texts();
         self.clock.lap("trace");
-        let reading = to_js(&reading);
-        self.clock.lap("boundary");
+        let reading: Texts = to_js(&reading).unchecked_into();
         reading
+            .set_assembly(&self.given.clone().unwrap_or_else(|| self.analysis.assembly().into()));
+        reading.set_ir(self.analysis.ir());
+        self.clock.lap("boundary");
+        reading.into()
     }
 
     /// Each stage that has run, with its milliseconds.
     #[wasm_bindgen(unchecked_return_type = "[string, number][]")]
     pub fn timings(&self) -> JsValue {
         to_js(&self.clock.laps)
-    }
-
-    /// What the page draws beside the texts.
-    #[wasm_bindgen(unchecked_return_type = "Outline")]
-    pub fn outline(&self) -> JsValue {
-        to_js(&self.analysis.outline())
-    }
-
-    /// All that the inspector says about a position.
-    #[wasm_bindgen(unchecked_return_type = "Inspection")]
-    pub fn inspect(&self, position: &Position) -> JsValue {
-        let pane = if position.pane() == "ir" { Pane::Ir } else { Pane::Assembly };
-        to_js(&self.analysis.inspect(analysis::Position {
-            pane,
-            line: position.line(),
-            column: position.column(),
-        }))
-    }
-
-    /// The route of an id.
-    #[wasm_bindgen(unchecked_return_type = "Route | undefined")]
-    pub fn route(&self, id: &str) -> JsValue {
-        to_js(&self.analysis.route(id))
-    }
-
-    /// Where an id or an instruction is, as other tools' errors cite them.
-    #[wasm_bindgen(unchecked_return_type = "Range | undefined")]
-    pub fn find(&self, query: &str) -> JsValue {
-        to_js(&self.analysis.find(query))
-    }
-
-    /// What a word of the assembly is.
-    #[wasm_bindgen(unchecked_return_type = "Hover | undefined")]
-    pub fn hover(&self, line: u32, column: u32) -> JsValue {
-        to_js(&self.analysis.hover(line, column))
-    }
-
-    /// What may be typed at a position of the assembly.
-    #[wasm_bindgen(unchecked_return_type = "Completions")]
-    pub fn completions(&self, line: u32, column: u32) -> JsValue {
-        to_js(&self.analysis.completions(line, column))
-    }
-
-    /// Every mention of the id at a position of the assembly.
-    #[wasm_bindgen(unchecked_return_type = "References | undefined")]
-    pub fn references(&self, line: u32, column: u32) -> JsValue {
-        to_js(&self.analysis.references(line, column))
-    }
-
-    /// The graph of a function, by its place in the outline.
-    #[wasm_bindgen(unchecked_return_type = "Graph | undefined")]
-    pub fn graph(&self, index: usize) -> JsValue {
-        to_js(&self.analysis.graph(index))
     }
 }
 
@@ -140,6 +100,7 @@ impl Analysis {
         let (options, mut clock) = (ReadOptions { names: names.parse()?, passes }, Clock::new());
         Ok(Self {
             analysis: analysis::Analysis::observed(input, &options, &mut |stage| clock.lap(stage)),
+            given: None,
             clock,
         })
     }

@@ -100,13 +100,9 @@ fn about_number(number_type: NumberType, bits: u64) -> Vec<String> {
     let own_bits = bits << (64 - width) >> (64 - width);
     let mut facts = vec![format!("{}, with the bits {own_bits:#x}", number_type.description())];
     if let NumberType::Float(format) = number_type {
-        let value = format.to_f64(bits);
-        let is_readable = value == 0.0 || (1e-5..1e16).contains(&value.abs());
-        facts.push(if is_readable {
-            format!("value: {value}")
-        } else {
-            format!("value: {value:e}")
-        });
+        let mut fact = String::from("value: ");
+        format.write_shortest(bits, &mut fact);
+        facts.push(fact);
     }
     facts
 }

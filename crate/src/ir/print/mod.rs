@@ -20,6 +20,7 @@ use super::{
     TypeId, ValueId,
 };
 use crate::limits;
+use crate::table::table;
 use crate::text::Span;
 
 /// Indentation stops growing here, or the text of a deep nest would be quadratic.
@@ -64,19 +65,22 @@ pub(crate) struct Printed {
 pub(crate) struct TooLong;
 
 pub(crate) fn print(module: &Module, style: &dyn Style) -> Result<Printed, TooLong> {
+    let mut speller = Speller::new(module, style);
+    speller.namer.expect_every_value();
     let mut printer = Printer {
         module,
         style,
-        speller: Speller::new(module, style),
+        speller,
         out: Printed {
-            text: String::with_capacity(module.instructions.len() * 48),
-            values: SecondaryMap::with_capacity(module.values.len()),
-            operands: SecondaryMap::with_capacity(module.operands.len()),
-            instructions: SecondaryMap::with_capacity(module.instructions.len()),
+            text: String::with_capacity(module.instructions.len() * 72),
+            lines: Vec::with_capacity(module.instructions.len() + 3 * module.blocks.len()),
+            values: table(module.values.len()),
+            operands: table(module.operands.len()),
+            instructions: table(module.instructions.len()),
             ..Printed::default()
         },
         depth: 0,
-        block_numbers: SecondaryMap::new(),
+        block_numbers: table(module.blocks.len()),
         block_count: 0,
         control_counts: [0; 4],
     };
@@ -173,7 +177,7 @@ impl Printer<'_> {
         self.out.text.len() > limits::PRINTED_BYTES
     }
 
-    #[inline]
+    #[inline(always)]
     fn text(&mut self, text: &str) {
         self.out.text.push_str(text);
     }

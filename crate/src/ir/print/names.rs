@@ -121,24 +121,31 @@ impl<'a> Namer<'a> {
         }
     }
 
+    pub fn expect_every_value(&mut self) {
+        self.values.resize(self.module.values.len());
+    }
+
     /// A value's name, with its `%`.
+    #[inline(always)]
     pub fn value(&mut self, value: ValueId) -> &str {
         if self.values[value].end == 0 {
-            let (start, style) = (self.text.len(), self.style);
-            let is_reserved = |name: &str| style.reserves(name);
-            self.count += 1;
-            self.text.push('%');
-            match style.name(self.module, value) {
-                Name::Numbered => self.text.push_str(itoa::Buffer::new().format(self.count)),
-                Name::Wanted(name) => {
-                    self.text += &self.value_names.take_wanted(name, &is_reserved)
-                }
-                Name::Exact(name) => self.text.push_str(name),
-                Name::After(name) => self.text += &self.value_names.take(name, false, &is_reserved),
-            }
-            self.values[value] = Span::new(start, self.text.len());
+            self.name_value(value);
         }
         self.values[value].of(&self.text)
+    }
+
+    fn name_value(&mut self, value: ValueId) {
+        let (start, style) = (self.text.len(), self.style);
+        let is_reserved = |name: &str| style.reserves(name);
+        self.count += 1;
+        self.text.push('%');
+        match style.name(self.module, value) {
+            Name::Numbered => self.text.push_str(itoa::Buffer::new().format(self.count)),
+            Name::Wanted(name) => self.text += &self.value_names.take_wanted(name, &is_reserved),
+            Name::Exact(name) => self.text.push_str(name),
+            Name::After(name) => self.text += &self.value_names.take(name, false, &is_reserved),
+        }
+        self.values[value] = Span::new(start, self.text.len());
     }
 
     pub fn structure(&mut self, id: StructId) -> &str {

@@ -4,8 +4,6 @@
 //! a long type is cut short and a long constant is named. The functions that call themselves here
 //! write text on each call and stop at [`LONGEST`], which bounds their depth.
 
-use std::fmt::Write;
-
 use cranelift_entity::SecondaryMap;
 
 use super::names::{Namer, Style};
@@ -253,24 +251,16 @@ fn write_number(out: &mut String, ty: &Type, bits: u64) {
     }
 }
 
-/// As Tint prints a float: with up to twenty decimals if those give the number back.
 fn write_float(out: &mut String, format: FloatFormat, bits: u64) {
     let (value, (name, suffix)) = (format.to_f64(bits), float_names(format));
-    let _ = if value.is_nan() {
-        write!(out, "nan<{name}>({bits:#x})")
+    if value.is_nan() {
+        *out += &format!("nan<{name}>({bits:#x})");
     } else if value.is_infinite() {
-        write!(out, "{}inf<{name}>", if value < 0.0 { "-" } else { "" })
+        *out += &format!("{}inf<{name}>", if value < 0.0 { "-" } else { "" });
     } else {
-        let fixed = format!("{value:.20}");
-        let is_double = format == FloatFormat::F64;
-        let gives_back =
-            |parsed: f64| if is_double { parsed == value } else { parsed as f32 == value as f32 };
-        let digits = fixed.trim_end_matches('0');
-        match fixed.parse().is_ok_and(gives_back) {
-            true => write!(out, "{digits}{}{suffix}", if digits.ends_with('.') { "0" } else { "" }),
-            false => write!(out, "{value:.*e}{suffix}", if is_double { 16 } else { 8 }),
-        }
-    };
+        format.write_as_tint(bits, out);
+        out.push_str(suffix);
+    }
 }
 
 /// A float type's name, and the suffix of its constants.

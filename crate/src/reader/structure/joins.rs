@@ -6,6 +6,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use super::flow::{Flow, Node};
 use super::loops::NaturalLoops;
 use crate::cfg::Digraph;
+use crate::table::table;
 
 /// The edges into a node.
 #[derive(Clone, Copy, Default)]
@@ -26,8 +27,7 @@ pub(super) struct Joins {
 
 impl Joins {
     pub fn new(flow: &Flow) -> Self {
-        let mut incoming: SecondaryMap<Node, Incoming> =
-            SecondaryMap::with_capacity(flow.node_count());
+        let mut incoming: SecondaryMap<Node, Incoming> = table(flow.node_count());
         let mut has_loop = false;
         for (from, to) in flow.edges() {
             if flow.is_back_edge(from, to) {

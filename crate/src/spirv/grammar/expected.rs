@@ -17,6 +17,7 @@ impl Expected {
         self.inserted.clear();
     }
 
+    #[inline(always)]
     pub fn peek(&self) -> Option<Slot> {
         self.inserted.last().or(self.slots.first()).copied()
     }

@@ -157,9 +157,8 @@ fn doubled_quotes(text: &str, edits: &mut Edits) {
 /// module has. In plain assembly that is never a backslash.
 fn first_marks(text: &str) -> impl Iterator<Item = &str> {
     let opcodes = ["OpMemoryModel", "OpEntryPoint", "OpExt", "OpName", "OpDecorate", "OpLabel"];
-    let mentions = opcodes
-        .into_iter()
-        .flat_map(|opcode| memchr::memmem::find_iter(text.as_bytes(), opcode).take(4));
+    let mentions =
+        opcodes.into_iter().flat_map(|opcode| text.match_indices(opcode).map(|(at, _)| at).take(4));
     mentions.filter_map(|at| Some(&text[at + text[at..].find(['"', '\\', ';', '\n'])?..]))
 }
 

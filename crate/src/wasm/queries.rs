@@ -1,0 +1,79 @@
+//! What the page and the command ask of an analysis. The wasm that other programs embed lacks these.
+
+use wasm_bindgen::prelude::*;
+
+use super::{Analysis, to_js};
+use crate::analysis::{self, Pane};
+
+// Reading three fields here keeps serde's deserializer, and the float printing of its errors, out of the wasm.
+#[wasm_bindgen]
+extern "C" {
+    /// A cursor in one of the panes.
+    #[wasm_bindgen(typescript_type = "Position")]
+    pub type Position;
+
+    #[wasm_bindgen(method, getter)]
+    fn pane(this: &Position) -> String;
+
+    #[wasm_bindgen(method, getter)]
+    fn line(this: &Position) -> u32;
+
+    #[wasm_bindgen(method, getter)]
+    fn column(this: &Position) -> u32;
+}
+
+#[wasm_bindgen]
+impl Analysis {
+    /// What the page draws beside the texts.
+    #[wasm_bindgen(unchecked_return_type = "Outline")]
+    pub fn outline(&self) -> JsValue {
+        to_js(&self.analysis.outline())
+    }
+
+    /// All that the inspector says about a position.
+    #[wasm_bindgen(unchecked_return_type = "Inspection")]
+    pub fn inspect(&self, position: &Position) -> JsValue {
+        let pane = if position.pane() == "ir" { Pane::Ir } else { Pane::Assembly };
+        to_js(&self.analysis.inspect(analysis::Position {
+            pane,
+            line: position.line(),
+            column: position.column(),
+        }))
+    }
+
+    /// The route of an id.
+    #[wasm_bindgen(unchecked_return_type = "Route | undefined")]
+    pub fn route(&self, id: &str) -> JsValue {
+        to_js(&self.analysis.route(id))
+    }
+
+    /// Where an id or an instruction is, as other tools' errors cite them.
+    #[wasm_bindgen(unchecked_return_type = "Range | undefined")]
+    pub fn find(&self, query: &str) -> JsValue {
+        to_js(&self.analysis.find(query))
+    }
+
+    /// What a word of the assembly is.
+    #[wasm_bindgen(unchecked_return_type = "Hover | undefined")]
+    pub fn hover(&self, line: u32, column: u32) -> JsValue {
+        to_js(&self.analysis.hover(line, column))
+    }
+
+    /// What may be typed at a position of the assembly.
+    #[wasm_bindgen(unchecked_return_type = "Completions")]
+    pub fn completions(&self, line: u32, column: u32) -> JsValue {
+        to_js(&self.analysis.completions(line, column))
+    }
+
+    /// Every mention of the id at a position of the assembly.
+    #[wasm_bindgen(unchecked_return_type = "References | undefined")]
+    pub fn references(&self, line: u32, column: u32) -> JsValue {
+        to_js(&self.analysis.references(line, column))
+    }
+
+    /// The graph of a function, by its place in the outline.
+    #[wasm_bindgen(unchecked_return_type = "Graph | undefined")]
+    pub fn graph(&self, index: usize) -> JsValue {
+        to_js(&self.analysis.graph(index))
+    }
+}
