@@ -48,7 +48,9 @@ export function ruler(pane: Pane): Extension {
 
 function ticks(view: EditorView, marks: Mark[]): HTMLElement[] {
   const { doc } = view.state;
-  const parts = topMarks(marks, ({ range }) => Math.floor((range.line / doc.lines) * PARTS));
+  // A use's tick is narrow and lies over the others, so that a crowd of exits cannot hide it.
+  const layerOf = ({ glyph }: Mark): number => (glyph === "use" || glyph === "load" ? 1 : 0);
+  const parts = topMarks(marks, (mark) => 2 * Math.floor((mark.range.line / doc.lines) * PARTS) + layerOf(mark));
   return [...parts.values()].map(({ glyph, range: { line } }) => {
     const tick = html("div", { "data-role": glyph, "data-line": line, title: `${glyph}, line ${line}` });
     const { top, bottom } = view.lineBlockAt(lineOf(doc, line).from);
