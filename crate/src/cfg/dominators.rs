@@ -83,6 +83,11 @@ impl Dominators {
         below.first != NONE && below.first.wrapping_sub(above.first) < above.size
     }
 
+    /// The place of `block` in a preorder of the tree, which takes siblings in [`Self::order`].
+    pub fn preorder(&self, block: BlockId) -> u32 {
+        self.nodes[block.index()].first
+    }
+
     /// How many blocks `block` dominates, itself included.
     pub fn size(&self, block: BlockId) -> u32 {
         self.nodes[block.index()].size

@@ -20,15 +20,11 @@ impl Reader<'_> {
                 if parts.iter().any(|&part| self.ir.constant(part).is_none()) {
                     return false;
                 }
-                let value = self.typed(index, Constant::Composite(parts));
-                // A long one is printed by name.
-                self.provenance.values[value] =
-                    self.provenance.values[value].or(self.standing(index));
-                value
+                self.typed(index, Constant::Composite(parts))
             }
             _ => return false,
         };
-        self.bind(index, value);
+        self.define_constant(index, value);
         true
     }
 

@@ -44,6 +44,14 @@ impl Reader<'_> {
         }
     }
 
+    /// Constants are shared, and a long one is printed by name: that of the first id that has it.
+    pub(super) fn define_constant(&mut self, index: Index, value: ValueId) {
+        match self.provenance.values[value] {
+            Some(_) => self.bind(index, value),
+            None => self.define(index, value),
+        }
+    }
+
     /// An instruction's result id, unless an earlier one has it too.
     pub(super) fn first_definition(&self, index: Index) -> Option<Id> {
         self.spirv[index].result.filter(|&id| self.spirv.definition(id) == Some(index))
@@ -89,7 +97,13 @@ impl Reader<'_> {
     fn unread(&mut self, id: Id) -> ValueId {
         let (module, name) = (self.spirv, &self.spirv.name(id)[1..]);
         match module.definition(id) {
-            Some(index) if module[index].op == Some(Op::String) => self.argument(index, 0),
+            Some(index) if module[index].op == Some(Op::String) => {
+                let string = self.argument(index, 0);
+                self.define_constant(index, string);
+                string
+            }
+            // The root block may name what follows it, and cannot use that as a value.
+            Some(_) if self.ir.functions().next().is_none() => self.ir.immediate(name),
             // Its definition comes later in the tree, or was left out.
             Some(index) if module[index].result_type.is_some() && !module.is_debug(index) => {
                 let ty = self.result_type(index);

@@ -132,6 +132,14 @@ impl Reader<'_> {
                 draft.operands.remove(0);
                 return Operation::Builtin { name: self.ir.symbol(name), template: None };
             }
+            Spelling::Reduction(name, scans)
+                if let (Some(SUBGROUP_SCOPE), [_, operation, _]) =
+                    (self.integer(draft, 0), self.spirv.arguments(index))
+                    && let Some(name) = spellings::reduction(name, scans, operation.word()) =>
+            {
+                draft.operands.drain(..2);
+                return Operation::Builtin { name: self.ir.symbol(&name), template: None };
+            }
             Spelling::WithMask(position) => {
                 self.mask_as_number(draft, position);
                 (None, None)

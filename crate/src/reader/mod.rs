@@ -18,7 +18,7 @@ mod spellings;
 mod structure;
 mod types;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
 pub(crate) use annotations::Annotations;
@@ -29,7 +29,7 @@ use self::layout::Layout;
 use crate::Names;
 use crate::cfg::Program;
 use crate::diagnostic::Findings;
-use crate::ir::{self, BlockId, OperandId, Symbol, TypeId, ValueId};
+use crate::ir::{self, BlockId, OperandId, StructId, Symbol, TypeId, ValueId};
 use crate::spirv::grammar::Enumeration;
 use crate::spirv::{self, Id, Index};
 use crate::table::table;
@@ -52,6 +52,7 @@ pub(crate) fn read(
         provenance: Provenance::with_room(spirv),
         meanings: table(spirv.ids.len()),
         layouts: SecondaryMap::new(),
+        fixed_structs: EntitySet::new(),
         literals: FxHashMap::default(),
         enumerant_names: FxHashMap::default(),
         operation_names: FxHashMap::default(),
@@ -80,6 +81,8 @@ struct Reader<'a> {
     /// What each id means here: a function's own ids are forgotten at its end.
     meanings: SecondaryMap<Id, Meaning>,
     layouts: SecondaryMap<TypeId, Option<Layout>>,
+    /// The structs whose members are all NonWritable.
+    fixed_structs: EntitySet<StructId>,
     /// The immediates of one word, which recur on nearly every line.
     literals: FxHashMap<(Option<Enumeration>, u32), ValueId>,
     enumerant_names: FxHashMap<(Enumeration, u32), Symbol>,

@@ -23,6 +23,8 @@ pub(super) enum Spelling {
     WithMask(usize),
     /// A built-in function with no scope operand, if the scope is Subgroup.
     InSubgroup(&'static str),
+    /// The same for a group operation: `subgroup` and this, which scans too if the flag is set.
+    Reduction(&'static str, bool),
 }
 
 pub(super) fn of_opcode(op: Op) -> Spelling {
@@ -108,6 +110,13 @@ pub(super) fn of_opcode(op: Op) -> Spelling {
         Op::GroupNonUniformAll => InSubgroup("subgroupAll"),
         Op::GroupNonUniformAny => InSubgroup("subgroupAny"),
         Op::GroupNonUniformBallot => InSubgroup("subgroupBallot"),
+        Op::GroupNonUniformIAdd | Op::GroupNonUniformFAdd => Reduction("Add", true),
+        Op::GroupNonUniformIMul | Op::GroupNonUniformFMul => Reduction("Mul", true),
+        Op::GroupNonUniformUMin | Op::GroupNonUniformFMin => Reduction("Min", false),
+        Op::GroupNonUniformUMax | Op::GroupNonUniformFMax => Reduction("Max", false),
+        Op::GroupNonUniformBitwiseAnd => Reduction("And", false),
+        Op::GroupNonUniformBitwiseOr => Reduction("Or", false),
+        Op::GroupNonUniformBitwiseXor => Reduction("Xor", false),
         _ => Generic,
     }
 }
@@ -187,6 +196,14 @@ pub(super) fn of_glsl(op: GlslStd450Op) -> Spelling {
         Refract => "spirv.refract",
         _ => return Spelling::Generic,
     })
+}
+
+/// Such as `subgroupInclusiveAdd`, if Tint has this group operation.
+pub(super) fn reduction(name: &str, scans: bool, operation: u32) -> Option<String> {
+    let kind = ["", "Inclusive", "Exclusive"]
+        .get(operation as usize)
+        .filter(|_| scans || operation == 0)?;
+    Some(format!("subgroup{kind}{name}"))
 }
 
 /// An OpControlBarrier, by its execution scope, its memory scope and its semantics.

@@ -66,6 +66,9 @@ impl Reader<'_> {
             Some(Op::TypeVector) => {
                 Type::Vector { count: word(1), element: self.type_argument(index, 0) }
             }
+            Some(Op::TypeVectorIdEXT) if let Some(count) = self.constant_count(index) => {
+                Type::Vector { count, element: self.type_argument(index, 0) }
+            }
             Some(Op::TypeMatrix) => {
                 Type::Matrix { count: word(1), column: self.type_argument(index, 0) }
             }
@@ -90,6 +93,13 @@ impl Reader<'_> {
             None if self.spirv[index].damaged => Type::Unknown(self.ir.symbol(self.spirv.name(id))),
             _ => self.generic_type(index),
         }
+    }
+
+    fn constant_count(&self, index: Index) -> Option<u32> {
+        let Meaning::Value(count) = self.meanings[self.spirv.id_argument(index, 1)?] else {
+            return None;
+        };
+        self.ir.integer(count)?.try_into().ok()
     }
 
     /// `spirv.` and the opcode without its `Type`, then the operands.
@@ -168,6 +178,9 @@ impl Reader<'_> {
                 self.annotations.number(Annotated::Member(id, number), Decoration::Offset),
             )
         }));
+        if members.iter().all(|member| self.ir.has_attribute(&member.attributes, "non_writable")) {
+            self.fixed_structs.insert(declared);
+        }
         let mut attributes = self.attributes(Annotated::Id(id));
         if let Some(layout) = self.layouts[ty] {
             let align = self.ir.number(layout.align);
@@ -213,14 +226,9 @@ impl Reader<'_> {
         if *space != AddressSpace::Storage && !is_buffer_block {
             return None;
         }
-        let is_fixed = |target| annotations.has(target, Decoration::NonWritable);
-        let mut members =
-            (0..self.ir[block].members.len() as u32).map(|number| Annotated::Member(id, number));
-        let access = if is_fixed(Annotated::Id(variable)) || members.all(is_fixed) {
-            Access::Read
-        } else {
-            Access::ReadWrite
-        };
+        let is_fixed = self.fixed_structs.contains(block)
+            || annotations.has(Annotated::Id(variable), Decoration::NonWritable);
+        let access = if is_fixed { Access::Read } else { Access::ReadWrite };
         Some(self.ir.add_type(Type::Pointer {
             space: AddressSpace::Storage,
             pointee: *pointee,
@@ -244,8 +252,8 @@ impl Reader<'_> {
     }
 }
 
-/// Whether no phi takes a pointer into a buffer. Such a phi could meet pointers whose variables
-/// differ in their decorations, so then all keep the type that they declare.
+/// Whether no phi or variable takes a pointer into a buffer. One that does could meet pointers whose
+/// buffers differ in their decorations, so then all keep the type that they declare.
 pub(super) fn buffer_pointers_stay_put(module: &Module) -> bool {
     let points_into_buffer = |ty: Id| {
         let class =
@@ -254,7 +262,11 @@ pub(super) fn buffer_pointers_stay_put(module: &Module) -> bool {
             class.and_then(|index| StorageClass::from_u32(module.arguments(index).first()?.word()));
         matches!(class, Some(StorageClass::Uniform | StorageClass::StorageBuffer))
     };
-    let mut phis =
-        module.instructions.values().filter(|instruction| instruction.op == Some(Op::Phi));
-    !phis.any(|phi| phi.result_type.is_some_and(points_into_buffer))
+    let mut taken =
+        module.instructions.iter().filter_map(|(index, instruction)| match instruction.op? {
+            Op::Phi => instruction.result_type,
+            Op::TypePointer => module.id_argument(index, 1),
+            _ => None,
+        });
+    !taken.any(points_into_buffer)
 }

@@ -62,6 +62,31 @@ fn a_constant_that_doubles_at_each_step_is_named_once_it_is_long() {
 }
 
 #[test]
+fn a_long_string_is_declared_once() {
+    let declarations = format!(
+        "%set = OpExtInstImport \"NonSemantic.Notes\"\n%text = OpString \"{}\"",
+        "s".repeat(2000)
+    );
+    let reading =
+        kernel(&declarations, &lines(10, |n| format!("%v{n} = OpExtInst %void %set 1 %text")), &[]);
+    assert_eq!((reading.ir.matches("sss\"").count(), reading.ir.matches("%text").count()), (1, 11));
+}
+
+#[test]
+fn merges_that_turn_out_to_be_needless_do_not_count_as_arguments() {
+    let cases: String = (0..1500).map(|n| format!(" {n} %k{n}")).collect();
+    let body = [
+        lines(1500, |n| format!("%v{n} = OpVariable %ptr Function")),
+        format!("OpSwitch %two %leave{cases}\n%leave = OpLabel\n"),
+        lines(1500, |n| format!("OpStore %v{n} %two")) + "OpReturn\n",
+        lines(1500, |n| format!("%k{n} = OpLabel\nOpBranch %after")) + "%after = OpLabel\n",
+        lines(1500, |n| format!("%w{n} = OpLoad %t0 %v{n}")),
+    ];
+    let reading = kernel("", &body.concat(), &[Pass::PromoteVars]);
+    assert!(reading.ok && reading.traces.iter().all(|trace| trace.hops.is_empty()));
+}
+
+#[test]
 fn an_array_costs_nothing_for_the_length_that_it_claims() {
     let declarations = "%many = OpConstant %t0 4000000000\n%big = OpTypeArray %t0 %many\n%null = OpConstantNull %big";
     let reading = kernel(declarations, "%copy = OpCopyObject %big %null", &[]);

@@ -11,7 +11,7 @@ impl Printer<'_> {
             self.blank_line()?;
             self.structure(id)?;
         }
-        let long_constants = self.speller.spell_composites().ok_or(TooLong)?;
+        let long_constants = self.speller.spell_long_constants().ok_or(TooLong)?;
         if !long_constants.is_empty() || self.module.instructions(BlockId::ROOT).next().is_some() {
             self.blank_line()?;
             self.root(&long_constants)?;

@@ -50,18 +50,22 @@ impl<'a> Speller<'a> {
         self.constants[value].of(&self.texts)
     }
 
-    /// Spells every composite from its parts, which come before it. Gives those that are too long
-    /// to repeat, each with its text: from here on they go by name. None past the limit on text.
-    pub fn spell_composites(&mut self) -> Option<Vec<(ValueId, Span)>> {
+    /// Spells the strings, and each composite from its parts, which come before it. Gives those that are
+    /// too long to repeat, each with its text: from here on they go by name. None past the limit on text.
+    pub fn spell_long_constants(&mut self) -> Option<Vec<(ValueId, Span)>> {
         let mut long = Vec::new();
         for ((ty, constant), &value) in &self.module.constants {
-            let Constant::Composite(parts) = constant else { continue };
-            let mut text = format!("{}(", self.ty(*ty));
-            for (position, &part) in parts.iter().enumerate() {
-                text += if position > 0 { ", " } else { "" };
-                text += self.value(part);
-            }
-            text.push(')');
+            let text = match constant {
+                // Its type may name an override, which must not get its number before it is printed.
+                Constant::Composite(parts) if matches!((&self.module[*ty], &**parts), (Type::Opaque { .. }, &[only]) if self.is_scalar(only)) => {
+                    continue;
+                }
+                Constant::Composite(parts) => self.composite(*ty, parts),
+                &Constant::Immediate(text) if self.module.uses(value).next().is_some() => {
+                    self.module[text].into()
+                }
+                _ => continue,
+            };
             self.constants[value] = self.keep(&text);
             if text.len() > LONGEST {
                 long.push((value, self.constants[value]));
@@ -73,6 +77,19 @@ impl<'a> Speller<'a> {
             }
         }
         Some(long)
+    }
+
+    fn composite(&mut self, ty: TypeId, parts: &[ValueId]) -> String {
+        let mut text = format!("{}(", self.ty(ty));
+        for (position, &part) in parts.iter().enumerate() {
+            text += if position > 0 { ", " } else { "" };
+            text += self.value(part);
+        }
+        text + ")"
+    }
+
+    fn is_scalar(&self, value: ValueId) -> bool {
+        matches!(self.module.constant(value), Some(Constant::Bits(_) | Constant::Bool(_)))
     }
 
     pub fn kept(&self, span: Span) -> &str {
@@ -100,7 +117,8 @@ impl<'a> Speller<'a> {
             Type::Struct(id) => return out.push_str(self.namer.structure(id)),
             Type::Unknown(name) => return out.push_str(&module[name]),
             Type::Opaque { name, ref parameters } => {
-                return self.write_opaque(out, &module[name], parameters, room);
+                out.push_str(&module[name]);
+                return self.write_values(out, ['<', '>'], parameters, room);
             }
             Type::Vector { element, count } => (format!("vec{count}<"), Some(element), ">".into()),
             Type::Matrix { column, count } => {
@@ -146,22 +164,23 @@ impl<'a> Speller<'a> {
         *out += &after;
     }
 
-    fn write_opaque(&mut self, out: &mut String, name: &str, parameters: &[ValueId], room: usize) {
-        out.push_str(name);
-        if !parameters.is_empty() {
-            out.push('<');
-            write_list(
-                out,
-                parameters,
-                room,
-                &mut |out, value| match self.module.constant(value) {
-                    Some(constant) if self.constants[value].end == 0 => {
-                        self.write_constant(out, value, constant, room - 1)
-                    }
-                    _ => out.push_str(self.value(value)),
-                },
-            );
-            out.push('>');
+    /// Writes values between two brackets, or nothing if there are none.
+    fn write_values(
+        &mut self,
+        out: &mut String,
+        brackets: [char; 2],
+        values: &[ValueId],
+        room: usize,
+    ) {
+        if !values.is_empty() {
+            out.push(brackets[0]);
+            write_list(out, values, room, &mut |out, value| match self.module.constant(value) {
+                Some(constant) if self.constants[value].end == 0 => {
+                    self.write_constant(out, value, constant, room - 1)
+                }
+                _ => out.push_str(self.value(value)),
+            });
+            out.push(brackets[1]);
         }
     }
 
@@ -180,10 +199,9 @@ impl<'a> Speller<'a> {
             Constant::Immediate(text) => out.push_str(&self.module[text]),
             Constant::Type(ty) => self.write_type(out, ty, room),
             Constant::Unknown(_) => out.push_str(self.namer.value(value)),
-            Constant::Composite(_) => {
-                // Only before `spell_composites`, which is to say in the name of a type.
+            Constant::Composite(ref parts) => {
                 self.write_type(out, ty, room);
-                out.push_str("(…)");
+                self.write_values(out, ['(', ')'], parts, room);
             }
             Constant::Null => {
                 let start = out.len();

@@ -21,6 +21,9 @@ use crate::limits;
 pub(super) struct StateId(u32);
 entity_impl!(StateId, "state");
 
+/// Merges that turn out to be needless take time too.
+const MOST_INPUTS_TRIED: usize = 8 * limits::ARGUMENTS;
+
 pub(super) const INITIAL: StateId = StateId(0);
 pub(super) const UNREACHED: StateId = StateId(1);
 
@@ -42,8 +45,9 @@ pub(super) struct States<'a> {
     scopes: &'a Scopes,
     /// The instructions that a path from the start of their function reaches.
     live: EntitySet<InstructionId>,
-    /// The inputs of all variables' merges, which bounds the time and the memory.
-    input_count: usize,
+    /// The inputs of all variables' merges so far, and of those that turned out to be needed.
+    tried: usize,
+    needed: usize,
 }
 
 impl<'a> States<'a> {
@@ -68,7 +72,7 @@ impl<'a> States<'a> {
                 Event::Instruction(_) | Event::Leave(_) => {}
             }
         }
-        Self { module, scopes, live, input_count: 0 }
+        Self { module, scopes, live, tried: 0, needed: 0 }
     }
 
     /// Gives each of a variable's loads its state.
@@ -87,6 +91,14 @@ impl<'a> States<'a> {
             next += 1;
         }
         search.drop_needless_merges();
+        for state in variable.states.values() {
+            if let State::Merged { target, inputs } = state {
+                self.needed += inputs.len();
+                if self.needed > limits::ARGUMENTS {
+                    return Err(TooManyArguments { target: *target });
+                }
+            }
+        }
         Ok(())
     }
 }
@@ -96,17 +108,26 @@ struct Search<'a, 's> {
     variable: &'a mut Variable,
     /// When each store happens, in order.
     times: Vec<Time>,
+    /// The state at each target where it is known.
     merges: FxHashMap<Target, StateId>,
 }
 
 impl Search<'_, '_> {
     /// The state just before an instruction.
-    fn before(&mut self, mut instruction: InstructionId) -> StateId {
-        let (module, scopes) = (self.states.module, self.states.scopes);
-        let owner = |block: BlockId| module.control_of(Target::Block(block));
+    fn before(&mut self, instruction: InstructionId) -> StateId {
         if !self.states.live.contains(instruction) {
             return UNREACHED;
         }
+        let mut climbed = Vec::new();
+        let state = self.climb(instruction, &mut climbed);
+        self.merges.extend(climbed.into_iter().map(|block| (Target::Block(block), state)));
+        state
+    }
+
+    /// Goes out from an instruction to the nearest store or merge. Lists the blocks that start in that state.
+    fn climb(&mut self, mut instruction: InstructionId, climbed: &mut Vec<BlockId>) -> StateId {
+        let (module, scopes) = (self.states.module, self.states.scopes);
+        let owner = |block: BlockId| module.control_of(Target::Block(block));
         while let Some(block) = module.block_of(instruction) {
             let time = scopes.time(instruction);
             let last = self.times.partition_point(|&store| store < time).checked_sub(1);
@@ -131,9 +152,12 @@ impl Search<'_, '_> {
                 ControlKind::Loop => module.role(block) != BlockRole::Initializer,
                 _ => module.incoming(Target::Block(block)).len() > 1,
             };
-            if edges_meet && self.changes_in(control) {
+            if edges_meet && self.changes_in(control)
+                || self.merges.contains_key(&Target::Block(block))
+            {
                 return self.merged(Target::Block(block));
             }
+            climbed.push(block);
             instruction = module.control_instruction(control);
         }
         INITIAL
@@ -177,8 +201,8 @@ impl Search<'_, '_> {
                 {
                     inputs.push((None, self.before(module.control_instruction(looped.control))));
                 }
-                self.states.input_count += inputs.len();
-                if self.states.input_count > limits::ARGUMENTS {
+                self.states.tried += inputs.len();
+                if self.states.tried > MOST_INPUTS_TRIED {
                     return Err(TooManyArguments { target });
                 }
                 self.variable.states[state] = State::Merged { target, inputs };

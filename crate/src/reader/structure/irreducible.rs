@@ -9,38 +9,55 @@ use crate::cfg::{BlockId, Digraph, Dominators};
 
 /// The entries of each irreducible cycle, in reverse postorder.
 pub(super) fn entries(graph: &Digraph, dominators: &Dominators) -> Vec<Vec<BlockId>> {
-    // Only a cycle with such an edge is irreducible, or holds one that is.
-    let goes_back_sideways = |from: BlockId, to: BlockId| {
-        dominators.position(to) <= dominators.position(from) && !dominators.dominates(to, from)
+    let edges = || {
+        let all = dominators
+            .order()
+            .iter()
+            .flat_map(|&from| graph.targets(from).iter().map(move |&to| (from, to)));
+        all.filter(|&(from, to)| !dominators.dominates(to, from))
     };
-    if !dominators
-        .order()
-        .iter()
-        .any(|&from| graph.targets(from).iter().any(|&to| goes_back_sideways(from, to)))
-    {
+    if edges().all(|(from, to)| dominators.position(from) < dominators.position(to)) {
         return Vec::new();
     }
-    let predecessors = graph.reversed();
-    let mut components =
-        Components { graph, predecessors: &predecessors, marks: SecondaryMap::new(), last_mark: 0 };
+    let siblings = between_siblings(edges(), graph.len(), dominators);
+    let predecessors = siblings.reversed();
+    let mut components = Components {
+        graph: &siblings,
+        predecessors: &predecessors,
+        marks: SecondaryMap::new(),
+        last_mark: 0,
+    };
     let (mut found, mut pending) = (Vec::new(), vec![dominators.order().to_vec()]);
     while let Some(blocks) = pending.pop() {
         for cycle in components.cycles_among(&blocks) {
-            let inside = |block: BlockId| components.marks[block] == components.marks[cycle[0]];
-            let is_sideways = |&from: &BlockId| {
-                graph.targets(from).iter().any(|&to| inside(to) && goes_back_sideways(from, to))
-            };
-            if cycle.iter().any(is_sideways) {
-                let is_outside = |&from: &BlockId| dominators.reaches(from) && !inside(from);
-                let (entries, rest): (Vec<_>, _) = cycle
-                    .iter()
-                    .partition(|&&block| predecessors.targets(block).iter().any(is_outside));
-                found.extend((entries.len() > 1).then_some(entries));
-                pending.push(rest);
-            }
+            let is_outside = |&from: &BlockId| components.marks[from] != components.marks[cycle[0]];
+            let (entries, rest) = cycle
+                .iter()
+                .partition(|&&block| predecessors.targets(block).iter().any(is_outside));
+            found.push(entries);
+            pending.push(rest);
         }
     }
     found
+}
+
+/// The entries of a cycle have the same immediate dominator. So let each block stand for all that it
+/// dominates, towards its siblings. Without the back edges, every cycle that is left is irreducible.
+fn between_siblings(
+    edges: impl Iterator<Item = (BlockId, BlockId)>,
+    count: usize,
+    dominators: &Dominators,
+) -> Digraph {
+    let tree =
+        dominators.order().iter().filter_map(|&block| Some((dominators.immediate(block)?, block)));
+    let children = Digraph::new(count, &tree.collect::<Vec<_>>());
+    let lifted = edges.filter_map(|(from, to)| {
+        let siblings = children.targets(dominators.immediate(to)?);
+        let earlier = siblings
+            .partition_point(|&sibling| dominators.preorder(sibling) <= dominators.preorder(from));
+        Some((siblings[..earlier].last().copied().unwrap_or(from), to))
+    });
+    Digraph::new(count, &lifted.collect::<Vec<_>>())
 }
 
 /// Kosaraju's algorithm, on part of a graph. Each step marks the blocks that it has seen afresh.
