@@ -1,6 +1,6 @@
 //! Constants. They are interned values that no block holds, so they are visible everywhere.
 
-use super::module::Definition;
+use super::storage::Definition;
 use super::{Module, Symbol, Type, TypeId, ValueId};
 
 /// What a constant holds. Its type says how to read it.

@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityList;
 
-use super::module::{
+use super::storage::{
     BlockData, ControlData, Definition, EdgeData, FunctionData, InstructionData, OperandData,
     ValueData,
 };

@@ -63,10 +63,11 @@ mod constant;
 mod edit;
 mod handles;
 mod instruction;
-mod module;
 pub(crate) mod print;
 mod propagate;
+mod query;
 mod scopes;
+mod storage;
 mod types;
 mod verify;
 mod walk;
@@ -80,10 +81,11 @@ pub use handles::{
 pub use instruction::{
     Attribute, BinaryOp, BlockRole, ControlKind, Kind, Operation, Target, Terminator, UnaryOp,
 };
-pub use module::{Module, Owner, Source};
 pub(crate) use propagate::Carried;
 pub use propagate::TooManyArguments;
+pub use query::{Owner, Source};
 pub(crate) use scopes::{Scopes, Time};
+pub use storage::Module;
 pub use types::{Access, AddressSpace, ArrayCount, Member, Struct, Type};
 pub use verify::VerifyError;
 pub(crate) use walk::Event;

@@ -57,7 +57,8 @@ impl<'a> Speller<'a> {
         for ((ty, constant), &value) in &self.module.constants {
             let text = match constant {
                 // Its type may name an override, which must not get its number before it is printed.
-                Constant::Composite(parts) if matches!((&self.module[*ty], &**parts), (Type::Opaque { .. }, &[only]) if self.is_scalar(only)) => {
+                Constant::Composite(parts) if matches!((&self.module[*ty], &**parts), (Type::Opaque { .. }, &[only]) if self.is_scalar(only)) =>
+                {
                     continue;
                 }
                 Constant::Composite(parts) => self.composite(*ty, parts),
