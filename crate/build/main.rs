@@ -4,6 +4,7 @@
 //! hold nothing that does not compress.
 
 mod collect;
+mod newer;
 mod pack;
 mod supplement;
 
@@ -30,11 +31,14 @@ fn main() -> std::io::Result<()> {
     let directory = PathBuf::from(std::env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let mut enumerations = collect::enumerations();
     enumerations.extend(supplement::debug_enumerations());
-    let source = pack::source(
-        collect::opcodes(),
-        enumerations,
-        collect::instruction_sets(),
-        &collect::implied_capabilities(),
-    );
+    enumerations.iter_mut().for_each(newer::update);
+    let mut opcodes = collect::opcodes();
+    newer::update(&mut opcodes);
+    let mut sets = collect::instruction_sets();
+    sets.extend(newer::instruction_sets());
+    let mut implied_capabilities = collect::implied_capabilities();
+    newer::update_implied_capabilities(&mut implied_capabilities);
+
+    let source = pack::source(opcodes, enumerations, sets, &implied_capabilities);
     std::fs::write(directory.join("grammar.rs"), source)
 }

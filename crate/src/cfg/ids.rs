@@ -30,7 +30,9 @@ pub(super) fn check(checker: &mut Checker) {
         undefined: Vec::new(),
     };
     for (index, instruction) in &module.instructions {
-        if let Some(op) = instruction.op.filter(|_| ids.checker.homes[index] != Home::Stray) {
+        if let Some(op) =
+            kinds::judged_as(instruction).filter(|_| ids.checker.homes[index] != Home::Stray)
+        {
             ids.check_instruction(index, op);
         }
     }
@@ -247,7 +249,7 @@ fn first_uses(module: &Module, uses: &[Use]) -> Vec<Use> {
 fn unread_results(module: &Module) -> FxHashSet<(u32, bool)> {
     let mut results = FxHashSet::default();
     for (index, instruction) in &module.instructions {
-        if instruction.op.is_none() && instruction.result.is_none() {
+        if !instruction.is_understood() && instruction.result.is_none() {
             let numbers =
                 module.operands(index).iter().take(2).filter_map(|operand| match operand.kind {
                     OperandKind::Unknown => Some(operand.word()),

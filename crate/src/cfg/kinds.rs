@@ -6,7 +6,7 @@
 use cranelift_entity::SecondaryMap;
 
 use super::layout::Home;
-use crate::spirv::{Id, Index, Module, Op, SetFamily};
+use crate::spirv::{Id, Index, Instruction, Module, Op, SetFamily};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -59,7 +59,7 @@ pub(super) fn classify(
 
 pub(crate) fn of_result(module: &Module, index: Index) -> Kind {
     let instruction = &module[index];
-    match instruction.op {
+    match judged_as(instruction) {
         None => Kind::Opaque,
         Some(Op::Label) => Kind::Label,
         Some(Op::Function | Op::GraphARM) => Kind::Function,
@@ -73,6 +73,19 @@ pub(crate) fn of_result(module: &Module, index: Index) -> Kind {
         Some(op) if declares_type(op) => Kind::Type,
         Some(_) => Kind::Opaque,
     }
+}
+
+/// The opcode whose rules an instruction follows, if the grammar explains it.
+pub(super) fn judged_as(instruction: &Instruction) -> Option<Op> {
+    instruction.op.or_else(|| instruction.is_understood().then(|| stand_in(instruction.opcode)))
+}
+
+const ABORT_KHR: u16 = 5121;
+
+/// Of the opcodes that the grammar has and [`Op`] lacks, one ends a block and leads nowhere. The
+/// others take only values and, as an OpNop may, stand anywhere.
+pub(super) fn stand_in(opcode: u16) -> Op {
+    if opcode == ABORT_KHR { Op::Unreachable } else { Op::Nop }
 }
 
 /// Opcodes from this number on are handed out to extensions.
@@ -119,6 +132,7 @@ pub(crate) fn wanted(module: &Module, index: Index, op: Op, position: usize) -> 
         | (TypeRuntimeArray | TypeStruct | TypePointer | TypeForwardPointer | TypeFunction, _)
         | (TypeArray | MemberName | MemberDecorate, 0) => Kind::Type,
         (TypeArray, _) => Kind::Value,
+        (_, 0) if module[index].opcode == ABORT_KHR => Kind::Type,
 
         (Line | Source, _) => Kind::String,
         (GroupDecorate | GroupMemberDecorate, 0) => Kind::DecorationGroup,

@@ -8,7 +8,7 @@ use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, iter_entity_range};
 use super::checker::{name, opcode_name};
 use super::{Block, BlockId, Digraph, Function, codes, kinds};
 use crate::diagnostic::{Finding, Findings};
-use crate::spirv::{Index, Module, Op};
+use crate::spirv::{Index, Module, Op, grammar};
 
 /// Where an instruction stands. A function is known by its defining instruction.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -102,8 +102,11 @@ impl Sorter<'_> {
     /// The opcode that an instruction has or, if it is damaged, is known to have been given.
     fn op(&self, index: Index) -> Option<Op> {
         let instruction = self.module.instructions.get(index)?;
-        let told = instruction.damaged && instruction.opcode != 0;
-        instruction.op.or_else(|| told.then(|| Op::from_u32(instruction.opcode.into()))?)
+        instruction.op.or_else(|| {
+            let (op, _) =
+                grammar::instruction(instruction.opcode).filter(|_| instruction.opcode != 0)?;
+            Some(op.unwrap_or(kinds::stand_in(instruction.opcode)))
+        })
     }
 
     fn peek(&self) -> Option<(Index, Option<Op>)> {
@@ -273,7 +276,7 @@ impl Sorter<'_> {
     fn end_without_terminator(&mut self, block: &mut Block) {
         let module = self.module;
         let last = block.instructions().filter(|&index| !is_line(module[index].op)).last();
-        if let Some(last) = last.filter(|&last| module[last].op.is_none()) {
+        if let Some(last) = last.filter(|&last| !module[last].is_understood()) {
             (block.body.end, block.terminator) = (last, Some(last));
         } else if !self.is_cut_short() && !module[block.label].damaged {
             let message = format!(

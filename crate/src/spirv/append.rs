@@ -2,12 +2,24 @@
 //!
 //! Operands are pushed first. Closing the instruction then records what it defines.
 
-use spirv_names::{FPEncoding, Op};
+use spirv_names::Op;
 
 use super::grammar::{self, InstructionSet};
 use super::module::{IdEntry, Meaning};
 use super::{FloatFormat, Id, Index, Instruction, Module, NumberType, Operand, OperandKind};
 use crate::text::Span;
+
+/// The format that each FPEncoding stands for.
+const ENCODINGS: [(u16, FloatFormat); 8] = [
+    (0, FloatFormat::BF16),
+    (4214, FloatFormat::F8E4M3),
+    (4215, FloatFormat::F8E5M2),
+    (4223, FloatFormat::F6E2M3),
+    (4224, FloatFormat::F6E3M2),
+    (4225, FloatFormat::F4E2M1),
+    (4226, FloatFormat::F8E8M0),
+    (4227, FloatFormat::MXInt8),
+];
 
 /// The type of a literal, as far as the instructions before it tell.
 pub(super) enum LiteralType {
@@ -74,7 +86,7 @@ impl Module {
             }
             _ => (None, None),
         };
-        let op = grammar::instruction(opcode).filter(|_| !damaged).map(|(op, _)| op);
+        let op = grammar::instruction(opcode).filter(|_| !damaged).and_then(|(op, _)| op);
         let instruction = Instruction { opcode, op, damaged, result_type, result, span, operands };
         let index = self.instructions.push(instruction);
         if let Some(result) = result.filter(|&result| self.definition(result).is_none()) {
@@ -97,15 +109,16 @@ impl Module {
                 (width, _) => NumberType::Signed { width },
             },
             Op::TypeFloat => {
-                NumberType::Float(match (word(0)?, word(1).map(FPEncoding::from_u32)) {
+                let format = match (word(0)?, word(1)) {
                     (16, None) => FloatFormat::F16,
                     (32, None) => FloatFormat::F32,
                     (64, None) => FloatFormat::F64,
-                    (16, Some(Some(FPEncoding::BFloat16KHR))) => FloatFormat::BF16,
-                    (8, Some(Some(FPEncoding::Float8E4M3EXT))) => FloatFormat::F8E4M3,
-                    (8, Some(Some(FPEncoding::Float8E5M2EXT))) => FloatFormat::F8E5M2,
-                    _ => return None,
-                })
+                    (_, encoding) => {
+                        let encoding = encoding?;
+                        ENCODINGS.iter().find(|known| u32::from(known.0) == encoding)?.1
+                    }
+                };
+                (word(0)? == format.width()).then_some(NumberType::Float(format))?
             }
             _ => return None,
         };

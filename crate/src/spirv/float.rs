@@ -8,13 +8,16 @@ use super::decimal::{self, Decimal};
 
 impl FloatFormat {
     pub(crate) fn width(self) -> u32 {
-        1 + self.exponent_bits() + self.fraction_bits()
+        u32::from(self != Self::F8E8M0) + self.exponent_bits() + self.fraction_bits()
     }
 
     /// The number that `bits` stand for. Every format fits in binary64 exactly.
     pub(crate) fn to_f64(self, bits: u64) -> f64 {
         if self == Self::F64 {
             return f64::from_bits(bits);
+        }
+        if let Some(single) = self.as_single(bits) {
+            return if single == f32::INFINITY { f64::NAN } else { single.into() };
         }
         let (negative, exponent, fraction) = self.fields(bits);
         let magnitude = match (self.is_finite(bits), fraction) {
@@ -27,6 +30,15 @@ impl FloatFormat {
             }
         };
         if negative { -magnitude } else { magnitude }
+    }
+
+    /// Two formats are no sign, exponent and fraction. They are spelt as the binary32 given here.
+    fn as_single(self, bits: u64) -> Option<f32> {
+        match self {
+            Self::F8E8M0 => Some(f32::from_bits((u32::from(bits as u8) << 23).max(1 << 22))),
+            Self::MXInt8 => Some(f32::from(bits as i8) / 64.0),
+            _ => None,
+        }
     }
 
     /// Writes a hex float such as `-0x1.8p+3`.
@@ -53,6 +65,9 @@ impl FloatFormat {
 
     /// Writes a normal binary32 or binary64, or a zero, in decimal, and anything else in hex.
     pub(super) fn write(self, bits: u64, out: &mut String) {
+        if let Some(single) = self.as_single(bits) {
+            return Self::F32.write_hex(single.to_bits().into(), out);
+        }
         let (_, exponent, fraction) = self.fields(bits);
         let is_ordinary = self.is_finite(bits) && (exponent != 0 || fraction == 0);
         match self {
@@ -112,6 +127,10 @@ impl FloatFormat {
 
     /// The bits of a decimal or hex float. A decimal that is too large has none.
     pub(super) fn parse(self, text: &str) -> Option<u64> {
+        if matches!(self, Self::F8E8M0 | Self::MXInt8) {
+            let single = f32::from_bits(Self::F32.parse(text)? as u32);
+            return (0..256).find(|&bits| self.as_single(bits) == Some(single));
+        }
         let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
         let sign = u64::from(text.starts_with('-')) << (self.width() - 1);
         let magnitude = match unsigned.as_bytes() {
@@ -129,7 +148,14 @@ impl FloatFormat {
             // The narrow formats round to the nearest binary32, and then towards zero.
             _ => {
                 let single = decimal::parse::<f32>(text)?;
-                if self == Self::F8E4M3 && single > 448.0 {
+                let largest = match self {
+                    Self::F8E4M3 => 448.0,
+                    Self::F6E3M2 => 28.0,
+                    Self::F6E2M3 => 7.5,
+                    Self::F4E2M1 => 6.0,
+                    _ => f32::MAX,
+                };
+                if single > largest {
                     return None;
                 }
                 let (_, exponent, fraction) = Self::F32.fields(single.to_bits().into());
@@ -173,7 +199,9 @@ impl FloatFormat {
 
     fn is_finite(self, bits: u64) -> bool {
         let (_, exponent, fraction) = self.fields(bits);
-        exponent != self.highest_exponent() || (self == Self::F8E4M3 && fraction != 0b111)
+        self.width() < 8
+            || exponent != self.highest_exponent()
+            || (self == Self::F8E4M3 && fraction != 0b111)
     }
 
     /// The sign, the biased exponent and the fraction.
@@ -192,18 +220,23 @@ impl FloatFormat {
 
     fn exponent_bits(self) -> u32 {
         match self {
+            Self::MXInt8 => 0,
+            Self::F6E2M3 | Self::F4E2M1 => 2,
+            Self::F6E3M2 => 3,
             Self::F8E4M3 => 4,
             Self::F16 | Self::F8E5M2 => 5,
-            Self::F32 | Self::BF16 => 8,
+            Self::F32 | Self::BF16 | Self::F8E8M0 => 8,
             Self::F64 => 11,
         }
     }
 
     fn fraction_bits(self) -> u32 {
         match self {
-            Self::F8E5M2 => 2,
-            Self::F8E4M3 => 3,
-            Self::BF16 => 7,
+            Self::F8E8M0 => 0,
+            Self::F4E2M1 => 1,
+            Self::F8E5M2 | Self::F6E3M2 => 2,
+            Self::F8E4M3 | Self::F6E2M3 => 3,
+            Self::BF16 | Self::MXInt8 => 7,
             Self::F16 => 10,
             Self::F32 => 23,
             Self::F64 => 52,
@@ -240,6 +273,12 @@ mod tests {
             (BF16, "0.1", 0x3dcc, "0x1.98p-4"),
             (F8E4M3, "448", 0x7e, "0x1.cp+8"),
             (F8E5M2, "3", 0x42, "0x1.8p+1"),
+            (F6E2M3, "7.5", 0x1f, "0x1.ep+2"),
+            (F6E3M2, "0.0625", 1, "0x1p-4"),
+            (F4E2M1, "-1.5", 0xb, "-0x1.8p+0"),
+            (F8E8M0, "0x1p-127", 0, "0x1p-127"),
+            (F8E8M0, "8", 0x82, "0x1p+3"),
+            (MXInt8, "-1.5", 0xa0, "-0x1.8p+0"),
         ] {
             assert_eq!(format.parse(text), Some(bits), "{text}");
             assert_eq!(spelling(format, bits), written);
@@ -252,12 +291,14 @@ mod tests {
             assert_eq!(F32.parse(text), None, "{text}");
         }
         assert_eq!(F16.parse("65536"), None);
-        assert_eq!(F8E4M3.parse("479"), None);
+        for (format, text) in [(F8E4M3, "479"), (F4E2M1, "7"), (F8E8M0, "0"), (MXInt8, "0.3")] {
+            assert_eq!(format.parse(text), None, "{text}");
+        }
     }
 
     #[test]
     fn every_narrow_float_reads_back() {
-        for format in [F16, BF16, F8E4M3, F8E5M2] {
+        for format in [F16, BF16, F8E4M3, F8E5M2, F6E2M3, F6E3M2, F4E2M1, F8E8M0, MXInt8] {
             for bits in 0..1 << format.width() {
                 assert_eq!(format.parse(&spelling(format, bits)), Some(bits));
             }

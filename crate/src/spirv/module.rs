@@ -6,7 +6,7 @@
 use cranelift_entity::{PrimaryMap, entity_impl};
 use spirv_names::Op;
 
-use super::grammar::{Entry, Enumeration, InstructionSet, SetFamily};
+use super::grammar::{self, Entry, Enumeration, InstructionSet, SetFamily};
 use crate::text::Span;
 
 /// An id. Its number in the binary and its spelling in the text are in [`Module::ids`].
@@ -74,7 +74,7 @@ pub(crate) struct Extended {
 #[derive(Clone, Debug)]
 pub(crate) struct Instruction {
     pub opcode: u16,
-    /// None for an opcode that the grammar lacks, and for a damaged instruction. Otherwise the
+    /// None for an opcode that [`Op`] lacks, and for a damaged instruction. Otherwise the
     /// instruction has every operand that the grammar requires, each of the kind that it requires.
     pub op: Option<Op>,
     /// It could not be parsed, and that has been reported. It keeps its result and the ids that it
@@ -143,6 +143,23 @@ pub enum FloatFormat {
     F8E4M3,
     /// Eight bits: five of exponent and two of fraction.
     F8E5M2,
+    /// Six bits: two of exponent and three of fraction, with no infinity or NaN.
+    F6E2M3,
+    /// Six bits: three of exponent and two of fraction, with no infinity or NaN.
+    F6E3M2,
+    /// Four bits: two of exponent and one of fraction, with no infinity or NaN.
+    F4E2M1,
+    /// Eight bits of exponent and no sign: a power of two, or NaN.
+    F8E8M0,
+    /// Eight bits in two's complement, which count sixty-fourths.
+    MXInt8,
+}
+
+impl Instruction {
+    /// Whether the grammar explains it: it is not damaged, and its opcode is known, if not to [`Op`].
+    pub fn is_understood(&self) -> bool {
+        self.op.is_some() || (!self.damaged && grammar::instruction(self.opcode).is_some())
+    }
 }
 
 impl Operand {

@@ -21,7 +21,7 @@ impl Module {
         let mut in_declarations = true;
         for index in self.instructions.keys() {
             in_declarations &= self[index].op != Some(Op::Function);
-            if self[index].op.is_some() || self[index].damaged {
+            if self[index].is_understood() || self[index].damaged {
                 continue;
             }
             let mut id_at = |module: &mut Self, position: usize, may_make: bool| {
@@ -66,7 +66,7 @@ impl Module {
             }
         };
         for (index, instruction) in self.instructions.iter().filter(|entry| !entry.1.damaged) {
-            if instruction.op.is_none() {
+            if !instruction.is_understood() {
                 let what = format!("opcode {}", instruction.opcode);
                 warn(codes::UNKNOWN_OPCODE, instruction.span, what);
             }

@@ -291,6 +291,11 @@ fn float_names(format: FloatFormat) -> (&'static str, &'static str) {
         FloatFormat::BF16 => ("bf16", "bf16"),
         FloatFormat::F8E4M3 => ("f8e4m3", "f8e4m3"),
         FloatFormat::F8E5M2 => ("f8e5m2", "f8e5m2"),
+        FloatFormat::F6E2M3 => ("f6e2m3", "f6e2m3"),
+        FloatFormat::F6E3M2 => ("f6e3m2", "f6e3m2"),
+        FloatFormat::F4E2M1 => ("f4e2m1", "f4e2m1"),
+        FloatFormat::F8E8M0 => ("f8e8m0", "f8e8m0"),
+        FloatFormat::MXInt8 => ("mxint8", "mxint8"),
     }
 }
 

@@ -202,6 +202,11 @@ fn write_number_type(number_type: NumberType, out: &mut String) {
         NumberType::Float(FloatFormat::BF16) => "bfloat16",
         NumberType::Float(FloatFormat::F8E4M3) => "fp8e4m3",
         NumberType::Float(FloatFormat::F8E5M2) => "fp8e5m2",
+        NumberType::Float(FloatFormat::F6E2M3) => "fp6e2m3",
+        NumberType::Float(FloatFormat::F6E3M2) => "fp6e3m2",
+        NumberType::Float(FloatFormat::F4E2M1) => "fp4e2m1",
+        NumberType::Float(FloatFormat::F8E8M0) => "fp8e8m0",
+        NumberType::Float(FloatFormat::MXInt8) => "mxint8",
         NumberType::Signed { width } | NumberType::Unsigned { width } => {
             let is_signed = matches!(number_type, NumberType::Signed { .. });
             out.push_str(if is_signed { "" } else { "u" });

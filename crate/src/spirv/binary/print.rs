@@ -65,7 +65,7 @@ fn header(module: &Module, out: &mut String) {
 fn instruction(module: &mut Module, index: Index, raw_ids: bool, out: &mut String) {
     let instruction = &module[index];
     let operands = instruction.operands.clone();
-    let name = instruction.op.and_then(|_| grammar::opcode_name(instruction.opcode));
+    let name = grammar::opcode_name(instruction.opcode).filter(|_| !instruction.damaged);
     let assigned = name.and(instruction.result).map(|result| module.name(result));
 
     out.push_str(&INDENT[assigned.map_or(0, |name| name.len() + 3).min(INDENT.len())..]);

@@ -17,7 +17,7 @@ const BUCKETS: usize = 4096;
 
 pub(super) struct Index {
     /// By opcode.
-    pub core: Vec<Option<(Op, Entry)>>,
+    pub core: Vec<Option<(Option<Op>, Entry)>>,
     names: Vec<&'static str>,
     /// The entries whose names hash alike are chained: `first` is by hash, and `next` by entry.
     first: Vec<Option<Entry>>,

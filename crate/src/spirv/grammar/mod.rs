@@ -20,13 +20,13 @@ pub(crate) fn opcode_name(opcode: u16) -> Option<&'static str> {
     instruction(opcode).map(|(_, entry)| entry.name())
 }
 
-/// What the grammar knows of an opcode.
-pub(crate) fn instruction(opcode: u16) -> Option<(Op, Entry)> {
+/// What the grammar knows of an opcode. The newest have no [`Op`].
+pub(crate) fn instruction(opcode: u16) -> Option<(Option<Op>, Entry)> {
     INDEX.core.get(usize::from(opcode)).copied().unwrap_or_else(|| search_instruction(opcode))
 }
 
-fn search_instruction(opcode: u16) -> Option<(Op, Entry)> {
-    Op::from_u32(opcode.into()).zip(Table::OPCODES.by_value(opcode.into()))
+fn search_instruction(opcode: u16) -> Option<(Option<Op>, Entry)> {
+    Some((Op::from_u32(opcode.into()), Table::OPCODES.by_value(opcode.into())?))
 }
 
 /// The name of a value, or of one bit of a mask.

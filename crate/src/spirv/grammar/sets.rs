@@ -42,6 +42,7 @@ impl InstructionSet {
         // A later version of a NonSemantic set only adds to the earlier ones.
         let table = tables().find(|table| match table.row().name {
             known if takes_only_ids => without_version(known) == without_version(name),
+            known if known.ends_with('.') => name.starts_with(known),
             known => known == name,
         });
         let is_numbered = family == SetFamily::NonSemantic

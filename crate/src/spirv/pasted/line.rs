@@ -44,12 +44,13 @@ pub(super) fn anchor(line: &str) -> Option<usize> {
 }
 
 /// The opcode of the instruction that `text` starts with, if the rest could be its operands and
-/// is not prose.
+/// is not prose. One that [`Op`] lacks marks no part of a module, and so passes for an OpNop.
 pub(super) fn instruction(text: &str) -> Option<Op> {
     let mut tokens = Lexer::new(text)
         .skip_while(|token| matches!(token.kind, TokenKind::Id | TokenKind::Equals));
     let (op, _) =
         grammar::instruction(Entry::opcode(tokens.next()?.span.of(text))?.value() as u16)?;
+    let op = op.unwrap_or(Op::Nop);
     let is_prose = tokens.take(4).any(|token| {
         let is_lowercase = text.as_bytes()[token.span.start as usize].is_ascii_lowercase();
         token.kind == TokenKind::Word && is_lowercase && op != Op::ExtInst

@@ -53,3 +53,15 @@ fn a_function_without_its_module_is_left_to_validation() {
     );
     assert!(!crate::assemble(text, &Default::default()).ok);
 }
+
+#[test]
+fn the_newest_names_have_the_words_and_the_disassembly_of_spirv_tools() {
+    let text = |name| std::fs::read_to_string(test_path(name)).unwrap();
+    let binary = std::fs::read(test_path("grammar/newest.spv")).unwrap();
+    let assembled = crate::assemble(&text("grammar/newest.spvasm"), &Default::default());
+    assert_eq!(assembled.binary.get(12..), Some(&binary[12..]), "{:?}", assembled.diagnostics);
+
+    let outcome = Outcome::of(Input::Binary(&binary));
+    assert_eq!(outcome.report(), "");
+    assert_eq!(outcome.loaded.text, text("grammar/newest.txt"));
+}

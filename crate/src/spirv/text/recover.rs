@@ -8,6 +8,9 @@ use crate::spirv::grammar::{Entry, Enumeration, Kind, Table};
 use crate::spirv::{NumberType, Operand, OperandKind, codes, shorten, suggest};
 use crate::text::Span;
 
+/// The hint for a name that is close to none: a binary has its number, which is enough to read on.
+const IF_NEWER: &str = "; if it is newer than this grammar, give the binary, which can be read";
+
 impl Assembler<'_> {
     /// Closes the instruction as damaged. It keeps its result and the ids that it mentions.
     pub(super) fn recover(&mut self, mut head: Head) {
@@ -91,8 +94,11 @@ impl Assembler<'_> {
     pub(super) fn no_such_opcode(&mut self, head: &mut Head) -> Reported {
         head.entry = self.nearest(Table::OPCODES, &head.word.of(self.text)[2..]);
         let hint = head.entry.map(|entry| format!("; did you mean Op{}?", entry.name()));
-        let message =
-            format!("there is no opcode {}{}", self.quote(head.word), hint.unwrap_or_default());
+        let message = format!(
+            "there is no opcode {}{}",
+            self.quote(head.word),
+            hint.as_deref().unwrap_or(IF_NEWER)
+        );
         self.error(codes::NO_SUCH_OPCODE, head.word, message)
     }
 
@@ -184,6 +190,7 @@ impl Assembler<'_> {
             None if let Some(other) = elsewhere() => {
                 format!(", but {}", Kind::Enumerant(other).description())
             }
+            None if word.starts_with(|first: char| first.is_ascii_alphabetic()) => IF_NEWER.into(),
             None => String::new(),
         };
         let (code, within) = match kind {
