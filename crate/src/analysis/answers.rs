@@ -132,6 +132,8 @@ pub struct Route {
     pub type_name: Option<String>,
     /// The source variable that debug info says it stands for.
     pub variable: Option<String>,
+    /// The line of the shader's source that it is made on.
+    pub source: Option<SourceLine>,
     /// The route in a sentence or two.
     pub summary: String,
     /// Every place to mark, in the order to tell them. The definition is first.

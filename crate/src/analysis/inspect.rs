@@ -56,9 +56,16 @@ impl Analysis {
 
     fn route_of(&self, selected: Selected) -> Option<Route> {
         let mut route = route::route(self.joined()?, self.names, self.variables(), selected)?;
-        if let Selected::Subject(Subject::Id(id)) = selected {
-            route.variable = self.sources().variable(id).map(String::from);
-        }
+        let (module, sources) = (&self.checked.module, self.sources());
+        let index = match selected {
+            Selected::Subject(Subject::Id(id)) => {
+                route.variable = sources.variable(id).map(String::from);
+                module.definition(id)
+            }
+            Selected::Subject(Subject::Selector(_)) => None,
+            Selected::Store(index) => Some(index),
+        };
+        route.source = index.and_then(|index| sources.line(module, index));
         Some(route)
     }
 

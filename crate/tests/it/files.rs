@@ -145,6 +145,19 @@ fn a_terminator_says_where_it_goes_and_an_added_line_says_why() {
     assert!(added.unwrap().contains("break_if"));
 }
 
+#[test]
+fn a_route_knows_its_source_line_and_variable() {
+    let text =
+        fs::read_to_string(top().join("tests/examples/nonsemantic-debug-info.spvasm")).unwrap();
+    let route =
+        Analysis::new(Input::Text(&text), &options(Names::Source, &[])).route("%doubled").unwrap();
+    let source = route.source.unwrap();
+    assert_eq!(
+        (source.file.as_str(), source.line, route.variable.as_deref()),
+        ("pad.comp", 4, Some("doubled"))
+    );
+}
+
 /// An `ir` block that follows `<!-- FILE -->` in the docs is a run of lines of that expected file.
 #[test]
 fn the_docs_quote_what_is_printed() {

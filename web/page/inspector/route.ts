@@ -47,7 +47,7 @@ export function setUpRoute(): void {
 
   effect(() => fill(byId("summary"), ...(route.value ? summary(route.value) : [])));
   effect(() => {
-    const { added, target, source } = remarks.value;
+    const { added, target, source = route.value?.source } = remarks.value;
     fill(
       byId("remarks"),
       added && remark("Added", ...prose(added)),

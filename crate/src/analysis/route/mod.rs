@@ -41,6 +41,7 @@ pub(super) fn route(
         id,
         type_name: None,
         variable: None,
+        source: None,
         summary: String::new(),
         steps: Vec::new(),
         origins: Vec::new(),
