@@ -1,7 +1,7 @@
 //! The size and alignment that a type has by WGSL's rules, which Tint's notation takes for granted.
 
 use super::Reader;
-use crate::ir::{ArrayCount, FloatFormat, Type, TypeId};
+use crate::ir::{ArrayCount, Type, TypeId};
 
 /// In bytes. A size saturates, since an array can claim any length.
 #[derive(Clone, Copy)]
@@ -50,11 +50,9 @@ impl Reader<'_> {
             })
         };
         match self.ir[ty] {
-            Type::Bool | Type::Float(FloatFormat::F32) => Some(Layout::scalar(4)),
+            Type::Bool => Some(Layout::scalar(4)),
             Type::Int { width, .. } => Some(Layout::scalar(width.div_ceil(8).into())),
-            Type::Float(FloatFormat::F64) => Some(Layout::scalar(8)),
-            Type::Float(FloatFormat::F16 | FloatFormat::BF16) => Some(Layout::scalar(2)),
-            Type::Float(_) => Some(Layout::scalar(1)),
+            Type::Float(format) => Some(Layout::scalar(format.width().div_ceil(8).into())),
             Type::Vector { element, count } => {
                 let size = self.layouts[element]?.size.saturating_mul(count.into());
                 Some(Layout { size, align: size.checked_next_power_of_two()? })

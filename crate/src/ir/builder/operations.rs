@@ -2,7 +2,7 @@
 
 use super::{BuildError, Builder, Built};
 use crate::ir::{
-    Access, AddressSpace, FloatFormat, FunctionId, InstructionId, Operation, Type, TypeId, ValueId,
+    Access, AddressSpace, FunctionId, InstructionId, Operation, Type, TypeId, ValueId,
 };
 
 impl Builder<'_> {
@@ -165,10 +165,7 @@ impl Builder<'_> {
             if let Type::Vector { element, count } = self[ty] { (element, count) } else { (ty, 1) };
         let width = match self[scalar] {
             Type::Int { width, .. } => width,
-            Type::Float(FloatFormat::F64) => 64,
-            Type::Float(FloatFormat::F32) => 32,
-            Type::Float(FloatFormat::F16 | FloatFormat::BF16) => 16,
-            Type::Float(FloatFormat::F8E4M3 | FloatFormat::F8E5M2) => 8,
+            Type::Float(format) => format.width(),
             _ => return None,
         };
         Some(u64::from(width) * u64::from(count))
