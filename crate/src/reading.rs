@@ -77,11 +77,7 @@ pub struct Hop {
 
 /// A range in the IR, and the range in the assembly that it came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "wasm",
-    derive(serde::Serialize, tsify::Tsify),
-    serde(rename_all = "camelCase")
-)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Place {
     /// Absent for an instruction that the IR does not show, such as one that a pass removed.

@@ -65,7 +65,13 @@ impl Lines {
         let bytes = text.as_bytes();
         let breaks = memchr::memchr2_iter(b'\n', b'\r', bytes)
             .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'));
-        let starts = std::iter::once(0).chain(breaks.map(|at| at as u32 + 1)).collect();
+        let mut starts = vec![0];
+        breaks.for_each(|at| starts.push(at as u32 + 1));
+        Self::with_starts(text, starts)
+    }
+
+    /// For a text whose writer knows where its lines start. The first starts at 0.
+    pub fn with_starts(text: &str, starts: Vec<u32>) -> Self {
         let mut wide = Vec::new();
         if !text.is_ascii() {
             let mut surplus = 0;

@@ -26,6 +26,8 @@ async function rounds(jobs, least) {
   const end = performance.now() + least.milliseconds;
   for (let round = 0; round < least.rounds || performance.now() < end; round++) {
     for (const [index, job] of jobs.entries()) {
+      // Starting a process leaves this one's pages to be copied and its caches cold, so a turn has two runs.
+      await job();
       const start = performance.now();
       await job();
       times[index].push(performance.now() - start);

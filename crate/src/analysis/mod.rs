@@ -83,6 +83,12 @@ impl Analysis {
         &self.checked.text
     }
 
+    /// Whether the assembly is the text that was read: neither its disassembly nor refused.
+    #[cfg(feature = "wasm")]
+    pub(crate) fn keeps(&self, text: &str) -> bool {
+        !self.checked.disassembled && self.checked.text.len() == text.len()
+    }
+
     pub(crate) fn ir(&self) -> &str {
         self.joined().map_or("", |joined| &joined.shown.printed.text)
     }

@@ -89,11 +89,8 @@ fn block_labels(joined: Joined) -> Vec<u32> {
 
 fn faulty_operands(joined: Joined) -> Vec<Range> {
     let naming = Naming::new(joined.checked, joined.built, Names::Source);
-    let printed = joined
-        .shown
-        .printed
-        .operands
-        .iter()
-        .filter(|&(operand, span)| span.end > 0 && naming.fault(operand).is_some());
+    let printed = joined.shown.printed.operands.iter().filter(|&(operand, span)| {
+        naming.has_faults() && span.end > 0 && naming.fault(operand).is_some()
+    });
     printed.map(|(_, &span)| joined.shown.lines.range(span)).collect()
 }

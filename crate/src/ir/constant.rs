@@ -84,6 +84,7 @@ impl Module {
     }
 
     /// What a value holds, if it is a constant.
+    #[inline(always)]
     pub fn constant(&self, value: ValueId) -> Option<&Constant> {
         let Definition::Constant(index) = self.values[value].definition else { return None };
         self.constants.get_index(index as usize).map(|((_, constant), _)| constant)

@@ -149,6 +149,7 @@ impl Module {
         value
     }
 
+    #[inline(always)]
     pub(super) fn add_value(&mut self, ty: TypeId, definition: Definition) -> ValueId {
         self.values.push(ValueData { ty, definition, name: None.into(), first_use: None.into() })
     }
@@ -235,6 +236,7 @@ impl Module {
         edge
     }
 
+    #[inline(always)]
     fn add_use(
         &mut self,
         value: ValueId,
@@ -255,6 +257,7 @@ impl Module {
         operand
     }
 
+    #[inline(always)]
     fn link(&mut self, operand: OperandId) {
         let next = std::mem::replace(
             &mut self.values[self.operands[operand].value].first_use,

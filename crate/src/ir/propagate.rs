@@ -5,13 +5,13 @@
 
 use std::fmt;
 
-use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
 
 use super::scopes::Time;
-use super::{BlockId, BlockRole, Event, Module, OperandId, Scopes, Target, ValueId};
-use crate::limits;
+use super::{BlockId, BlockRole, Module, OperandId, Scopes, Target, ValueId};
+use crate::{limits, order};
 
 /// The terminators of a module would need more than two million arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,14 +51,18 @@ impl Module {
     pub(crate) fn propagate_recording(&mut self) -> Result<Carried, TooManyArguments> {
         let scopes = Scopes::new(self);
         let mut hidden = Vec::new();
-        for event in self.walk_all() {
-            if let Event::Instruction(user) = event {
-                let is_hidden = |&operand: &OperandId| {
-                    !scopes.is_visible(self, self.value(operand), scopes.time(user))
-                };
-                hidden.extend(self.all_operands(user).filter(is_hidden));
+        for (operand, data) in &self.operands {
+            let time = scopes.time(data.user);
+            // An operand that a pass took out is still in the arena.
+            if !scopes.is_visible(self, data.value, time) && self.is_in_use(operand) {
+                hidden.push(operand);
             }
         }
+        order::sort_by_key(&mut hidden, &|&operand| {
+            // An instruction's edges were made in the order of the text, after its operands.
+            let edge = self.edge_of(operand).map_or(0, |edge| edge.index() + 1);
+            u64::from(scopes.time(self.user(operand))) << 32 | edge as u64
+        });
         // The last is taken first, so each new argument is settled before the next use in the text.
         hidden.reverse();
         let mut propagation = Propagation {

@@ -242,6 +242,14 @@ impl Module {
         self.operands(instruction).iter().chain(arguments).copied()
     }
 
+    /// Whether an operand is where its instruction or edge has it, rather than removed.
+    pub(super) fn is_in_use(&self, operand: OperandId) -> bool {
+        let list = self
+            .edge_of(operand)
+            .map_or(self.operands(self.user(operand)), |edge| self.arguments(edge));
+        list.get(self.position(operand)) == Some(&operand)
+    }
+
     /// The target that a value is a receiver of, and its position there.
     pub(crate) fn as_receiver(&self, value: ValueId) -> Option<(Target, usize)> {
         match self.source(value) {

@@ -95,6 +95,7 @@ impl Scopes {
 
     /// The block at whose top level a value is defined, and when. None for a value that belongs to
     /// no block: a constant, a function, or what is left of a removed instruction.
+    #[inline(always)]
     pub fn definition(&self, module: &Module, value: ValueId) -> Option<(BlockId, Time)> {
         match module.source(value) {
             Source::Result(instruction, _) => Some(match module.kind(instruction) {
@@ -110,6 +111,7 @@ impl Scopes {
     }
 
     /// Whether what `block` defines at its top level at `defined` can be used at `time`.
+    #[inline(always)]
     pub fn sees(&self, module: &Module, (block, defined): (BlockId, Time), time: Time) -> bool {
         let end = match (module.role(block), module.owner(block)) {
             (BlockRole::Root, _) => Time::MAX,
@@ -122,6 +124,7 @@ impl Scopes {
         defined < time && time <= end
     }
 
+    #[inline(always)]
     pub fn is_visible(&self, module: &Module, value: ValueId, time: Time) -> bool {
         match module.source(value) {
             Source::Function(_) | Source::Constant => true,

@@ -70,16 +70,13 @@ impl Verifier<'_> {
         let module = self.module;
         for value in module.values.keys() {
             for operand in module.uses(value) {
-                let user = module.user(operand);
-                let list = module
-                    .edge_of(operand)
-                    .map_or(module.operands(user), |edge| module.arguments(edge));
-                if module.value(operand) == value
-                    && list.get(module.position(operand)) == Some(&operand)
-                {
+                if module.value(operand) == value && module.is_in_use(operand) {
                     self.listed_uses.insert(operand);
                 } else {
-                    self.fail(user, "a value lists a use that does not hold it".into());
+                    self.fail(
+                        module.user(operand),
+                        "a value lists a use that does not hold it".into(),
+                    );
                 }
             }
         }

@@ -1,6 +1,10 @@
 //! Visits a tree in the order of the text, with no stack: each step follows a link.
 
-use super::{BlockId, ControlId, InstructionId, Kind, Module, Owner};
+use std::ops::Range;
+
+use cranelift_entity::EntityRef;
+
+use super::{BlockId, ControlId, FunctionId, InstructionId, Kind, Module, Owner};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Event {
@@ -11,24 +15,39 @@ pub(crate) enum Event {
     Close(ControlId),
 }
 
+pub(crate) struct Walk<'a> {
+    module: &'a Module,
+    next: Option<Event>,
+    /// The functions whose bodies are still to come.
+    functions: Range<usize>,
+}
+
+impl Iterator for Walk<'_> {
+    type Item = Event;
+
+    fn next(&mut self) -> Option<Event> {
+        while self.next.is_none() {
+            self.next = self.module.body(FunctionId::new(self.functions.next()?)).map(Event::Enter);
+        }
+        let event = self.next?;
+        self.next = self.module.event_after(event);
+        Some(event)
+    }
+}
+
 impl Module {
     /// The events of the root block or of a function's body.
-    pub(crate) fn walk(&self, top: BlockId) -> impl Iterator<Item = Event> {
-        std::iter::successors(Some(Event::Enter(top)), |&event| self.event_after(event))
+    pub(crate) fn walk(&self, top: BlockId) -> Walk<'_> {
+        Walk { module: self, next: Some(Event::Enter(top)), functions: 0..0 }
     }
 
-    /// The root block, then each function's body.
-    pub(crate) fn top_blocks(&self) -> impl Iterator<Item = BlockId> {
-        std::iter::once(BlockId::ROOT)
-            .chain(self.functions().filter_map(|function| self.body(function)))
+    /// The events of the root block, then of each function's body.
+    pub(crate) fn walk_all(&self) -> Walk<'_> {
+        Walk { functions: 0..self.functions.len(), ..self.walk(BlockId::ROOT) }
     }
 
-    /// The events of the whole module.
-    pub(crate) fn walk_all(&self) -> impl Iterator<Item = Event> {
-        self.top_blocks().flat_map(|top| self.walk(top))
-    }
-
-    pub(crate) fn event_after(&self, event: Event) -> Option<Event> {
+    #[inline(always)]
+    fn event_after(&self, event: Event) -> Option<Event> {
         let past = |instruction: InstructionId| {
             let data = &self.instructions[instruction];
             data.next.map(Event::Instruction).or(data.block.map(Event::Leave))

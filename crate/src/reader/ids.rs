@@ -53,6 +53,7 @@ impl Reader<'_> {
     }
 
     /// An instruction's result id, unless an earlier one has it too.
+    #[inline(always)]
     pub(super) fn first_definition(&self, index: Index) -> Option<Id> {
         self.spirv[index].result.filter(|&id| self.spirv.definition(id) == Some(index))
     }
@@ -84,7 +85,7 @@ impl Reader<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn operand(&mut self, index: Index, operand: &Operand) -> ValueId {
         match operand.id().map(|id| (id, self.meanings[id])) {
             Some((_, Meaning::Value(value))) => value,

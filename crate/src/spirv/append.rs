@@ -54,7 +54,7 @@ impl Module {
     /// The type of the open instruction's constant, or of the cases of its switch.
     pub(super) fn literal_type(&self) -> LiteralType {
         let Some(first) = self.open_operands().first() else { return LiteralType::Unresolved };
-        let is_constant = first.kind == OperandKind::ResultType;
+        let is_constant = matches!(first.kind, OperandKind::ResultType);
         let type_id =
             first.id().and_then(|id| if is_constant { Some(id) } else { self.type_of(id) });
         let Some(type_id) = type_id else { return LiteralType::Unresolved };
@@ -79,9 +79,10 @@ impl Module {
     pub(super) fn close_instruction(&mut self, opcode: u16, damaged: bool, span: Span) -> Index {
         let operands = self.first_open_operand() as u32..self.operands.len() as u32;
         let (result_type, result) = match self.open_operands() {
-            [first, ..] if first.kind == OperandKind::Result => (None, first.id()),
-            [first, rest @ ..] if first.kind == OperandKind::ResultType => {
-                let result = rest.first().filter(|second| second.kind == OperandKind::Result);
+            [first, ..] if matches!(first.kind, OperandKind::Result) => (None, first.id()),
+            [first, rest @ ..] if matches!(first.kind, OperandKind::ResultType) => {
+                let result =
+                    rest.first().filter(|second| matches!(second.kind, OperandKind::Result));
                 (first.id(), result.and_then(Operand::id))
             }
             _ => (None, None),

@@ -192,9 +192,9 @@ impl Module {
 
     /// The operands after the result type and the result.
     pub fn arguments(&self, index: Index) -> &[Operand] {
-        let instruction = &self[index];
-        &self.operands(index)[usize::from(instruction.result_type.is_some())
-            + usize::from(instruction.result.is_some())..]
+        let Instruction { result_type, result, ref operands, .. } = self[index];
+        let first = operands.start + u32::from(result_type.is_some()) + u32::from(result.is_some());
+        &self.operands[first as usize..operands.end as usize]
     }
 
     /// The argument at `position`, if there is one and it is an id.
@@ -204,8 +204,11 @@ impl Module {
 
     /// The span of an instruction's result id, or of all of it if it has none.
     pub fn result_span(&self, index: Index) -> Span {
-        let result =
-            self.operands(index).iter().take(2).find(|operand| operand.kind == OperandKind::Result);
+        let result = self
+            .operands(index)
+            .iter()
+            .take(2)
+            .find(|operand| matches!(operand.kind, OperandKind::Result));
         result.map_or(self[index].span, |operand| operand.span)
     }
 

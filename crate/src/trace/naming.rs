@@ -51,11 +51,13 @@ impl Style for Naming<'_> {
         self.names == Names::Source && self.suffixed.get_or_init(suffixed).contains(name)
     }
 
+    fn has_faults(&self) -> bool {
+        !self.checked.program.faulty.is_empty()
+    }
+
     fn fault(&self, operand: OperandId) -> Option<&str> {
         let (module, faulty) = (&self.checked.module, &self.checked.program.faulty);
-        if faulty.is_empty() {
-            return None;
-        }
+
         let mention = self.built.provenance.operands[operand];
         let id = mention.operand(module)?.id()?;
         faulty.contains(&(mention.index.expand()?, mention.position)).then(|| module.name(id))

@@ -3,7 +3,7 @@
 //! Every argument in the IR belongs to a trace: that of its value or, for a constant, that of the
 //! phi that receives it. All traces together are as large as the IR, since each stops at a phi.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
 use super::{Joined, id_of};
@@ -21,6 +21,8 @@ struct Tracer<'a> {
     /// The trace that gets the uses of an id that the IR has no value of its own for: a phi with
     /// one edge, or a promoted variable's pointers and loads.
     aliases: SecondaryMap<Id, Option<Subject>>,
+    /// The values that hold something with a trace, other than under its own id.
+    holders: Vec<ValueId>,
 }
 
 impl Joined<'_> {
@@ -31,6 +33,7 @@ impl Joined<'_> {
             traces: Vec::new(),
             positions: FxHashMap::default(),
             aliases: SecondaryMap::new(),
+            holders: Vec::new(),
         };
         tracer.phis();
         self.built.report.promotion.variables.iter().for_each(|variable| tracer.variable(variable));
@@ -94,6 +97,13 @@ impl Tracer<'_> {
             .iter()
             .map(|&chain| joined.built.ir.results(chain)[0])
             .chain([variable.pointer]);
+        // What a load reads, and what an extract or an insert starts from, may be any stored value.
+        let stored = variable.stores.iter().map(|store| store.value).chain([variable.initializer]);
+        self.holders.extend(
+            stored
+                .chain(variable.values.iter().copied())
+                .chain(variable.loads.iter().filter_map(|load| load.replacement)),
+        );
         for id in loads.chain(pointers).filter_map(|removed| id_of(provenance, removed)) {
             self.aliases[id] = Some(subject);
         }
@@ -119,6 +129,7 @@ impl Tracer<'_> {
     fn arrivals(&mut self, target: Target, position: usize, receiver: ValueId) {
         let built = self.joined.built;
         let Some(own) = built.subject(receiver) else { return };
+        self.holders.push(receiver);
         let is_variable =
             self.positions.get(&own).is_some_and(|&trace| self.traces[trace].0.stores.is_some());
         if built.carried[receiver].is_some() {
@@ -154,12 +165,20 @@ impl Tracer<'_> {
     }
 
     fn uses(&mut self) {
-        let ir = &self.joined.built.ir;
-        for event in ir.walk_all() {
-            if let Event::Instruction(instruction) = event {
-                ir.operands(instruction).iter().for_each(|&operand| self.add_use(operand));
-            }
+        let (ir, printed) = (&self.joined.built.ir, &self.joined.shown.printed);
+        let mut is_traced = EntitySet::new();
+        let mut sources = self
+            .positions
+            .keys()
+            .filter_map(|&subject| self.joined.built.provenance.value(subject))
+            .collect::<Vec<_>>();
+        sources.append(&mut self.holders);
+        let mut uses = Vec::new();
+        for value in sources.into_iter().filter(|&value| is_traced.insert(value)) {
+            uses.extend(ir.uses(value).filter(|&operand| ir.edge_of(operand).is_none()));
         }
+        order::sort_by_key(&mut uses, &|&operand| printed.operands[operand].start.into());
+        uses.into_iter().for_each(|operand| self.add_use(operand));
     }
 
     fn add_use(&mut self, operand: OperandId) {

@@ -1,4 +1,4 @@
-//! Times the stages through `performance`, so that a browser's profiler shows them too.
+//! Times the stages through `performance`. In the page, the browser's profiler shows them too.
 
 use wasm_bindgen::prelude::*;
 use web_sys::Performance;
@@ -11,6 +11,8 @@ extern "C" {
 }
 
 const MARK: &str = "throughline";
+/// The timeline of a program that embeds the package is that program's own.
+const USES_TIMELINE: bool = cfg!(feature = "queries");
 
 pub(super) struct Clock {
     last: f64,
@@ -26,8 +28,10 @@ impl Clock {
 
     pub fn restart(&mut self) {
         PERFORMANCE.with(|performance| {
-            performance.clear_marks_with_mark_name(MARK);
-            let _ = performance.mark(MARK);
+            if USES_TIMELINE {
+                performance.clear_marks_with_mark_name(MARK);
+                let _ = performance.mark(MARK);
+            }
             self.last = performance.now();
         });
     }
@@ -36,9 +40,11 @@ impl Clock {
     pub fn lap(&mut self, stage: &'static str) {
         PERFORMANCE.with(|performance| {
             self.laps.push((stage, performance.now() - self.last));
-            let name = format!("{MARK}: {stage}");
-            performance.clear_measures_with_measure_name(&name);
-            let _ = performance.measure_with_start_mark(&name, MARK);
+            if USES_TIMELINE {
+                let name = format!("{MARK}: {stage}");
+                performance.clear_measures_with_measure_name(&name);
+                let _ = performance.measure_with_start_mark(&name, MARK);
+            }
         });
         self.restart();
     }

@@ -4,6 +4,7 @@
 //! must not be used again.
 
 mod clock;
+mod place;
 #[cfg(feature = "queries")]
 mod queries;
 
@@ -60,7 +61,7 @@ impl Analysis {
     ) -> Result<Analysis, JsError> {
         let utf8 = String::from_utf8(TextEncoder::new().encode(&text))?;
         let analysis = Self::new(Input::Text(&utf8), names, &passes)?;
-        Ok(Self { given: (analysis.analysis.assembly() == utf8).then_some(text), ..analysis })
+        Ok(Self { given: analysis.analysis.keeps(&utf8).then_some(text), ..analysis })
     }
 
     /// Reads a binary.

@@ -28,7 +28,9 @@ impl Printer<'_> {
             Kind::Control(control) => self.open_control(control),
             Kind::Terminator(_) => self.destination(module.edges(instruction)),
         }
-        self.faults(instruction);
+        if self.has_faults {
+            self.faults(instruction);
+        }
         self.end_line()
     }
 
@@ -183,7 +185,10 @@ impl Printer<'_> {
 
     fn operands(&mut self, operands: &[OperandId]) {
         for (position, &operand) in operands.iter().enumerate() {
-            self.text(if position > 0 { ", " } else { " " });
+            if position > 0 {
+                self.text(",");
+            }
+            self.text(" ");
             self.out.operands[operand] = self.value(self.module.value(operand));
         }
     }

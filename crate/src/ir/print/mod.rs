@@ -49,6 +49,8 @@ pub(crate) enum Line {
 pub(crate) struct Printed {
     pub text: String,
     pub lines: Vec<Line>,
+    /// Where each line starts.
+    pub starts: Vec<u32>,
     /// The name of each value where it is defined.
     pub values: SecondaryMap<ValueId, Span>,
     pub operands: SecondaryMap<OperandId, Span>,
@@ -79,6 +81,7 @@ pub(crate) fn print(module: &Module, style: &dyn Style) -> Result<Printed, TooLo
             instructions: table(module.instructions.len()),
             ..Printed::default()
         },
+        has_faults: style.has_faults(),
         depth: 0,
         block_numbers: table(module.blocks.len()),
         block_count: 0,
@@ -147,6 +150,7 @@ struct Printer<'a> {
     style: &'a dyn Style,
     speller: Speller<'a>,
     out: Printed,
+    has_faults: bool,
     depth: usize,
     block_numbers: SecondaryMap<BlockId, u32>,
     block_count: u32,
@@ -157,6 +161,7 @@ struct Printer<'a> {
 impl Printer<'_> {
     fn start_line(&mut self, line: Line) {
         self.out.lines.push(line);
+        self.out.starts.push(self.out.text.len() as u32);
         self.text(&SPACES[..DEEPEST.min(2 * self.depth)]);
     }
 

@@ -30,6 +30,10 @@ pub(crate) trait Style {
         false
     }
 
+    fn has_faults(&self) -> bool {
+        false
+    }
+
     /// What to call an operand that an error is about.
     fn fault(&self, _operand: OperandId) -> Option<&str> {
         None

@@ -8,7 +8,7 @@ use cranelift_entity::SecondaryMap;
 
 use super::names::{Namer, Style};
 use crate::ir::{
-    Access, AddressSpace, ArrayCount, Constant, FloatFormat, Module, Type, TypeId, ValueId,
+    Access, AddressSpace, ArrayCount, Constant, FloatFormat, Module, Source, Type, TypeId, ValueId,
 };
 use crate::limits;
 use crate::text::Span;
@@ -41,8 +41,17 @@ impl<'a> Speller<'a> {
 
     /// A constant's text, or any other value's name.
     pub fn value(&mut self, value: ValueId) -> &str {
-        let Some(constant) = self.module.constant(value) else { return self.namer.value(value) };
-        if self.constants[value].end == 0 {
+        if matches!(self.module.source(value), Source::Constant) {
+            self.constant(value)
+        } else {
+            self.namer.value(value)
+        }
+    }
+
+    fn constant(&mut self, value: ValueId) -> &str {
+        if self.constants[value].end == 0
+            && let Some(constant) = self.module.constant(value)
+        {
             let mut text = String::new();
             self.write_constant(&mut text, value, constant, LONGEST);
             self.constants[value] = self.keep(&text);

@@ -88,7 +88,7 @@ fn instruction(module: &mut Module, index: Index, raw_ids: bool, out: &mut Strin
     for position in operands {
         let operand = module.operands[position as usize];
         module.operands[position as usize].span = match result_span {
-            Some(span) if operand.kind == OperandKind::Result => span,
+            Some(span) if matches!(operand.kind, OperandKind::Result) => span,
             _ => {
                 out.push(' ');
                 let start = out.len();
