@@ -43,13 +43,15 @@ pub(crate) fn read(
     names: Names,
     findings: &mut Findings,
 ) -> Result<(ir::Module, Provenance), TooManyArguments> {
+    // Most instructions become one of the IR's. Past this many, tables grow as they turn out to.
+    let room = spirv.instructions.len().min(1 << 18);
     let mut reader = Reader {
         spirv,
         program,
         names,
         annotations: &Annotations::new(spirv, program),
-        ir: ir::Module::with_room(spirv.instructions.len()),
-        provenance: Provenance::with_room(spirv),
+        ir: ir::Module::with_room(room),
+        provenance: Provenance::with_room(room, spirv.ids.len()),
         meanings: table(spirv.ids.len()),
         layouts: SecondaryMap::new(),
         fixed_structs: EntitySet::new(),

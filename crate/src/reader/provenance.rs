@@ -103,9 +103,8 @@ pub(crate) struct Selector {
 }
 
 impl Provenance {
-    /// With about the rows that the IR of `module` needs.
-    pub fn with_room(module: &spirv::Module) -> Self {
-        let (instructions, ids) = (module.instructions.len(), module.ids.len());
+    /// With the rows for about this many instructions and ids.
+    pub fn with_room(instructions: usize, ids: usize) -> Self {
         let (operands, values) = (table(2 * instructions), table(ids));
         Self {
             instructions: table(instructions),

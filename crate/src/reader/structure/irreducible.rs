@@ -5,6 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 
+use super::children::Children;
 use crate::cfg::{BlockId, Digraph, Dominators};
 
 /// The entries of each irreducible cycle, in reverse postorder.
@@ -48,14 +49,9 @@ fn between_siblings(
     count: usize,
     dominators: &Dominators,
 ) -> Digraph {
-    let tree =
-        dominators.order().iter().filter_map(|&block| Some((dominators.immediate(block)?, block)));
-    let children = Digraph::new(count, &tree.collect::<Vec<_>>());
+    let children = Children::new(dominators, count);
     let lifted = edges.filter_map(|(from, to)| {
-        let siblings = children.targets(dominators.immediate(to)?);
-        let earlier = siblings
-            .partition_point(|&sibling| dominators.preorder(sibling) <= dominators.preorder(from));
-        Some((siblings[..earlier].last().copied().unwrap_or(from), to))
+        Some((children.towards(dominators, dominators.immediate(to)?, from).unwrap_or(from), to))
     });
     Digraph::new(count, &lifted.collect::<Vec<_>>())
 }

@@ -3,12 +3,15 @@
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
+use super::children::Children;
 use super::flow::{Flow, Node};
-use crate::cfg::Digraph;
+use crate::cfg::{Digraph, Dominators};
 
 pub(super) struct NaturalLoops {
-    /// The header of the innermost loop that holds a node, other than the one that it heads.
-    around: SecondaryMap<Node, PackedOption<Node>>,
+    /// A node's parent is the header of the innermost loop that holds it, other than the one that it
+    /// heads. The entry block, which no loop holds, is the parent of the rest.
+    nest: Dominators,
+    children: Children,
 }
 
 impl NaturalLoops {
@@ -17,8 +20,8 @@ impl NaturalLoops {
     pub fn new(flow: &Flow) -> Self {
         let edges: Vec<_> = flow.edges().map(|(from, to)| (to, from)).collect();
         let predecessors = Digraph::new(flow.node_count(), &edges);
-        let mut around = SecondaryMap::new();
-        let mut outermost = SecondaryMap::new();
+        let mut nest = Vec::new();
+        let mut outermost: SecondaryMap<Node, PackedOption<Node>> = SecondaryMap::new();
         let mut work: Vec<Node> = Vec::new();
         for &header in flow.dominators.order().iter().rev() {
             work.extend(
@@ -30,7 +33,8 @@ impl NaturalLoops {
             while let Some(node) = work.pop() {
                 let node = representative(&mut outermost, node);
                 if node != header {
-                    (around[node], outermost[node]) = (header.into(), header.into());
+                    nest.push((header, node));
+                    outermost[node] = header.into();
                     work.extend(
                         predecessors
                             .targets(node)
@@ -40,7 +44,11 @@ impl NaturalLoops {
                 }
             }
         }
-        Self { around }
+        let outside =
+            flow.dominators.order()[1..].iter().filter(|&&node| outermost[node].is_none());
+        nest.extend(outside.map(|&node| (Node::ENTRY, node)));
+        let nest = Dominators::new(&Digraph::new(flow.node_count(), &nest), Node::ENTRY);
+        Self { children: Children::new(&nest, flow.node_count()), nest }
     }
 
     /// The outermost loop that holds `dominator` and not `node`, which it immediately dominates.
@@ -50,10 +58,8 @@ impl NaturalLoops {
         dominator_is_header: bool,
         node: Node,
     ) -> Option<Node> {
-        let innermost =
-            if dominator_is_header { Some(dominator) } else { self.around[dominator].expand() };
-        let headers = std::iter::successors(innermost, |&header| self.around[header].expand());
-        headers.take_while(|&header| Some(header) != self.around[node].expand()).last()
+        let left = self.children.towards(&self.nest, self.nest.immediate(node)?, dominator)?;
+        (left != dominator || dominator_is_header).then_some(left)
     }
 }
 

@@ -5,6 +5,7 @@
 //! rules; each is a function here or in a module beside this one, named after it.
 
 mod branches;
+mod children;
 mod flow;
 mod irreducible;
 mod iterations;
