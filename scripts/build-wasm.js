@@ -61,8 +61,8 @@ function compile(profile, feature, env) {
     `--remap-path-prefix=${env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`,
     `--remap-path-prefix=${output("rustc", ["--print", "sysroot"], env)}=rust`,
     "-Ctarget-feature=+simd128",
-    // Even when it optimizes for size, LLVM inlines large functions that are marked #[inline]. This halves the bar.
-    "-Cllvm-args=-inlinehint-threshold=150",
+    // Even when it optimizes for size, LLVM inlines large functions that are marked #[inline]. This lowers the bar.
+    "-Cllvm-args=-inlinehint-threshold=200",
   ];
   // Cargo optimizes across crates only if a cdylib is all that it makes.
   const library = ["-p", "spirv-throughline", "--lib", "--crate-type", "cdylib", "--features", feature];

@@ -62,8 +62,8 @@ export async function* stages() {
       },
     ]);
     const medians = [...times].map(([stage, all]) => ({ stage, time: median(all) }));
-    medians.push({ stage: "the rest", time: whole - medians.reduce((sum, { time }) => sum + time, 0) });
-    const shares = medians.map(({ stage, time }) => `${stage} ${Math.round((100 * time) / whole)}%`);
+    const total = medians.reduce((sum, { time }) => sum + time, 0);
+    const shares = medians.map(({ stage, time }) => `${stage} ${Math.round((100 * time) / total)}%`);
     yield { name, value: whole, unit: "ms", detail: shares.join(", ") };
   }
 }

@@ -3,7 +3,7 @@
 use super::Reader;
 use super::annotations::{Annotated, Decorated};
 use super::spellings::{self, snake_case};
-use crate::ir::{Attribute, ValueId};
+use crate::ir::{Attribute, Symbol, ValueId};
 use crate::spirv::grammar::{self, Enumeration};
 use crate::spirv::{Decoration, Index, OperandKind};
 
@@ -72,16 +72,16 @@ impl Reader<'_> {
                     self.ir.immediate(&spellings::builtin(decorated.parameters.first()?.word()));
                 return Some(self.attribute("builtin", vec![name]));
             }
-            Some(SpecId) => "id".into(),
-            Some(Index) => "blend_src".into(),
-            _ => enumerant(Enumeration::DECORATION, decorated.word),
+            Some(SpecId) => self.ir.symbol("id"),
+            Some(Index) => self.ir.symbol("blend_src"),
+            _ => self.enumerant_symbol(Enumeration::DECORATION, decorated.word),
         };
         let arguments = decorated
             .parameters
             .iter()
             .map(|operand| self.operand(decorated.index, operand))
             .collect();
-        Some(self.attribute(&name, arguments))
+        Some(Attribute { name, arguments })
     }
 
     fn interpolation(&mut self, target: Annotated) -> Attribute {
@@ -107,7 +107,7 @@ impl Reader<'_> {
         else {
             return Vec::new();
         };
-        let mut attributes = Vec::new();
+        let mut attributes = Vec::with_capacity(mask.count_ones() as usize);
         while mask != 0 {
             let bit = 1 << mask.trailing_zeros();
             mask ^= bit;
@@ -119,7 +119,7 @@ impl Reader<'_> {
         attributes
     }
 
-    fn enumerant_symbol(&mut self, enumeration: Enumeration, word: u32) -> crate::ir::Symbol {
+    fn enumerant_symbol(&mut self, enumeration: Enumeration, word: u32) -> Symbol {
         *self
             .enumerant_names
             .entry((enumeration, word))

@@ -59,7 +59,9 @@ impl Reader<'_> {
             self.add_operand(instruction, value, mention);
         }
         if let Some(id) = id {
-            draft.attributes.extend(self.attributes(Annotated::Id(id)));
+            if !self.annotations.about(Annotated::Id(id)).is_empty() {
+                draft.attributes.extend(self.attributes(Annotated::Id(id)));
+            }
             self.define(index, self.ir.results(instruction)[0]);
         }
         self.ir.set_attributes(instruction, draft.attributes);

@@ -54,6 +54,9 @@ pub(crate) fn given_name(module: &Module, value: ValueId) -> Name<'_> {
 
 /// Each character other than a letter or a digit becomes `_`.
 pub(super) fn identifier(name: &str) -> String {
+    if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+        return name.into();
+    }
     name.chars()
         .map(|character| if character.is_alphanumeric() { character } else { '_' })
         .collect()
