@@ -112,10 +112,23 @@ impl Reader<'_> {
             }
             // A label, an instruction set or debug information: the IR has nothing for it.
             Some(_) => self.ir.immediate(name),
-            None => {
-                let (ty, name) = (self.ty(None), self.ir.symbol(name));
-                self.ir.add_constant(ty, Constant::Unknown(name))
-            }
+            None => self.opaque(id),
+        }
+    }
+
+    fn opaque(&mut self, id: Id) -> ValueId {
+        let (ty, name) = (self.ty(None), self.ir.symbol(&self.spirv.name(id)[1..]));
+        self.ir.add_constant(ty, Constant::Unknown(name))
+    }
+
+    /// An argument that has to be a value. An unknown opcode with no result type was only guessed
+    /// to declare a type, so here its id is opaque.
+    pub(super) fn value_argument(&mut self, index: Index, position: usize) -> ValueId {
+        let module = self.spirv;
+        let is_guess = |at: Index| !module[at].is_understood() && module[at].result_type.is_none();
+        match module.id_argument(index, position) {
+            Some(id) if module.definition(id).is_some_and(is_guess) => self.opaque(id),
+            _ => self.argument(index, position),
         }
     }
 

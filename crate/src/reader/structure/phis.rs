@@ -147,9 +147,10 @@ impl Tree<'_, '_> {
         let parent =
             parent.and_then(|parent| self.flow.function.blocks[parent].id(self.reader.spirv));
         match parent.and_then(|parent| self.phis.inputs.get(&(phi, parent))) {
-            Some(&position) => {
-                (self.reader.argument(phi, position as usize), Mention::new(phi, position as usize))
-            }
+            Some(&position) => (
+                self.reader.value_argument(phi, position as usize),
+                Mention::new(phi, position as usize),
+            ),
             None => {
                 let ty = self.reader.result_type(phi);
                 (self.reader.ir.undef(ty), Mention::default())
