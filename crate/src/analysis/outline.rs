@@ -89,8 +89,11 @@ fn block_labels(joined: Joined) -> Vec<u32> {
 
 fn faulty_operands(joined: Joined) -> Vec<Range> {
     let naming = Naming::new(joined.checked, joined.built, Names::Source);
-    let printed = joined.shown.printed.operands.iter().filter(|&(operand, span)| {
-        naming.has_faults() && span.end > 0 && naming.fault(operand).is_some()
-    });
+    if !naming.has_faults() {
+        return Vec::new();
+    }
+    let operands = joined.shown.printed.operands.iter();
+    let printed =
+        operands.filter(|&(operand, span)| span.end > 0 && naming.fault(operand).is_some());
     printed.map(|(_, &span)| joined.shown.lines.range(span)).collect()
 }

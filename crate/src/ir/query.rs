@@ -264,6 +264,14 @@ impl Module {
         }
     }
 
+    /// What each edge passes to a receiver. Nothing for any other value.
+    pub(crate) fn inputs(&self, receiver: ValueId) -> impl Iterator<Item = OperandId> {
+        let (edges, position) = self
+            .as_receiver(receiver)
+            .map_or((&[][..], 0), |(target, position)| (self.incoming(target), position));
+        edges.iter().map(move |&edge| self.arguments(edge)[position])
+    }
+
     /// The receiver that an argument is passed to.
     pub(crate) fn receiver_of(&self, argument: OperandId) -> Option<ValueId> {
         self.receivers(self.target(self.edge_of(argument)?)).get(self.position(argument)).copied()

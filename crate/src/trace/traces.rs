@@ -119,14 +119,14 @@ impl Tracer<'_> {
             for target in
                 others.into_iter().chain(bodies).map(Target::Block).chain([Target::After(control)])
             {
-                for (position, &receiver) in ir.receivers(target).iter().enumerate() {
-                    self.arrivals(target, position, receiver);
+                for &receiver in ir.receivers(target) {
+                    self.arrivals(target, receiver);
                 }
             }
         }
     }
 
-    fn arrivals(&mut self, target: Target, position: usize, receiver: ValueId) {
+    fn arrivals(&mut self, target: Target, receiver: ValueId) {
         let built = self.joined.built;
         let Some(own) = built.subject(receiver) else { return };
         self.holders.push(receiver);
@@ -136,8 +136,7 @@ impl Tracer<'_> {
             // A control with no exit has a result all the same.
             self.hop(own, target, receiver);
         }
-        for &edge in built.ir.incoming(target) {
-            let argument = built.ir.arguments(edge)[position];
+        for argument in built.ir.inputs(receiver) {
             let passed = built.subject(built.ir.value(argument)).unwrap_or(own);
             for subject in
                 [Some(passed), (is_variable && passed != own).then_some(own)].into_iter().flatten()

@@ -143,9 +143,7 @@ impl Router<'_> {
         let (mut work, mut seen) = (vec![pointer], FxHashSet::from_iter([pointer]));
         while let Some(pointer) = work.pop() {
             let sources = match (ir.source(pointer), ir.as_receiver(pointer)) {
-                (_, Some((target, position))) => {
-                    ir.incoming(target).iter().map(|&edge| ir.arguments(edge)[position]).collect()
-                }
+                (_, Some(_)) => ir.inputs(pointer).collect(),
                 (Source::Result(instruction, _), _) if self.derives_pointer(instruction) => {
                     ir.operands(instruction).to_vec()
                 }

@@ -140,8 +140,7 @@ impl Router<'_> {
         let (joined, ir) = (self.joined, self.ir);
         let (mut work, mut seen, mut found) = (vec![phi], FxHashSet::from_iter([phi]), Vec::new());
         while let Some(receiver) = work.pop() {
-            let Some((target, position)) = ir.as_receiver(receiver) else { continue };
-            for argument in ir.incoming(target).iter().map(|&edge| ir.arguments(edge)[position]) {
+            for argument in ir.inputs(receiver) {
                 let passed = joined.built.original(ir.value(argument));
                 // An irreducible cycle's edges pass `undef` for the phis of entries that they do not go to.
                 let is_padding = self.is_undef(passed) && joined.mentioned(argument).is_none();
