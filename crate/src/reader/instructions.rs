@@ -6,6 +6,7 @@ use super::annotations::Annotated;
 use super::ids::Meaning;
 use super::spellings::{self, Spelling, snake_case};
 use super::{Mention, Origin, Reader};
+use crate::Names;
 use crate::ir::{
     Attribute, BlockId, Constant, InstructionId, Operation, Symbol, Type, TypeId, ValueId,
 };
@@ -123,6 +124,9 @@ impl Reader<'_> {
             positions
                 .map(|position| (self.argument(index, position), Mention::new(index, position))),
         );
+        if matches!(action.op, Some(Op::ImageWrite | Op::AtomicStore)) {
+            self.give_void_result(draft);
+        }
         let (name, template) = match spelling.unwrap_or(Spelling::Generic) {
             Spelling::Own(operation) if self.fit(draft, action, operation).is_some() => {
                 return operation;
@@ -150,11 +154,20 @@ impl Reader<'_> {
                 && let Some(name) = self.barrier(draft) =>
             {
                 draft.operands.clear();
+                self.give_void_result(draft);
                 return Operation::Builtin { name: self.ir.symbol(name), template: None };
             }
             _ => (None, None),
         };
         Operation::Builtin { name: self.operation_name(index, action, name), template }
+    }
+
+    /// Each of Tint's built-in functions has a result, which uses up a number. Source names would
+    /// have no id to call it by.
+    fn give_void_result(&self, draft: &mut Draft) {
+        if self.names == Names::Tint {
+            draft.result = Some(TypeId::VOID);
+        }
     }
 
     /// Gives the draft the operands that one of the IR's own operations takes. None if it cannot.

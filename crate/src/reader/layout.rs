@@ -21,17 +21,21 @@ impl Layout {
     }
 
     /// Of a struct with members of these layouts, each at its declared offset if it has one.
-    pub fn of_struct(members: impl Iterator<Item = (Option<Self>, Option<u32>)>) -> Option<Self> {
-        let mut whole = Self { size: 0, align: 1 };
+    /// Also gives where each member is.
+    pub fn of_struct(
+        members: impl Iterator<Item = (Option<Self>, Option<u32>)>,
+    ) -> Option<(Self, Vec<u64>)> {
+        let (mut whole, mut offsets) = (Self { size: 0, align: 1 }, Vec::new());
         for (member, offset) in members {
             let member = member?;
             let offset = offset.map_or(round_up(whole.size, member.align), u64::from);
+            offsets.push(offset);
             whole = Self {
                 size: whole.size.max(offset.saturating_add(member.size)),
                 align: whole.align.max(member.align),
             };
         }
-        Some(Self { size: whole.stride(), ..whole })
+        Some((Self { size: whole.stride(), ..whole }, offsets))
     }
 }
 

@@ -164,7 +164,7 @@ impl Reader<'_> {
 
     fn fill_struct(&mut self, index: Index, id: Id, ty: TypeId) {
         let Type::Struct(declared) = self.ir[ty] else { return };
-        let members: Vec<_> = (0..)
+        let mut members: Vec<_> = (0..)
             .zip(self.continued_ids(index))
             .map(|(number, (index, position))| Member {
                 name: self.declared_name(Annotated::Member(id, number), || format!("m{number}")),
@@ -172,7 +172,7 @@ impl Reader<'_> {
                 attributes: self.attributes(Annotated::Member(id, number)),
             })
             .collect();
-        self.layouts[ty] = Layout::of_struct((0..).zip(&members).map(|(number, member)| {
+        let layout = Layout::of_struct((0..).zip(&members).map(|(number, member)| {
             (
                 self.layouts[member.ty],
                 self.annotations.number(Annotated::Member(id, number), Decoration::Offset),
@@ -182,7 +182,9 @@ impl Reader<'_> {
             self.fixed_structs.insert(declared);
         }
         let mut attributes = self.attributes(Annotated::Id(id));
-        if let Some(layout) = self.layouts[ty] {
+        if let Some((layout, offsets)) = layout {
+            self.layouts[ty] = Some(layout);
+            self.add_natural_offsets(&mut members, &offsets);
             let align = self.ir.number(layout.align);
             attributes.insert(0, self.attribute("align", vec![align]));
         }
@@ -191,6 +193,21 @@ impl Reader<'_> {
             if spelling.starts_with(|first: char| first.is_ascii_digit()) { "struct_" } else { "" };
         let name = self.declared_name(Annotated::Id(id), || format!("{prefix}{spelling}"));
         self.ir.structs[declared] = Struct { name, members, attributes };
+    }
+
+    /// Tint shows where the members are even if the module does not say. A kernel's struct is laid
+    /// out by OpenCL's rules, so there these offsets would mislead.
+    fn add_natural_offsets(&mut self, members: &mut [Member], offsets: &[u64]) {
+        let is_placed = |member: &Member| {
+            member.attributes.iter().any(|attribute| self.ir[attribute.name].starts_with("offset"))
+        };
+        if !self.program.structured || members.iter().any(is_placed) {
+            return;
+        }
+        for (member, &offset) in members.iter_mut().zip(offsets) {
+            let offset = self.ir.number(offset);
+            member.attributes.insert(0, self.attribute("offset", vec![offset]));
+        }
     }
 
     /// The name that the module gives. Failing that, source names have one that leads back to the

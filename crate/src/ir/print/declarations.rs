@@ -32,24 +32,27 @@ impl Printer<'_> {
     }
 
     fn structure(&mut self, id: StructId) -> Result<(), TooLong> {
-        let module = self.module;
+        let (module, namer) = (self.module, &mut self.speller.namer);
+        // Tint makes up the members' names before their struct's.
+        let mut names = Vec::new();
+        for member in &module[id].members {
+            names.push(
+                member.name.map_or_else(|| namer.anonymous(), |name| identifier(&module[name])),
+            );
+        }
         self.start_line(Line::Struct(id));
         self.out.text.push_str(self.speller.namer.structure(id));
         self.text(" = struct");
-        self.attributes(&module[id].attributes);
+        self.attributes(&module[id].attributes, ", ");
         self.text(" {");
         self.end_line()?;
         self.depth += 1;
-        for member in &module[id].members {
+        for (member, name) in module[id].members.iter().zip(&names) {
             self.start_line(Line::Struct(id));
-            let name = member
-                .name
-                .map_or_else(|| self.speller.namer.anonymous(), |name| identifier(&module[name]));
-            self.text(&name);
+            self.text(name);
             self.text(":");
             self.ty(member.ty);
-            self.text(if member.attributes.is_empty() { "" } else { " " });
-            self.attribute_list(&member.attributes, ", ");
+            self.attributes(&member.attributes, ", ");
             self.end_line()?;
         }
         self.close(Line::Struct(id))
@@ -79,7 +82,7 @@ impl Printer<'_> {
         }
         self.out.values[value] = self.value(value);
         self.text(" =");
-        self.attributes(&module.function(function).attributes);
+        self.attributes(&module.function(function).attributes, " ");
         self.text(" func(");
         self.list(module.function_parameters(function), ", ", |printer, &parameter| {
             printer.definition(parameter);

@@ -21,7 +21,7 @@ impl Printer<'_> {
             Kind::Control(control) => self.control(instruction, control),
             Kind::Terminator(terminator) => self.terminator(instruction, terminator),
         }
-        self.attributes(module.attributes(instruction));
+        self.attributes(module.attributes(instruction), " ");
         self.out.instructions[instruction] = self.since(start);
         match module.kind(instruction) {
             Kind::Operation(_) => {}

@@ -239,11 +239,11 @@ impl Printer<'_> {
         });
     }
 
-    /// Each attribute with a space before it.
-    fn attributes(&mut self, attributes: &[Attribute]) {
+    /// A space and the attributes, if there are any.
+    fn attributes(&mut self, attributes: &[Attribute], separator: &str) {
         if !attributes.is_empty() {
             self.text(" ");
-            self.attribute_list(attributes, " ");
+            self.attribute_list(attributes, separator);
         }
     }
 }
