@@ -61,6 +61,7 @@ pub(crate) fn read(
         early_uses: Vec::new(),
         refines_buffers: types::buffer_pointers_stay_put(spirv),
         selector_suffix: None,
+        searched_edges: 0,
     };
     reader.declare_structs();
     for &index in &program.globals {
@@ -96,4 +97,6 @@ struct Reader<'a> {
     refines_buffers: bool,
     /// The last number that a selector's name may not have, once one has been named.
     selector_suffix: Option<u64>,
+    /// How many edges the search for irreducible cycles has followed.
+    searched_edges: usize,
 }

@@ -110,6 +110,23 @@ fn ten_thousand_nested_loops_need_no_stack_and_stop_indenting() {
 }
 
 #[test]
+fn irreducible_cycles_stop_nesting_once_the_search_for_them_is_long() {
+    // A chain that runs both ways and is entered at both ends: each pair of ends hides another.
+    let cycles = |length| {
+        let chain = lines(length, |n| {
+            format!("%b{} = OpLabel\nOpBranchConditional %yes %b{n} %b{}", n + 1, n + 2)
+        });
+        let ends = format!("%b0 = OpLabel\nOpReturn\n%b{} = OpLabel", length + 1);
+        let reading =
+            kernel("", &format!("OpBranchConditional %yes %b1 %b{length}\n{chain}{ends}"), &[]);
+        assert!(reading.diagnostics.is_empty());
+        reading.ir.matches("switch %selector").count()
+    };
+    assert_eq!(cycles(2000), 1000);
+    assert!((600..700).contains(&cycles(20_000)));
+}
+
+#[test]
 fn values_times_exits_is_refused_past_two_million() {
     let exits = lines(1500, |n| format!("OpBranchConditional %yes %after %g{n}\n%g{n} = OpLabel"));
     let looped = |before: String, inside: String, after: String| {

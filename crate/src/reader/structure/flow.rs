@@ -24,7 +24,12 @@ pub(super) struct Flow<'a> {
 }
 
 impl<'a> Flow<'a> {
-    pub fn new(module: &Module, function: &'a Function, structured: bool) -> Self {
+    pub fn new(
+        module: &Module,
+        function: &'a Function,
+        structured: bool,
+        searched: &mut usize,
+    ) -> Self {
         let mut edges = Vec::new();
         for (block, data) in &function.blocks {
             let is_switch = data.terminator.is_some_and(|end| module[end].op == Some(Op::Switch));
@@ -51,14 +56,18 @@ impl<'a> Flow<'a> {
             dominators,
         };
         if !structured {
-            flow.give_irreducible_cycles_a_header(edges);
+            flow.give_irreducible_cycles_a_header(edges, searched);
         }
         flow
     }
 
     /// Every edge to an entry of such a cycle goes to its header instead, which switches to the entry.
-    fn give_irreducible_cycles_a_header(&mut self, mut edges: Vec<(Node, BlockId)>) {
-        self.cycles = irreducible::entries(&self.destinations, &self.dominators);
+    fn give_irreducible_cycles_a_header(
+        &mut self,
+        mut edges: Vec<(Node, BlockId)>,
+        searched: &mut usize,
+    ) {
+        self.cycles = irreducible::entries(&self.destinations, &self.dominators, searched);
         if self.cycles.is_empty() {
             return;
         }

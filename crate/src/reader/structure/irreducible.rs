@@ -8,8 +8,17 @@ use cranelift_entity::SecondaryMap;
 use super::children::Children;
 use crate::cfg::{BlockId, Digraph, Dominators};
 
-/// The entries of each irreducible cycle, in reverse postorder.
-pub(super) fn entries(graph: &Digraph, dominators: &Dominators) -> Vec<Vec<BlockId>> {
+/// Each level of nesting is searched afresh, which is quadratic. So once a module's searches have
+/// followed this many edges, a block that an edge of its cycle leads back to is an entry too. That
+/// leaves no cycle inside.
+const MOST_EDGES: usize = 50_000_000;
+
+/// The entries of each irreducible cycle, in reverse postorder. Adds the edges that it follows to `searched`.
+pub(super) fn entries(
+    graph: &Digraph,
+    dominators: &Dominators,
+    searched: &mut usize,
+) -> Vec<Vec<BlockId>> {
     let edges = || {
         let all = dominators
             .order()
@@ -31,10 +40,17 @@ pub(super) fn entries(graph: &Digraph, dominators: &Dominators) -> Vec<Vec<Block
     let (mut found, mut pending) = (Vec::new(), vec![dominators.order().to_vec()]);
     while let Some(blocks) = pending.pop() {
         for cycle in components.cycles_among(&blocks) {
-            let is_outside = |&from: &BlockId| components.marks[from] != components.marks[cycle[0]];
+            let edges = cycle
+                .iter()
+                .map(|&block| siblings.targets(block).len() + predecessors.targets(block).len());
+            *searched = edges.fold(*searched, usize::saturating_add);
+            let enters = |from, to| {
+                components.marks[from] != components.marks[to]
+                    || *searched > MOST_EDGES && dominators.position(from) > dominators.position(to)
+            };
             let (entries, rest) = cycle
                 .iter()
-                .partition(|&&block| predecessors.targets(block).iter().any(is_outside));
+                .partition(|&&to| predecessors.targets(to).iter().any(|&from| enters(from, to)));
             found.push(entries);
             pending.push(rest);
         }

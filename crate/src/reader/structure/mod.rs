@@ -33,7 +33,8 @@ pub(super) fn build(
     body: BlockId,
     findings: &mut Findings,
 ) -> Done {
-    let flow = &Flow::new(reader.spirv, function, reader.program.structured);
+    let flow =
+        &Flow::new(reader.spirv, function, reader.program.structured, &mut reader.searched_edges);
     let mut tree = Tree {
         phis: &Phis::new(reader, flow),
         joins: &Joins::new(flow),

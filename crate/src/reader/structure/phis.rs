@@ -14,8 +14,9 @@ use crate::spirv::{Id, Index, Op};
 const SELECTOR: &str = "%selector";
 
 pub(super) struct Phis {
-    phis: Vec<Index>,
-    /// Where each block's phis start in `phis`, and then where the last one's end.
+    /// Each with its block. The header of an irreducible cycle has all its entries' again.
+    phis: Vec<(Index, BlockId)>,
+    /// Where each node's phis start in `phis`, and then where the last one's end.
     starts: Vec<u32>,
     /// Where among a phi's arguments its input from a parent is.
     inputs: FxHashMap<(Index, Id), u32>,
@@ -27,11 +28,15 @@ impl Phis {
     pub fn new(reader: &mut Reader, flow: &Flow) -> Self {
         let (module, blocks) = (reader.spirv, &flow.function.blocks);
         let (mut phis, mut starts, mut inputs) = (Vec::new(), vec![0], FxHashMap::default());
-        for block in blocks.values() {
-            phis.extend(block.instructions().filter(|&index| module[index].op == Some(Op::Phi)));
+        for node in (0..flow.node_count() as u32).map(Node::from_u32) {
+            for &block in flow.blocks(&node) {
+                let own =
+                    blocks[block].instructions().filter(|&index| module[index].op == Some(Op::Phi));
+                phis.extend(own.map(|phi| (phi, block)));
+            }
             starts.push(phis.len() as u32);
         }
-        for &phi in &phis {
+        for &(phi, _) in &phis {
             for (position, pair) in (0..).step_by(2).zip(module.arguments(phi).chunks_exact(2)) {
                 inputs.extend(pair[1].id().map(|parent| ((phi, parent), position)));
             }
@@ -46,9 +51,9 @@ impl Phis {
         Self { phis, starts, inputs, first_selector }
     }
 
-    fn of(&self, block: BlockId) -> &[Index] {
-        let block = block.as_u32() as usize;
-        &self.phis[self.starts[block] as usize..self.starts[block + 1] as usize]
+    fn of(&self, node: Node) -> &[(Index, BlockId)] {
+        let node = node.as_u32() as usize;
+        &self.phis[self.starts[node] as usize..self.starts[node + 1] as usize]
     }
 }
 
@@ -83,7 +88,7 @@ impl Tree<'_, '_> {
                 reader.provenance.selectors[selector].value = value.into();
             }
         }
-        for &phi in self.flow.blocks(&node).iter().flat_map(|&block| self.phis.of(block)) {
+        for &(phi, _) in self.phis.of(node) {
             let ty = reader.result_type(phi);
             let value = reader.ir.add_receiver(target, ty);
             let beside = reader.spirv[phi].result.map(|id| Stands::Beside(Subject::Id(id)));
@@ -94,9 +99,7 @@ impl Tree<'_, '_> {
     /// Makes a node's phis mean its receivers. With one edge, they are other names for their inputs.
     pub(super) fn bind_phis(&mut self, node: Node, arrival: Arrival) {
         let first = usize::from(self.flow.cycle(node).is_some());
-        for (position, &phi) in
-            (first..).zip(self.flow.blocks(&node).iter().flat_map(|&block| self.phis.of(block)))
-        {
+        for (position, &(phi, _)) in (first..).zip(self.phis.of(node)) {
             let value = match arrival {
                 Arrival::Receivers(target) => self.reader.ir.receivers(target)[position],
                 // The cycle's header has bound them.
@@ -116,13 +119,11 @@ impl Tree<'_, '_> {
             let number = self.reader.ir.u32(self.flow.entry_number(branch.destination));
             self.reader.ir.add_argument(edge, number);
         }
-        for &block in self.flow.blocks(&node) {
-            for &phi in self.phis.of(block) {
-                let (value, mention) =
-                    self.phi_input(phi, (block == branch.destination).then_some(branch.from));
-                let argument = self.reader.ir.add_argument(edge, value);
-                self.reader.provenance.operands[argument] = mention;
-            }
+        for &(phi, block) in self.phis.of(node) {
+            let (value, mention) =
+                self.phi_input(phi, (block == branch.destination).then_some(branch.from));
+            let argument = self.reader.ir.add_argument(edge, value);
+            self.reader.provenance.operands[argument] = mention;
         }
         self.check_argument_limit(branch.from)
     }
