@@ -1,30 +1,19 @@
 //! Holds the stage to the modules in `tests/valid` and `tests/invalid`, to the recorded verdicts of
 //! `spirv-val`, and the documentation to the codes.
 
+#[path = "../../tests/it/folders.rs"]
+mod folders;
+
 use std::fmt::Write;
 use std::fs;
-use std::path::{Path, PathBuf};
 
 use expect_test::expect_file;
 
+use self::folders::{modules, top};
 use super::Program;
 use crate::diagnostic::Findings;
 use crate::text::Lines;
 use crate::{Diagnostic, Input, Severity, limits, reader, spirv};
-
-fn top() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
-}
-
-fn modules(folder: &str) -> Vec<(PathBuf, String)> {
-    let paths = fs::read_dir(top().join(folder)).unwrap().map(|entry| entry.unwrap().path());
-    let modules: Vec<_> = paths
-        .filter(|path| path.extension().is_some_and(|extension| extension == "spvasm"))
-        .map(|path| (path.clone(), fs::read_to_string(path).unwrap()))
-        .collect();
-    assert!(!modules.is_empty());
-    modules
-}
 
 fn check(text: &str) -> (Program, Vec<Diagnostic>) {
     let mut findings = Findings::default();
@@ -58,7 +47,7 @@ fn show(program: &Program, errors: &[Diagnostic]) -> String {
 
 #[test]
 fn invalid_modules_are_refused_at_their_marked_lines() {
-    for (path, text) in modules("tests/invalid") {
+    for (path, text) in modules("invalid") {
         let (program, errors) = check(&text);
         assert!(!errors.is_empty(), "{path:?} is accepted");
         for error in &errors {
@@ -71,7 +60,7 @@ fn invalid_modules_are_refused_at_their_marked_lines() {
 
 #[test]
 fn valid_modules_are_accepted() {
-    for (path, text) in modules("tests/valid") {
+    for (path, text) in modules("valid") {
         let (program, errors) = check(&text);
         assert_eq!(errors, [], "{path:?}");
         assert!(is_sound(&program) && program.faulty.is_empty(), "{path:?}");
@@ -159,8 +148,7 @@ fn the_documentation_lists_exactly_the_codes() {
 
 #[test]
 fn every_rule_has_a_module_that_breaks_it() {
-    let errors: Vec<_> =
-        modules("tests/invalid").iter().flat_map(|(_, text)| check(text).1).collect();
+    let errors: Vec<_> = modules("invalid").iter().flat_map(|(_, text)| check(text).1).collect();
     for code in super::codes::ALL_CODES {
         assert!(errors.iter().any(|error| error.code == code.0), "{code:?}");
     }

@@ -5,28 +5,13 @@
 
 use std::fmt::Write;
 use std::fs;
-use std::path::{Path, PathBuf};
 
 use expect_test::expect_file;
 use spirv_throughline::analysis::{Analysis, Pane, Position, Role, Route};
 use spirv_throughline::{Input, Names, Pass, Range, read};
 
+use crate::folders::{modules, top};
 use crate::{complete, options};
-
-fn top() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
-}
-
-fn modules(folder: &str) -> Vec<(PathBuf, String)> {
-    let paths =
-        fs::read_dir(top().join("tests").join(folder)).unwrap().map(|entry| entry.unwrap().path());
-    let paths =
-        paths.filter(|path| path.extension().is_some_and(|extension| extension == "spvasm"));
-    let modules: Vec<_> =
-        paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect();
-    assert!(!modules.is_empty(), "{folder} has no modules");
-    modules
-}
 
 fn show(text: &str) -> String {
     let settings = |key: &'static str| text.lines().filter_map(move |line| line.strip_prefix(key));

@@ -3,6 +3,7 @@
 mod builder;
 mod complete;
 mod files;
+mod folders;
 mod interpreter;
 mod limits;
 mod programs;
