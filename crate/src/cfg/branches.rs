@@ -65,7 +65,10 @@ impl<'a, 'b> Resolver<'a, 'b> {
         let (from, to) = (self.label(self.block), self.label(BlockId::ENTRY));
         let span = self.checker.mark(terminator, position);
         self.doubts.sources.insert(self.block);
-        if self.doubts.edges.insert((self.block, BlockId::ENTRY)) {
+        // One new first block mends all such branches, and no other edge is in doubt yet.
+        let is_first = self.doubts.edges.is_empty();
+        self.doubts.edges.insert((self.block, BlockId::ENTRY));
+        if is_first {
             let message = format!(
                 "{from} branches to {to}, but nothing may branch to a function's first block"
             );
@@ -108,18 +111,19 @@ impl<'a, 'b> Resolver<'a, 'b> {
 
     /// What the block's merge instruction declares. `headers` has each merge block's header.
     fn merge(&mut self, headers: &mut FxHashMap<BlockId, BlockId>) -> Option<Merge> {
-        let (mut last, mut count) = (None, 0);
+        let (mut last, mut count, mut is_placed) = (None, 0, true);
         for index in self.block().instructions() {
             if is_merge(self.checker.module[index].op) {
-                self.check_place(index);
+                is_placed = is_placed && self.check_place(index);
                 (last, count) = (Some(index), count + 1);
             } else if self.may_be_merge(index) {
                 self.doubts.headers.insert(self.block);
             }
         }
-        // Of several, nothing says which is meant.
+        // Of several, nothing says which is meant. One that is out of place may be another block's.
         let merge = self.declaration(last?);
-        let merge = merge.filter(|&merge| count == 1 && self.is_distinct(merge, headers));
+        let merge =
+            merge.filter(|&merge| count == 1 && (!is_placed || self.is_distinct(merge, headers)));
         if merge.is_none() {
             self.doubts.headers.insert(self.block);
         }
@@ -137,9 +141,10 @@ impl<'a, 'b> Resolver<'a, 'b> {
         instruction.damaged && (is_merge(Op::from_u32(instruction.opcode.into())) || names_label())
     }
 
-    fn check_place(&mut self, merge: Index) {
+    /// Tells whether a merge instruction stands just before a branch that suits it.
+    fn check_place(&mut self, merge: Index) -> bool {
         let module = self.checker.module;
-        let Some(terminator) = self.block().terminator else { return };
+        let Some(terminator) = self.block().terminator else { return false };
         let (other, suitable) = match module[merge].op {
             Some(Op::LoopMerge) => (Op::Branch, "OpBranch or OpBranchConditional"),
             _ => (Op::Switch, "OpBranchConditional or OpSwitch"),
@@ -147,7 +152,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
         let next = Index::new(merge.index() + 1);
         let suits = module[next].op.is_some_and(|op| op == other || op == Op::BranchConditional);
         if next == terminator && suits {
-            return;
+            return true;
         }
         self.doubts.headers.insert(self.block);
         if !module[next].damaged {
@@ -159,6 +164,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
             let finding = Finding::error(codes::MISPLACED_MERGE, module[merge].span, message);
             self.checker.report(finding.related(module[next].span, "this follows it"));
         }
+        false
     }
 
     fn declaration(&mut self, instruction: Index) -> Option<Merge> {

@@ -8,11 +8,10 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
 use super::constructs::{Construct, Shape};
+use super::digraph::Edge;
 use super::structure::Structure;
 use super::{BlockId, codes};
 use crate::diagnostic::Code;
-
-type Edge = (BlockId, BlockId);
 
 pub(super) fn check(structure: &mut Structure) {
     let tree = structure.tree;
@@ -149,7 +148,8 @@ impl Cases<'_, '_, '_, '_> {
                 let rest = format!(
                     ", so the case {case} falls through to {wanted}, but the OpSwitch does not list it just before {wanted}"
                 );
-                self.report(switch, codes::BAD_FALLTHROUGH, edge, &rest);
+                // One case out of place also parts the two that it stands between.
+                return self.report(switch, codes::BAD_FALLTHROUGH, edge, &rest);
             }
         }
     }

@@ -11,6 +11,9 @@ impl BlockId {
     pub const ENTRY: Self = Self(0);
 }
 
+/// From one block to another.
+pub(super) type Edge = (BlockId, BlockId);
+
 /// For each block, a list of blocks.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Digraph {

@@ -43,13 +43,6 @@ impl<'c> Structure<'_, '_, 'c> {
         }
     }
 
-    /// Whether a branch of `from` breaks a rule, which would explain what else is odd about it.
-    pub fn has_bad_edge(&self, from: BlockId) -> bool {
-        let targets = self.checker.function.successors.targets(from);
-        self.checker.doubts.sources.contains(&from)
-            || targets.iter().any(|&to| self.judge(from, to).is_some())
-    }
-
     fn judge(&self, from: BlockId, to: BlockId) -> Option<(Fault, &'c Construct)> {
         let tree = self.tree;
         if self.astray.contains(to) || self.checker.doubts.edges.contains(&(from, to)) {
@@ -114,7 +107,11 @@ impl<'c> Structure<'_, '_, 'c> {
         }
         let leaver = matches!(fault, Fault::Enters).then(|| self.leaver(construct, to)).flatten();
         let (from, fault) = leaver.map_or((from, fault), |leaver| (leaver, Fault::Leaves));
-        if !self.checker.doubts.edges.contains(&(from, to)) {
+        let doubts = &mut self.checker.doubts;
+        if matches!(fault, Fault::Enters) && doubts.headers.contains(&construct.header) {
+            // Where a header is at fault, it is a guess which blocks are in its construct.
+            doubts.edges.insert((from, to));
+        } else if !doubts.edges.contains(&(from, to)) {
             let (code, rest) = self.explain(fault, construct, to);
             let finding = self.checker.bad_edge(code, (from, to), &rest);
             self.report_in(construct, finding);

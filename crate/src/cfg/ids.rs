@@ -21,13 +21,16 @@ struct Use {
     wanted: Option<Kind>,
 }
 
-pub(super) fn check(checker: &mut Checker) {
+/// `is_unfinished` says that the input ends inside a function.
+pub(super) fn check(checker: &mut Checker, is_unfinished: bool) {
     let module = checker.module;
     let mut ids = Ids {
         checker,
         forward_pointers: FxHashSet::default(),
         unread: None,
         undefined: Vec::new(),
+        last_of_wrong_kind: None,
+        is_unfinished,
     };
     for (index, instruction) in &module.instructions {
         if let Some(op) =
@@ -47,6 +50,9 @@ struct Ids<'a, 'b> {
     /// What [`unread_results`] gives, once an id lacks a definition.
     unread: Option<FxHashSet<(u32, bool)>>,
     undefined: Vec<Use>,
+    /// The last instruction that was reported for an operand of the wrong kind.
+    last_of_wrong_kind: Option<Index>,
+    is_unfinished: bool,
 }
 
 impl Ids<'_, '_> {
@@ -78,7 +84,10 @@ impl Ids<'_, '_> {
     /// Tells whether the use is in order.
     fn check_use(&mut self, found: Use, may_refer_forwards: impl Fn(&Self) -> bool) -> bool {
         let Some(definition) = self.checker.module.definition(found.id) else {
-            return self.check_undefined(found);
+            let is_cut_off = self.is_unfinished
+                && (matches!(found.wanted, Some(Kind::Label | Kind::Function))
+                    || may_refer_forwards(self));
+            return !is_cut_off && self.check_undefined(found);
         };
         match (self.checker.kinds[found.id], found.wanted) {
             (Kind::Spoiled, _) => return false,
@@ -121,7 +130,10 @@ impl Ids<'_, '_> {
     }
 
     fn report_wrong_kind(&mut self, found: Use, kind: Kind, wanted: Kind) {
-        if self.checker.first_misuse(found.id, found.user) {
+        // Operands that are swapped or shifted are one fault.
+        if self.checker.first_misuse(found.id, found.user)
+            && self.last_of_wrong_kind.replace(found.user) != Some(found.user)
+        {
             let message = format!(
                 "{} is {}, but {} needs {} here",
                 self.checker.name(found.id),

@@ -44,6 +44,8 @@ pub(super) struct Layout {
     pub globals: Vec<Index>,
     pub functions: Vec<Function>,
     pub homes: SecondaryMap<Index, Home>,
+    /// Whether the input ends inside a function, so that what was to follow may be lost.
+    pub is_unfinished: bool,
 }
 
 pub(super) fn sort(module: &Module, findings: &mut Findings) -> Layout {
@@ -60,7 +62,10 @@ pub(super) fn sort(module: &Module, findings: &mut Findings) -> Layout {
             sorter.stray(|| "stands outside every function".into());
         }
     }
-    Layout { globals, functions, homes: sorter.homes }
+    let is_unfinished = functions.last().is_some_and(|function| {
+        !matches!(sorter.op(function.last), Some(Op::FunctionEnd | Op::GraphEndARM))
+    });
+    Layout { globals, functions, homes: sorter.homes, is_unfinished }
 }
 
 pub(super) fn is_merge(op: Option<Op>) -> bool {
@@ -268,17 +273,24 @@ impl Sorter<'_> {
         if block.terminator.is_none() {
             self.end_without_terminator(&mut block);
         }
+        // A label that is written too early takes the terminator of the block before, and leaves
+        // its own instructions outside.
+        let lacks_end = |(_, before): (BlockId, &Block)| before.terminator.is_none();
+        if block.body.start == block.body.end && function.blocks.last().is_some_and(lacks_end) {
+            self.last_stray = block.terminator;
+        }
         function.sound &= !self.module[label].damaged;
         function.blocks.push(block);
     }
 
-    /// An opcode that we do not know is the terminator of a block that it ends.
+    /// An opcode that we do not know is the terminator of a block that it ends. Where the input ends,
+    /// the function's missing end is the one fault.
     fn end_without_terminator(&mut self, block: &mut Block) {
         let module = self.module;
         let last = block.instructions().filter(|&index| !is_line(module[index].op)).last();
         if let Some(last) = last.filter(|&last| !module[last].is_understood()) {
             (block.body.end, block.terminator) = (last, Some(last));
-        } else if !self.is_cut_short() && !module[block.label].damaged {
+        } else if self.peek().is_some() && !module[block.label].damaged {
             let message = format!(
                 "{} ends without a terminator, such as OpBranch or OpReturn",
                 block.name(module)

@@ -65,9 +65,13 @@ impl Structure<'_, '_, '_> {
                 None if target == header => {
                     ", but a loop that is its own continue target must be a single block".into()
                 }
-                None => format!(
-                    ", but it can be reached without passing the loop's continue target {name}"
-                ),
+                None => {
+                    let path = self.checker.path(&tree.graph, from, target);
+                    format!(
+                        ", but it can be reached without passing the loop's continue target {name}{}",
+                        self.checker.show_path(&path)
+                    )
+                }
             };
             let finding = self.checker.bad_edge(codes::MISPLACED_BACK_EDGE, (from, header), &rest);
             self.report_in(construct, finding);

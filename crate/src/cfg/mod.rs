@@ -40,9 +40,10 @@ use checker::{Checker, Doubts, FunctionChecker};
 
 /// Sorts `module` into functions and blocks, and reports what breaks a rule of control flow or ids.
 pub(crate) fn check(module: &Module, findings: &mut Findings) -> Program {
-    let layout::Layout { globals, mut functions, homes } = layout::sort(module, findings);
+    let layout::Layout { globals, mut functions, homes, is_unfinished } =
+        layout::sort(module, findings);
     let mut checker = Checker::new(module, Capabilities::of(module, &globals), homes, findings);
-    ids::check(&mut checker);
+    ids::check(&mut checker, is_unfinished);
     for function in &mut functions {
         let doubts = branches::resolve(&mut checker, function);
         function.sound &= check_function(&mut checker, function, doubts);

@@ -30,7 +30,9 @@ pub(super) fn check(checker: &mut FunctionChecker) {
         let misplaced = in_block().find(|&phi| {
             block == BlockId::ENTRY || intruder.is_some_and(|intruder| intruder < phi)
         });
-        if let Some(phi) = misplaced {
+        // A first block that is branched to has been reported, and its phis are for those branches.
+        let is_target = || phis.checker.doubts.edges.iter().any(|&(_, to)| to == BlockId::ENTRY);
+        if let Some(phi) = misplaced.filter(|_| block != BlockId::ENTRY || !is_target()) {
             phis.report_misplaced(phi, block, intruder);
         }
         // Instructions outside the blocks may hold any branch.
@@ -89,6 +91,10 @@ impl Phis<'_, '_, '_> {
             )),
         };
         self.checker.report(finding);
+        // A use between the phi's place and the phi is the same fault.
+        if let Some(id) = module[phi].result {
+            self.checker.shared.first_misuse(id, phi);
+        }
     }
 
     fn check_parents(&mut self, phi: Index, block: BlockId) {

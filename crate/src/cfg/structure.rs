@@ -19,8 +19,6 @@ pub(super) struct Structure<'a, 'b, 'c> {
     pub astray: EntitySet<BlockId>,
     /// The block with each loop's back edge.
     pub latches: EntitySet<BlockId>,
-    /// The blocks that the headers and forks so far lead to. A further branch there is no new fork.
-    pub announced: EntitySet<BlockId>,
     /// Edges that close a cycle and lead to no dominator.
     pub irreducible: Vec<(BlockId, BlockId)>,
     pub loops_without_back_edge: Vec<BlockId>,
@@ -40,7 +38,6 @@ pub(super) fn check(checker: &mut FunctionChecker) {
         tree: &tree,
         astray: EntitySet::new(),
         latches: EntitySet::new(),
-        announced: EntitySet::new(),
         irreducible: Vec::new(),
         loops_without_back_edge: Vec::new(),
     };
@@ -60,10 +57,11 @@ pub(super) fn check(checker: &mut FunctionChecker) {
         if !under_faulty_header.contains(block) {
             structure.check_back_edges(block);
         }
-        structure.check_fork(block);
+        structure.check_switch(block);
         structure.check_exits(block);
     }
     cases::check(&mut structure);
+    structure.check_forks();
     structure.report_missing_back_edges();
     structure.report_irreducible_cycles();
     dead::check(&mut structure);
