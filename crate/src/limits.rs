@@ -13,6 +13,11 @@ pub(crate) const PRINTED_BYTES: usize = 256 << 20;
 /// Diagnostics of one severity.
 pub(crate) const DIAGNOSTICS: usize = 200;
 
+/// What is said past [`ARGUMENTS`], to a reader of diagnostics and to a caller of the IR alike.
+pub(crate) fn too_many_arguments() -> String {
+    format!("the IR would need more than {ARGUMENTS} terminator arguments, which is the limit")
+}
+
 crate::diagnostic::codes! {
     INPUT_TOO_LARGE = "input-too-large",
     BOUND_TOO_LARGE = "bound-too-large",

@@ -72,12 +72,12 @@ pub(crate) fn build(
             Some(built)
         }
         Err(index) => {
-            let message = format!(
-                "the IR would need more than {} terminator arguments, which is the limit",
-                limits::ARGUMENTS
-            );
             let span = index.map_or(Span::default(), |index| module[index].span);
-            findings.add(Finding::error(limits::TOO_MANY_ARGUMENTS, span, message));
+            findings.add(Finding::error(
+                limits::TOO_MANY_ARGUMENTS,
+                span,
+                limits::too_many_arguments(),
+            ));
             None
         }
     }

@@ -55,7 +55,9 @@ impl Analysis {
     }
 
     fn route_of(&self, selected: Selected) -> Option<Route> {
-        let mut route = route::route(self.joined()?, self.names, self.variables(), selected)?;
+        let joined = self.joined()?;
+        let survey = self.survey(joined.built);
+        let mut route = route::route(joined, self.names, survey, self.variables(), selected)?;
         let (module, sources) = (&self.checked.module, self.sources());
         let index = match selected {
             Selected::Subject(Subject::Id(id)) => {

@@ -32,6 +32,7 @@ pub struct Analysis {
     /// None if the module gives no IR.
     structured: Option<(Built, Shown)>,
     sources: OnceCell<Sources>,
+    scopes: OnceCell<Scopes>,
     /// The variables that `promote-vars` would take, where it has not run.
     promotable: OnceCell<Vec<Variable>>,
 }
@@ -55,6 +56,7 @@ impl Analysis {
             checked,
             structured,
             sources: OnceCell::new(),
+            scopes: OnceCell::new(),
             promotable: OnceCell::new(),
         }
     }
@@ -139,11 +141,15 @@ impl Analysis {
     fn variables(&self) -> &[Variable] {
         match &self.structured {
             Some((built, _)) if built.report.promotion.has_run => &built.report.promotion.variables,
-            Some((Built { ir, carried, .. }, _)) => self
-                .promotable
-                .get_or_init(|| Survey::new(ir, &Scopes::new(ir), carried).promotable().collect()),
+            Some((built, _)) => {
+                self.promotable.get_or_init(|| self.survey(built).promotable().collect())
+            }
             None => &[],
         }
+    }
+
+    fn survey<'a>(&'a self, Built { ir, carried, .. }: &'a Built) -> Survey<'a> {
+        Survey::new(ir, self.scopes.get_or_init(|| Scopes::new(ir)), carried)
     }
 
     fn joined(&self) -> Option<Joined<'_>> {

@@ -23,11 +23,7 @@ pub struct TooManyArguments {
 
 impl fmt::Display for TooManyArguments {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "the IR would need more than {} terminator arguments, which is the limit",
-            limits::ARGUMENTS
-        )
+        f.write_str(&limits::too_many_arguments())
     }
 }
 

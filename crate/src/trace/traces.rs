@@ -15,8 +15,7 @@ use crate::{Hop, Trace, order};
 
 struct Tracer<'a> {
     joined: Joined<'a>,
-    /// Each with the receiver of its last hop.
-    traces: Vec<(Trace, Option<ValueId>)>,
+    drafts: Vec<Draft>,
     positions: FxHashMap<Subject, usize>,
     /// The trace that gets the uses of an id that the IR has no value of its own for: a phi with
     /// one edge, or a promoted variable's pointers and loads.
@@ -25,12 +24,18 @@ struct Tracer<'a> {
     holders: Vec<ValueId>,
 }
 
+struct Draft {
+    trace: Trace,
+    /// The receiver of the trace's last hop.
+    last: Option<ValueId>,
+}
+
 impl Joined<'_> {
     /// In the order of their definitions in the assembly.
     pub fn traces(&self) -> Vec<Trace> {
         let mut tracer = Tracer {
             joined: *self,
-            traces: Vec::new(),
+            drafts: Vec::new(),
             positions: FxHashMap::default(),
             aliases: SecondaryMap::new(),
             holders: Vec::new(),
@@ -39,31 +44,23 @@ impl Joined<'_> {
         self.built.report.promotion.variables.iter().for_each(|variable| tracer.variable(variable));
         tracer.hops();
         tracer.uses();
-        let mut traces: Vec<_> = tracer.traces.into_iter().map(|(trace, _)| trace).collect();
+        let mut traces: Vec<_> = tracer.drafts.into_iter().map(|draft| draft.trace).collect();
         order::sort_by_key(&mut traces, &|trace| trace.definition.assembly.line.into());
         traces
     }
 }
 
 impl Tracer<'_> {
-    fn trace(&mut self, subject: Subject) -> &mut (Trace, Option<ValueId>) {
+    fn draft(&mut self, subject: Subject) -> &mut Draft {
         let position = *self.positions.entry(subject).or_insert_with(|| {
             let (id, definition) =
                 (self.joined.name(subject).into(), self.joined.definition(subject));
-            self.traces.push((
-                Trace {
-                    id,
-                    definition,
-                    hops: Vec::new(),
-                    uses: Vec::new(),
-                    stores: None,
-                    loads: None,
-                },
-                None,
-            ));
-            self.traces.len() - 1
+            let (hops, uses) = (Vec::new(), Vec::new());
+            let trace = Trace { id, definition, hops, uses, stores: None, loads: None };
+            self.drafts.push(Draft { trace, last: None });
+            self.drafts.len() - 1
         });
-        &mut self.traces[position]
+        &mut self.drafts[position]
     }
 
     fn phis(&mut self) {
@@ -76,7 +73,7 @@ impl Tracer<'_> {
             if let (Some(Op::Phi), Some(id)) =
                 (checked.module[index].op, checked.module[index].result)
             {
-                let is_alias = self.trace(Subject::Id(id)).0.definition.ir.is_none();
+                let is_alias = self.draft(Subject::Id(id)).trace.definition.ir.is_none();
                 self.aliases[id] = is_alias.then_some(Subject::Id(id));
             }
         }
@@ -88,7 +85,7 @@ impl Tracer<'_> {
         let places = |touches: &[Touch]| {
             Some(touches.iter().map(|touch| joined.instruction(touch.instruction)).collect())
         };
-        let (trace, _) = self.trace(subject);
+        let trace = &mut self.draft(subject).trace;
         (trace.stores, trace.loads) = (places(&variable.stores), places(&variable.loads));
         let loads =
             variable.loads.iter().filter(|load| load.replacement.is_some()).map(|load| load.value);
@@ -130,8 +127,10 @@ impl Tracer<'_> {
         let built = self.joined.built;
         let Some(own) = built.subject(receiver) else { return };
         self.holders.push(receiver);
-        let is_variable =
-            self.positions.get(&own).is_some_and(|&trace| self.traces[trace].0.stores.is_some());
+        let is_variable = self
+            .positions
+            .get(&own)
+            .is_some_and(|&position| self.drafts[position].trace.stores.is_some());
         if built.carried[receiver].is_some() {
             // A control with no exit has a result all the same.
             self.hop(own, target, receiver);
@@ -149,7 +148,7 @@ impl Tracer<'_> {
 
     fn hop(&mut self, subject: Subject, target: Target, receiver: ValueId) -> &mut Hop {
         let joined = self.joined;
-        let (trace, last) = self.trace(subject);
+        let Draft { trace, last } = self.draft(subject);
         if last.replace(receiver) != Some(receiver) {
             let into = joined.built.merged_subject(receiver);
             let arrives = joined.place(
@@ -185,7 +184,7 @@ impl Tracer<'_> {
         let alias = joined.mentioned(operand).and_then(|id| self.aliases[id]);
         let subject = alias.or_else(|| joined.built.subject(joined.built.ir.value(operand)));
         if let Some(&position) = subject.and_then(|subject| self.positions.get(&subject)) {
-            self.traces[position].0.uses.push(joined.operand(operand));
+            self.drafts[position].trace.uses.push(joined.operand(operand));
         }
     }
 }

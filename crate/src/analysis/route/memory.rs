@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 
 use super::{Router, count};
 use crate::analysis::{Role, Step};
-use crate::ir::{Access, InstructionId, Kind, OperandId, Operation, Scopes, Source, Type, ValueId};
-use crate::passes::promote::{Reason, Stay, Survey};
+use crate::ir::{Access, InstructionId, Kind, OperandId, Operation, Source, Type, ValueId};
+use crate::passes::promote::{Reason, Stay};
 use crate::reader::Subject;
 
 impl Router<'_> {
@@ -107,11 +107,7 @@ impl Router<'_> {
 
     /// Why a function or private variable stays in memory. None for any other pointer.
     fn why_it_stays(&self, pointer: ValueId) -> Option<String> {
-        let (declaration, name, scopes) =
-            (self.declaration(pointer)?, self.spoken(pointer), Scopes::new(self.ir));
-        let Stay { reason, at } = Survey::new(self.ir, &scopes, &self.joined.built.carried)
-            .variable(declaration)
-            .err()?;
+        let Stay { reason, at } = self.survey.variable(self.declaration(pointer)?).err()?;
         let (line, what) = (self.joined.instruction(at).assembly.line, self.describe(at));
         let why = match reason {
             Reason::OtherSpace => return None,
@@ -134,7 +130,7 @@ impl Router<'_> {
             }
             Reason::Unseen => "it is private, and code that is not shown here may touch it".into(),
         };
-        Some(format!("{name} stays in memory: {why}."))
+        Some(format!("{} stays in memory: {why}.", self.spoken(pointer)))
     }
 
     /// The variables and other first pointers that `pointer` may have been made from.

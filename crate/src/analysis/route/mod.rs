@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 use super::{Arrow, Role, Route, Step};
 use crate::ir::print::{spell_type, spell_value};
 use crate::ir::{BlockRole, InstructionId, Kind, Module, OperandId, Target, Terminator, ValueId};
-use crate::passes::promote::Variable;
+use crate::passes::promote::{Survey, Variable};
 use crate::reader::{Added, Subject};
 use crate::spirv::{Index, Op, grammar};
 use crate::text::Span;
@@ -34,6 +34,7 @@ pub(super) enum Selected {
 pub(super) fn route(
     joined: Joined,
     names: Names,
+    survey: Survey,
     variables: &[Variable],
     selected: Selected,
 ) -> Option<Route> {
@@ -59,6 +60,7 @@ pub(super) fn route(
         joined,
         ir: &joined.built.ir,
         naming,
+        survey,
         variables,
         route: route(id),
         drawn: FxHashSet::default(),
@@ -74,6 +76,7 @@ struct Router<'a> {
     joined: Joined<'a>,
     ir: &'a Module,
     naming: Naming<'a>,
+    survey: Survey<'a>,
     /// Those whose address does not escape.
     variables: &'a [Variable],
     route: Route,
