@@ -113,7 +113,7 @@ pub(crate) fn show(
     findings: &mut Findings,
     done: Observer,
 ) -> Option<Shown> {
-    let Ok(mut printed) = print::print(&built.ir, &Naming::new(checked, built, names)) else {
+    let Ok((printed, lines)) = print::print(&built.ir, &Naming::new(checked, built, names)) else {
         let message = format!(
             "the IR would be longer than {} MiB, which is the limit",
             limits::PRINTED_BYTES >> 20
@@ -121,8 +121,6 @@ pub(crate) fn show(
         findings.add(Finding::error(limits::OUTPUT_TOO_LARGE, Span::default(), message));
         return None;
     };
-    printed.starts.push(printed.text.len() as u32);
-    let lines = Lines::with_starts(&printed.text, std::mem::take(&mut printed.starts));
     done("printer");
     Some(Shown { printed, lines })
 }

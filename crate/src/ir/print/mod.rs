@@ -21,7 +21,7 @@ use super::{
 };
 use crate::limits;
 use crate::table::table;
-use crate::text::Span;
+use crate::text::{Lines, Span};
 
 /// Indentation stops growing here, or the text of a deep nest would be quadratic.
 const DEEPEST: usize = 200;
@@ -49,8 +49,6 @@ pub(crate) enum Line {
 pub(crate) struct Printed {
     pub text: String,
     pub lines: Vec<Line>,
-    /// Where each line starts.
-    pub starts: Vec<u32>,
     /// The name of each value where it is defined.
     pub values: SecondaryMap<ValueId, Span>,
     pub operands: SecondaryMap<OperandId, Span>,
@@ -66,7 +64,7 @@ pub(crate) struct Printed {
 /// The text would pass [`limits::PRINTED_BYTES`].
 pub(crate) struct TooLong;
 
-pub(crate) fn print(module: &Module, style: &dyn Style) -> Result<Printed, TooLong> {
+pub(crate) fn print(module: &Module, style: &dyn Style) -> Result<(Printed, Lines), TooLong> {
     let mut speller = Speller::new(module, style);
     speller.namer.expect_every_value();
     let mut printer = Printer {
@@ -81,6 +79,7 @@ pub(crate) fn print(module: &Module, style: &dyn Style) -> Result<Printed, TooLo
             instructions: table(module.instructions.len()),
             ..Printed::default()
         },
+        line_starts: Vec::new(),
         has_faults: style.has_faults(),
         depth: 0,
         block_numbers: table(module.blocks.len()),
@@ -88,7 +87,10 @@ pub(crate) fn print(module: &Module, style: &dyn Style) -> Result<Printed, TooLo
         control_counts: [0; 4],
     };
     printer.declarations()?;
-    Ok(printer.out)
+    let Printer { out, mut line_starts, .. } = printer;
+    line_starts.push(out.text.len() as u32);
+    let lines = Lines::with_starts(&out.text, line_starts);
+    Ok((out, lines))
 }
 
 /// Spells a type or a constant on its own, for a message.
@@ -129,7 +131,7 @@ impl Module {
 impl fmt::Display for Module {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match print(self, &TintStyle) {
-            Ok(printed) => f.write_str(&printed.text),
+            Ok((printed, _)) => f.write_str(&printed.text),
             Err(TooLong) => writeln!(
                 f,
                 "# the text would pass the limit of {} MiB",
@@ -150,6 +152,7 @@ struct Printer<'a> {
     style: &'a dyn Style,
     speller: Speller<'a>,
     out: Printed,
+    line_starts: Vec<u32>,
     has_faults: bool,
     depth: usize,
     block_numbers: SecondaryMap<BlockId, u32>,
@@ -161,7 +164,7 @@ struct Printer<'a> {
 impl Printer<'_> {
     fn start_line(&mut self, line: Line) {
         self.out.lines.push(line);
-        self.out.starts.push(self.out.text.len() as u32);
+        self.line_starts.push(self.out.text.len() as u32);
         self.text(&SPACES[..DEEPEST.min(2 * self.depth)]);
     }
 
