@@ -108,6 +108,8 @@ class Pane {
   async point(text, word = text) {
     await this.line(text).scrollIntoViewIfNeeded();
     const { x, y } = await this.line(text).evaluate((line, word) => {
+      // Bringing a line into view may have pushed its start under the gutter.
+      line.closest(".cm-scroller").scrollLeft = 0;
       let offset = line.textContent.indexOf(word) + Math.floor(word.length / 2);
       const texts = document.createTreeWalker(line, NodeFilter.SHOW_TEXT);
       while (offset >= texts.nextNode().length) offset -= texts.currentNode.length;
