@@ -88,6 +88,18 @@ pageTest("with nothing selected, the inspector lists the values that cross exits
   await becomes(() => tab.ir.marks("exit"), ["%sum", "%sum"]);
 });
 
+pageTest("the list of values gives the variables that debug info ties them to", async (tab) => {
+  const set = '%set = OpExtInstImport "OpenCL.DebugInfo.100"\n%name = OpString "total"\n';
+  const local = "%local = OpExtInst %void %set DebugLocalVariable %name %none %none 1 1 %none FlagIsLocal\n";
+  const declarations = `%none = OpExtInst %void %set DebugInfoNone\n${local}`;
+  const text = example("multi-exit")
+    .replace("OpMemoryModel", `${set}$&`)
+    .replace("%main = OpFunction", `${declarations}$&`)
+    .replace("OpSelectionMerge", "%value = OpExtInst %void %set DebugValue %local %sum %none\n$&");
+  await tab.openFile("debug.spvasm", text);
+  await becomes(tab.textOf("#crossings .source-name"), "total");
+});
+
 pageTest("the inspector says why a line was added, and gives the source line", async (tab) => {
   await tab.openExample("Do-while");
   await tab.ir.click("= not ", "not");

@@ -69,6 +69,8 @@ pub struct Outline {
     pub faulty: Vec<Range>,
     /// How many variables `promote-vars` takes, or would take.
     pub promotable: u32,
+    /// Each id that debug info ties to a variable of the source, with that variable's name.
+    pub source_variables: Vec<(String, String)>,
 }
 
 #[derive(Clone, Debug)]

@@ -26,7 +26,14 @@ impl Analysis {
             block_labels: joined.map_or(Vec::new(), block_labels),
             faulty: joined.map_or(Vec::new(), faulty_operands),
             promotable: self.variables().len() as u32,
+            source_variables: self.source_variables(),
         }
+    }
+
+    fn source_variables(&self) -> Vec<(String, String)> {
+        let (module, sources) = (&self.checked.module, self.sources());
+        let named = module.ids.keys().filter_map(|id| Some((id, sources.variable(id)?)));
+        named.map(|(id, name)| (module.name(id).into(), name.into())).collect()
     }
 
     fn functions(&self) -> Vec<FunctionSummary> {

@@ -7,6 +7,8 @@ use rustc_hash::FxHashMap;
 use super::SourceLine;
 use crate::spirv::{Id, Index, Module, Op, SetFamily};
 
+const LONGEST_NAME: usize = 100;
+
 #[derive(Debug, Default)]
 pub(crate) struct Sources {
     /// Each instruction at which the location changes, in order.
@@ -15,6 +17,7 @@ pub(crate) struct Sources {
     files: Vec<File>,
     /// For each value that stands for a variable, the OpString of the variable's name.
     variables: FxHashMap<Id, Id>,
+    /// The start of each such name, since any number of values may share one.
     names: FxHashMap<Id, String>,
 }
 
@@ -112,7 +115,7 @@ impl Sources {
             .filter(|&name| name == "DebugLocalVariable" || name == "DebugGlobalVariable")?;
         let name = debug_argument(module, variable, 0)?;
         if let Entry::Vacant(entry) = self.names.entry(name) {
-            entry.insert(string(module, name)?);
+            entry.insert(string(module, name)?.chars().take(LONGEST_NAME).collect());
         }
         self.variables.entry(value).or_insert(name);
         Some(())

@@ -25,6 +25,8 @@ export interface Overview {
 /** A trace, cut down to one line of a list. */
 export interface Crossing {
   id: string;
+  /** The variable of the source that it stands for, where the module has debug info. */
+  sourceName: string | undefined;
   line: number;
   exits: number;
   /** The first few controls that receive it. */
@@ -34,12 +36,15 @@ export interface Crossing {
 
 export function overviewOf(reading: Reading, outline: Outline): Omit<Overview, "assembly" | "route"> {
   const { ok, ir, links, diagnostics, traces } = reading;
-  return { ok, ir, links, diagnostics, outline, closingLines: matchBraces(ir), crossings: traces.map(crossingOf) };
+  const sourceNames = new Map(outline.sourceVariables);
+  const crossings = traces.map((trace) => crossingOf(trace, sourceNames.get(trace.id)));
+  return { ok, ir, links, diagnostics, outline, closingLines: matchBraces(ir), crossings };
 }
 
-function crossingOf({ id, definition, hops, stores, loads }: Trace): Crossing {
+function crossingOf({ id, definition, hops, stores, loads }: Trace, sourceName: string | undefined): Crossing {
   return {
     id,
+    sourceName,
     line: definition.assembly.line,
     exits: hops.reduce((sum, hop) => sum + hop.exits.length, 0),
     controls: [...new Set(hops.map((hop) => hop.control))].slice(0, 6),

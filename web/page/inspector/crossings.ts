@@ -15,7 +15,7 @@ const LOAD_HINT = "Select a load to see the stores that reach it, or any value t
 export function setUpCrossings(): void {
   const rows = new Rows<Crossing>(byId("crossings"), {
     render: (crossing) => [
-      html("code", { class: "id", title: crossing.id }, glyphIcon("definition"), clip(crossing.id, 80)),
+      nameCell(crossing),
       html("span", { class: "text" }, ...prose(describe(crossing))),
       ...assemblyCells(crossing.line),
     ],
@@ -43,6 +43,11 @@ export function setUpCrossings(): void {
     byId("offer").classList.toggle("minor", route.value !== undefined && variables <= overview.value!.crossings.length);
     byId("accept-offer").textContent = `Follow ${count(variables, "variable")}`;
   });
+}
+
+function nameCell({ id, sourceName }: Crossing): HTMLElement {
+  const source = sourceName !== id.slice(1) && sourceName && html("span", { class: "source-name" }, sourceName);
+  return html("code", { class: "id", title: id }, glyphIcon("definition"), clip(id, 80), source);
 }
 
 function describe({ exits, controls, variable }: Crossing): string {
