@@ -141,6 +141,8 @@ impl Margins {
                 continue;
             };
             let content = match rest.trim_end().strip_suffix(&self.right) {
+                // Code after each literal, such as `<< std::endl;`, would pass for operands.
+                Some(content) if self.right.contains(line::is_word_character) => content,
                 _ if self.is_quoted => before_closing_quote(rest, &mut in_string),
                 Some(content) if !self.right.is_empty() => content,
                 _ => rest,

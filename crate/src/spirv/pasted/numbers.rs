@@ -7,10 +7,13 @@ use super::dump::Dump;
 use super::line::{self, Shape, is_word_character};
 use crate::limits;
 use crate::spirv::binary::MAGIC;
+use crate::spirv::literal::parse_word;
 use crate::text::Span;
 
 /// What programming languages put after a number.
 const SUFFIXES: [&str; 9] = ["", "u", "l", "ul", "u8", "u32", "i8", "i32", "h"];
+/// The types that casts, compilers and debuggers put beside every number.
+const TYPES: &str = "byte char int uint unsigned uint8_t uint32_t i8 i32 u8 u32";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Format {
@@ -147,11 +150,9 @@ impl Run {
                 [] | [b'/', b'/', ..] | [b'#', ..] => break,
                 [b'/', b'*', ..] => (rest, self.in_comment) = (&rest[2..], true),
                 [b'}' | b']', ..] => return Stop::Bracket,
-                // A string's line break, and Java's cast.
+                // A string's line break.
                 [b'\\', b'n' | b'r', ..] => rest = &rest[2..],
-                _ if word == "byte" || (word == "b" && after.starts_with(['"', '\''])) => {
-                    rest = after
-                }
+                _ if self.is_label(word, after) => rest = after,
                 [_, ..] if !word.is_empty() => {
                     if self.format.push(word, line[..at].ends_with('-'), &mut self.bytes).is_none()
                     {
@@ -160,7 +161,7 @@ impl Run {
                     (rest, self.end) = (after, start + at + word.len());
                 }
                 _ => match rest.strip_prefix(|next: char| {
-                    next.is_whitespace() || ",;:'\"\\+-()[{$".contains(next)
+                    next.is_whitespace() || ",;:'\"\\+-()[{$%".contains(next)
                 }) {
                     Some(after) => rest = after,
                     None => return Stop::Other(start + at),
@@ -168,6 +169,18 @@ impl Run {
             }
         }
         Stop::LineEnd
+    }
+
+    /// Whether `word` only says what the next number is: its type, its index, or Python's `b`.
+    fn is_label(&self, word: &str, after: &str) -> bool {
+        match (self.format, word.as_bytes(), after.as_bytes()) {
+            (_, b"b", [b'"' | b'\'', ..]) => true,
+            (Format::Numbers { size, .. }, _, [b'"', b':', ..] | [b':', b' ', ..]) => {
+                !self.bytes.is_empty() && parse_word(word) == Some((self.bytes.len() / size) as u32)
+            }
+            (_, [b'b'..=b'u', _, ..], _) => TYPES.split(' ').any(|known| known == word),
+            _ => false,
+        }
     }
 
     /// `hexdump` and `od` print a `*` for rows that repeat the one above, up to the next offset.

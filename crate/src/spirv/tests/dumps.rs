@@ -29,6 +29,10 @@ fn every_form_holds_the_clean_module() {
     let spaced = |row: &[u8]| numbers(row, 1, &|byte| format!("{byte:02x} "));
     let pairs = |row: &[u8]| row.chunks(2).map(|pair| hex(pair) + " ").collect::<String>();
     let words = |row: &[u8]| numbers(row, 4, &|word| format!("0x{word:08x}, "));
+    let indexed = |print: &dyn Fn(usize, u32) -> String| -> String {
+        let words = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
+        words.enumerate().map(|(at, word)| print(at, word)).collect()
+    };
     let base64 = BASE64_STANDARD.encode(bytes);
     let wrapped =
         |print: &dyn Fn(&str) -> String| rows(base64.as_bytes(), 64, &|_, _, line| print(&line));
@@ -109,6 +113,20 @@ fn every_form_holds_the_clean_module() {
             format!("new byte[] {{{}}}", numbers(bytes, 1, &|byte| format!("{}, ", byte as i8))),
         ),
         ("Java casts", numbers(bytes, 1, &|byte| format!("(byte) 0x{byte:02x}, "))),
+        (
+            "LLVM array",
+            format!("[{}]", numbers(bytes, 4, &|word| format!("i32 {}, ", word as i32))),
+        ),
+        (
+            "typed array as JSON",
+            format!("{{{}}}", indexed(&|at, word| format!("\"{at}\":{word},"))),
+        ),
+        (
+            "typed array in a console",
+            format!("{{{}}}", indexed(&|at, word| format!("{at}: {word}, "))),
+        ),
+        ("watch window", indexed(&|at, word| format!("\t[{at}]\t0x{word:08x}\tunsigned int\n"))),
+        ("percent escapes", numbers(bytes, 1, &|byte| format!("%{byte:02X}"))),
         (
             "hex escapes",
             table(&|_, row, _| {

@@ -50,6 +50,7 @@ fn forms(module: &str) -> Vec<(&'static str, String)> {
             each(&|n, line| format!("[{n}.5 {} naga::back] {line}", ["INFO", "DEBUG"][n % 2])),
         ),
         ("log's first line", format!("[12:00] compiled: {bare}\n[12:01] done")),
+        ("stream", each(&|_, line| format!("out << \"{}\" << std::endl;", escaped(line)))),
         ("test runner", each(&|_, line| format!("7: {line}"))),
         ("grep", each(&|n, line| format!("out/a.spvasm:{n}:{line}"))),
         (
