@@ -89,7 +89,8 @@ function bind(compiled, folder, names, env) {
  */
 function shrink(path, names) {
   // Merging large functions into their one caller would make the file compress worse.
-  const passes = ["--one-caller-inline-max-function-size=20", "-Oz", ...(names ? ["--debuginfo"] : [])];
+  // The second round finds about 1 kB more.
+  const passes = ["--one-caller-inline-max-function-size=20", "-Oz", "-Oz", ...(names ? ["--debuginfo"] : [])];
   const features = FEATURES.map((feature) => `--enable-${feature}`);
   run(process.execPath, ["node_modules/binaryen/bin/wasm-opt", ...features, ...passes, path, "-o", path]);
 }
