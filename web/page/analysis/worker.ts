@@ -15,6 +15,7 @@ const NO_OUTLINE: Outline = {
   blockLabels: EMPTY,
   faulty: [],
   promotable: 0,
+  sourceVariables: [],
 };
 
 let latest: Analysis | undefined;
