@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use spirv_names::LoopControl;
 
 use super::checker::{Checker, Doubts, opcode_name};
+use super::digraph::Edge;
 use super::kinds::Kind;
 use super::layout::is_merge;
 use super::{Block, BlockId, Digraph, Function, Merge, codes};
@@ -43,7 +44,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
         self.function.blocks[block].name(self.checker.module)
     }
 
-    fn add_edges(&mut self, edges: &mut Vec<(BlockId, BlockId)>) {
+    fn add_edges(&mut self, edges: &mut Vec<Edge>) {
         let module = self.checker.module;
         let is_ambiguous =
             self.block().id(module).is_some_and(|id| self.checker.kinds[id] == Kind::Spoiled);

@@ -6,6 +6,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashSet;
 
 use super::capabilities::Capabilities;
+use super::digraph::Edge;
 use super::kinds::{self, Kind};
 use super::layout::Home;
 use super::{BlockId, Digraph, Function};
@@ -110,7 +111,7 @@ pub(super) struct Doubts {
     /// Blocks that may be meant to branch elsewhere.
     pub sources: FxHashSet<BlockId>,
     /// Edges that an error is about.
-    pub edges: FxHashSet<(BlockId, BlockId)>,
+    pub edges: FxHashSet<Edge>,
     /// Blocks that may be meant to head another construct than they do.
     pub headers: FxHashSet<BlockId>,
     /// Conditional branches that lack their merge instruction.
@@ -197,17 +198,16 @@ impl<'a, 'b> FunctionChecker<'a, 'b> {
     }
 
     /// An error about an edge, which is in doubt from now on. `rest` follows "%a branches to %b".
-    pub fn bad_edge(&mut self, code: Code, (from, to): (BlockId, BlockId), rest: &str) -> Finding {
+    pub fn bad_edge(&mut self, code: Code, (from, to): Edge, rest: &str) -> Finding {
         self.doubt_edge(from, to);
         let message = format!("{} branches to {}{rest}", self.label(from), self.label(to));
         Finding::error(code, self.edge_span(from, to), message)
             .edge(self.label(from), self.label(to))
     }
 
-    /// Tells whether the edge was not in doubt before.
-    pub fn doubt_edge(&mut self, from: BlockId, to: BlockId) -> bool {
+    pub fn doubt_edge(&mut self, from: BlockId, to: BlockId) {
         self.doubts.sources.insert(from);
-        self.doubts.edges.insert((from, to))
+        self.doubts.edges.insert((from, to));
     }
 
     /// A shortest path from the entry block to `goal` that misses `avoided`. A search may cross
@@ -234,7 +234,7 @@ impl<'a, 'b> FunctionChecker<'a, 'b> {
     }
 
     /// The branch on `path` that jumps over `block` in the text, which is most likely the fault.
-    pub fn edge_past(&self, path: &[BlockId], block: BlockId) -> Option<(BlockId, BlockId)> {
+    pub fn edge_past(&self, path: &[BlockId], block: BlockId) -> Option<Edge> {
         let &[from, to] = path.array_windows().find(|[_, to]| *to > block)?;
         self.function.successors.targets(from).contains(&to).then_some((from, to))
     }

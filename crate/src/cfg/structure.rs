@@ -8,6 +8,7 @@ use cranelift_entity::EntitySet;
 
 use super::checker::FunctionChecker;
 use super::constructs::{Construct, Constructs, Shape};
+use super::digraph::Edge;
 use super::{BlockId, cases, dead};
 use crate::diagnostic::Finding;
 use crate::limits;
@@ -20,7 +21,7 @@ pub(super) struct Structure<'a, 'b, 'c> {
     /// The block with each loop's back edge.
     pub latches: EntitySet<BlockId>,
     /// Edges that close a cycle and lead to no dominator.
-    pub irreducible: Vec<(BlockId, BlockId)>,
+    pub irreducible: Vec<Edge>,
     pub loops_without_back_edge: Vec<BlockId>,
 }
 
