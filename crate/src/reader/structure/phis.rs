@@ -36,7 +36,7 @@ impl Phis {
             }
             starts.push(phis.len() as u32);
         }
-        for &(phi, _) in &phis {
+        for &(phi, _) in &phis[..starts[blocks.len()] as usize] {
             for (position, pair) in (0..).step_by(2).zip(module.arguments(phi).chunks_exact(2)) {
                 inputs.extend(pair[1].id().map(|parent| ((phi, parent), position)));
             }
