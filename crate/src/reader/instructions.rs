@@ -124,7 +124,7 @@ impl Reader<'_> {
             positions
                 .map(|position| (self.argument(index, position), Mention::new(index, position))),
         );
-        if matches!(action.op, Some(Op::ImageWrite | Op::AtomicStore)) {
+        if action.op.is_some_and(spellings::is_void_function) {
             self.give_void_result(draft);
         }
         let (name, template) = match spelling.unwrap_or(Spelling::Generic) {

@@ -27,6 +27,11 @@ pub(super) enum Spelling {
     Reduction(&'static str, bool),
 }
 
+/// Whether Tint has a built-in function for an opcode that has no result.
+pub(super) fn is_void_function(op: Op) -> bool {
+    matches!(op, Op::ImageWrite | Op::AtomicStore)
+}
+
 pub(super) fn of_opcode(op: Op) -> Spelling {
     use Spelling::*;
     let binary = |op| Own(Operation::Binary(op));
