@@ -123,7 +123,10 @@ impl Margins {
         let start = first.start + first.before.len() - first.before.trim_start().len();
         let example = (!left.is_empty()).then(|| Span::new(start, start + margin.len()));
         let is_quoted = !left.is_empty() && margin.ends_with(['"', '\'', '`']);
-        Some(Self { left, is_quoted, right: right_margin(text).into(), example })
+        // A literal's end is found by its quote, unless code such as `<< std::endl;` follows that.
+        let right = Some(right_margin(text))
+            .filter(|right| !is_quoted || right.contains(line::is_word_character));
+        Some(Self { left, is_quoted, right: right.unwrap_or("").into(), example })
     }
 
     fn strip(&self, text: &str, edits: &mut Edits) {
@@ -141,10 +144,8 @@ impl Margins {
                 continue;
             };
             let content = match rest.trim_end().strip_suffix(&self.right) {
-                // Code after each literal, such as `<< std::endl;`, would pass for operands.
-                Some(content) if self.right.contains(line::is_word_character) => content,
-                _ if self.is_quoted => before_closing_quote(rest, &mut in_string),
                 Some(content) if !self.right.is_empty() => content,
+                _ if self.is_quoted => before_closing_quote(rest, &mut in_string),
                 _ => rest,
             };
             edits.remove(start, end - rest.len());

@@ -13,7 +13,8 @@ use crate::text::Span;
 /// What programming languages put after a number.
 const SUFFIXES: [&str; 9] = ["", "u", "l", "ul", "u8", "u32", "i8", "i32", "h"];
 /// The types that casts, compilers and debuggers put beside every number.
-const TYPES: &str = "byte char int uint unsigned uint8_t uint32_t i8 i32 u8 u32";
+const TYPES: [&str; 11] =
+    ["byte", "char", "int", "uint", "unsigned", "uint8_t", "uint32_t", "i8", "i32", "u8", "u32"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Format {
@@ -178,8 +179,7 @@ impl Run {
             (Format::Numbers { size, .. }, _, [b'"', b':', ..] | [b':', b' ', ..]) => {
                 !self.bytes.is_empty() && parse_word(word) == Some((self.bytes.len() / size) as u32)
             }
-            (_, [b'b'..=b'u', _, ..], _) => TYPES.split(' ').any(|known| known == word),
-            _ => false,
+            _ => TYPES.contains(&word),
         }
     }
 
