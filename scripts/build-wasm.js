@@ -57,7 +57,6 @@ export async function buildWasm({ quick, names }) {
 function compile(profile, feature, env) {
   // Panic messages hold the paths of source files, which must not tell where the wasm was built.
   const flags = [
-    `--remap-path-prefix=${root}=throughline`,
     `--remap-path-prefix=${env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`,
     `--remap-path-prefix=${output("rustc", ["--print", "sysroot"], env)}=rust`,
     "-Ctarget-feature=+simd128",

@@ -24,16 +24,18 @@
 //! [`assemble`] and [`disassemble`] stand in for `spirv-as` and `spirv-dis`. No input makes any of
 //! them fail or panic: what is wrong with it comes back as [`Diagnostic`]s.
 
-#[doc(hidden)]
-pub mod analysis;
 mod cfg;
 mod diagnostic;
+#[doc(hidden)]
+pub mod ide;
+mod input;
 pub mod ir;
 mod limits;
 mod options;
 mod order;
 mod passes;
 mod pipeline;
+mod print;
 mod reader;
 mod reading;
 mod spirv;
@@ -57,7 +59,7 @@ pub use text::Range;
 
 /// Reads a module, and gives its assembly, its IR as text, and the links and traces between them.
 pub fn read(input: Input, options: &ReadOptions) -> Reading {
-    analysis::Analysis::new(input, options).reading()
+    ide::Analysis::new(input, options).reading()
 }
 
 /// Reads a module into the IR, with its passes run and its values propagated.

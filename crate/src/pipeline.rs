@@ -4,11 +4,11 @@
 
 use crate::cfg::{self, Program};
 use crate::diagnostic::{Finding, Findings};
-use crate::ir::print::{self, Printed};
 use crate::ir::{self, Carried};
 use crate::passes::{self, Report};
+use crate::print::{self, Printed};
 use crate::reader::{self, Provenance};
-use crate::spirv::{self, Index, Loaded};
+use crate::spirv::{self, InstructionIndex, Loaded};
 use crate::text::{Lines, Span};
 use crate::trace::{self, Naming};
 use crate::{Input, Names, ReadOptions, limits};
@@ -40,7 +40,7 @@ pub(crate) struct Shown {
 }
 
 pub(crate) fn check(input: Input, findings: &mut Findings, done: Observer) -> Checked {
-    let Loaded { text, module, disassembled } = spirv::load(input, findings);
+    let Loaded { text, module, disassembled } = crate::input::load(input, findings);
     let lines = Lines::new(&text);
     done("spirv");
     let program = cfg::check(&module, findings);
@@ -89,7 +89,7 @@ fn structure(
     options: &ReadOptions,
     findings: &mut Findings,
     done: Observer,
-) -> Result<Built, Option<Index>> {
+) -> Result<Built, Option<InstructionIndex>> {
     let read = reader::read(&checked.module, &checked.program, options.names, findings);
     let (mut ir, mut provenance) = read.map_err(|reader::TooManyArguments(index)| Some(index))?;
     done("reader");

@@ -13,7 +13,7 @@ use super::kinds::Kind;
 use super::layout::is_merge;
 use super::{Block, BlockId, Digraph, Function, Merge, codes};
 use crate::diagnostic::{Code, Finding};
-use crate::spirv::{Index, Op};
+use crate::spirv::{InstructionIndex, Op};
 
 /// Fills in a function's successors and its blocks' merges.
 pub(super) fn resolve(checker: &mut Checker, function: &mut Function) -> Doubts {
@@ -62,7 +62,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
         }
     }
 
-    fn report_branch_to_entry(&mut self, terminator: Index, position: usize) {
+    fn report_branch_to_entry(&mut self, terminator: InstructionIndex, position: usize) {
         let (from, to) = (self.label(self.block), self.label(BlockId::ENTRY));
         let span = self.checker.mark(terminator, position);
         self.doubts.sources.insert(self.block);
@@ -80,7 +80,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
     }
 
     /// The block that an argument names. If there is none, that has been reported.
-    fn target(&mut self, user: Index, position: usize) -> Option<BlockId> {
+    fn target(&mut self, user: InstructionIndex, position: usize) -> Option<BlockId> {
         let module = self.checker.module;
         let id = module.id_argument(user, position)?;
         let block = self.checker.block(self.function, id);
@@ -132,7 +132,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
     }
 
     /// Whether a damaged instruction has a merge instruction's opcode, or starts as one does.
-    fn may_be_merge(&self, index: Index) -> bool {
+    fn may_be_merge(&self, index: InstructionIndex) -> bool {
         let module = self.checker.module;
         let instruction = &module[index];
         let names_label = || {
@@ -143,14 +143,14 @@ impl<'a, 'b> Resolver<'a, 'b> {
     }
 
     /// Tells whether a merge instruction stands just before a branch that suits it.
-    fn check_place(&mut self, merge: Index) -> bool {
+    fn check_place(&mut self, merge: InstructionIndex) -> bool {
         let module = self.checker.module;
         let Some(terminator) = self.block().terminator else { return false };
         let (other, suitable) = match module[merge].op {
             Some(Op::LoopMerge) => (Op::Branch, "OpBranch or OpBranchConditional"),
             _ => (Op::Switch, "OpBranchConditional or OpSwitch"),
         };
-        let next = Index::new(merge.index() + 1);
+        let next = InstructionIndex::new(merge.index() + 1);
         let suits = module[next].op.is_some_and(|op| op == other || op == Op::BranchConditional);
         if next == terminator && suits {
             return true;
@@ -168,7 +168,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
         false
     }
 
-    fn declaration(&mut self, instruction: Index) -> Option<Merge> {
+    fn declaration(&mut self, instruction: InstructionIndex) -> Option<Merge> {
         let block = self.target(instruction, 0);
         let mut continue_target = None;
         if self.checker.module[instruction].op == Some(Op::LoopMerge) {
@@ -207,11 +207,17 @@ impl<'a, 'b> Resolver<'a, 'b> {
         false
     }
 
-    fn error(&mut self, code: Code, index: Index, position: usize, message: String) -> Finding {
+    fn error(
+        &mut self,
+        code: Code,
+        index: InstructionIndex,
+        position: usize,
+        message: String,
+    ) -> Finding {
         Finding::error(code, self.checker.mark(index, position), message)
     }
 
-    fn check_loop_control(&mut self, merge: Index) {
+    fn check_loop_control(&mut self, merge: InstructionIndex) {
         const MASK: usize = 2;
         let arguments = self.checker.module.arguments(merge);
         let control = LoopControl::from_bits_retain(arguments[MASK].word());

@@ -1,7 +1,7 @@
 //! The capabilities that change the rules of control flow.
 
 use super::layout::is_merge;
-use crate::spirv::{Capability, Index, Module, Op, grammar};
+use crate::spirv::{Capability, InstructionIndex, Module, Op, grammar};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Capabilities {
@@ -12,7 +12,7 @@ pub(super) struct Capabilities {
 }
 
 impl Capabilities {
-    pub fn of(module: &Module, globals: &[Index]) -> Self {
+    pub fn of(module: &Module, globals: &[InstructionIndex]) -> Self {
         let declarations = globals.iter().filter(|&&index| {
             matches!(module[index].op, Some(Op::Capability | Op::ConditionalCapabilityINTEL))
         });

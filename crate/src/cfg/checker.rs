@@ -12,7 +12,7 @@ use super::layout::Home;
 use super::{BlockId, Digraph, Function};
 use crate::diagnostic::{Code, Finding, Findings};
 use crate::limits;
-use crate::spirv::{Id, Index, Module, Op, grammar};
+use crate::spirv::{Id, InstructionIndex, Module, Op, grammar};
 use crate::text::Span;
 
 /// An id as findings spell it. One block's name can stand in every message, so its length is capped.
@@ -22,7 +22,7 @@ pub(crate) fn name(module: &Module, id: Id) -> &str {
     &name[..name.floor_char_boundary(LONGEST)]
 }
 
-pub(crate) fn opcode_name(module: &Module, index: Index) -> String {
+pub(crate) fn opcode_name(module: &Module, index: InstructionIndex) -> String {
     match grammar::opcode_name(module[index].opcode) {
         Some(name) => format!("Op{name}"),
         None => format!("opcode {}", module[index].opcode),
@@ -33,12 +33,12 @@ pub(crate) fn opcode_name(module: &Module, index: Index) -> String {
 pub(super) struct Checker<'a> {
     pub module: &'a Module,
     pub capabilities: Capabilities,
-    pub homes: SecondaryMap<Index, Home>,
+    pub homes: SecondaryMap<InstructionIndex, Home>,
     pub kinds: SecondaryMap<Id, Kind>,
-    pub faulty: FxHashSet<(Index, u32)>,
+    pub faulty: FxHashSet<(InstructionIndex, u32)>,
     findings: &'a mut Findings,
     /// The ids whose misuse has been reported, each with the function that misused it.
-    misused: FxHashSet<(Id, Option<Index>)>,
+    misused: FxHashSet<(Id, Option<InstructionIndex>)>,
     searches: usize,
 }
 
@@ -46,7 +46,7 @@ impl<'a> Checker<'a> {
     pub fn new(
         module: &'a Module,
         capabilities: Capabilities,
-        homes: SecondaryMap<Index, Home>,
+        homes: SecondaryMap<InstructionIndex, Home>,
         findings: &'a mut Findings,
     ) -> Self {
         let kinds = kinds::classify(module, &homes);
@@ -67,14 +67,14 @@ impl<'a> Checker<'a> {
     }
 
     /// Marks an argument as faulty, and gives its span.
-    pub fn mark(&mut self, index: Index, position: usize) -> Span {
+    pub fn mark(&mut self, index: InstructionIndex, position: usize) -> Span {
         self.faulty.insert((index, position as u32));
         self.module.arguments(index)[position].span
     }
 
     /// Whether this is the first misuse of `id` in the function of `user`. Later ones are the same
     /// fault again.
-    pub fn first_misuse(&mut self, id: Id, user: Index) -> bool {
+    pub fn first_misuse(&mut self, id: Id, user: InstructionIndex) -> bool {
         self.misused.insert((id, self.homes[user].function()))
     }
 
@@ -152,7 +152,7 @@ impl<'a, 'b> FunctionChecker<'a, 'b> {
     }
 
     /// Marks an argument as faulty, and gives its span.
-    pub fn mark(&mut self, index: Index, position: usize) -> Span {
+    pub fn mark(&mut self, index: InstructionIndex, position: usize) -> Span {
         self.shared.mark(index, position)
     }
 

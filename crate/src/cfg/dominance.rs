@@ -10,7 +10,7 @@ use super::kinds::{self, Kind};
 use super::layout::Home;
 use super::{BlockId, Digraph, Dominators, codes, ids};
 use crate::diagnostic::Finding;
-use crate::spirv::{Id, Index, Op};
+use crate::spirv::{Id, InstructionIndex, Op};
 use crate::text::Span;
 
 pub(super) fn check(checker: &mut FunctionChecker) {
@@ -92,7 +92,7 @@ impl Uses<'_, '_, '_> {
         self.dominators.as_ref().is_none_or(|dominators| dominators.dominates(above, below))
     }
 
-    fn check_instruction(&mut self, user: Index, block: BlockId) {
+    fn check_instruction(&mut self, user: InstructionIndex, block: BlockId) {
         let module = self.checker.module;
         let Some(op) = module[user].op else { return };
         for (position, operand) in module.arguments(user).iter().enumerate() {
@@ -118,7 +118,12 @@ impl Uses<'_, '_, '_> {
         }
     }
 
-    fn judge_use(&self, user: Index, block: BlockId, definition: Index) -> Option<Fault> {
+    fn judge_use(
+        &self,
+        user: InstructionIndex,
+        block: BlockId,
+        definition: InstructionIndex,
+    ) -> Option<Fault> {
         match self.checker.shared.homes[definition] {
             Home::Block(function, defining)
                 if function == self.checker.function.definition
@@ -136,10 +141,10 @@ impl Uses<'_, '_, '_> {
     /// A phi uses its input at the end of the parent.
     fn judge_input(
         &self,
-        phi: Index,
+        phi: InstructionIndex,
         block: BlockId,
         position: usize,
-        definition: Index,
+        definition: InstructionIndex,
     ) -> Option<Fault> {
         let checker = &*self.checker.shared;
         let parent =
@@ -154,7 +159,7 @@ impl Uses<'_, '_, '_> {
     }
 
     /// Dominance, which keeps a block's values in their function, says nothing about dead blocks.
-    fn is_foreign(&self, definition: Index, needing: BlockId) -> bool {
+    fn is_foreign(&self, definition: InstructionIndex, needing: BlockId) -> bool {
         let home = self.checker.shared.homes[definition];
         home.function() != Some(self.checker.function.definition)
             && (home.block().is_none() || self.reaches(needing))
@@ -164,7 +169,7 @@ impl Uses<'_, '_, '_> {
         (!self.dominates(defining, needing)).then_some(Fault::Bypassed { defining, needing })
     }
 
-    fn report(&mut self, fault: Fault, id: Id, user: Index, position: usize) {
+    fn report(&mut self, fault: Fault, id: Id, user: InstructionIndex, position: usize) {
         let checker = &mut *self.checker.shared;
         let span = checker.mark(user, position);
         if !checker.first_misuse(id, user) {
@@ -185,7 +190,14 @@ impl Uses<'_, '_, '_> {
     }
 
     /// Values that are missed by way of the same block or the same edge share one finding.
-    fn add_bypass(&mut self, id: Id, user: Index, span: Span, defining: BlockId, needing: BlockId) {
+    fn add_bypass(
+        &mut self,
+        id: Id,
+        user: InstructionIndex,
+        span: Span,
+        defining: BlockId,
+        needing: BlockId,
+    ) {
         const RELATED: usize = 20;
         // A lost edge may be the one that leads through the definition.
         if self.checker.has_lost_edges() && !self.reaches(defining) {
@@ -215,7 +227,7 @@ impl Uses<'_, '_, '_> {
     fn describe_bypass(
         &self,
         id: Id,
-        user: Index,
+        user: InstructionIndex,
         span: Span,
         blocks: [BlockId; 2],
         path: &[BlockId],

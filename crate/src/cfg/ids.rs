@@ -9,14 +9,14 @@ use super::codes;
 use super::kinds::{self, Kind};
 use super::layout::Home;
 use crate::diagnostic::{Code, Finding};
-use crate::spirv::{self, Id, Index, Module, Op, OperandKind};
+use crate::spirv::{self, Id, InstructionIndex, Module, Op, OperandKind};
 use crate::text::Span;
 
 /// One mention of an id.
 #[derive(Clone, Copy)]
 struct Use {
     id: Id,
-    user: Index,
+    user: InstructionIndex,
     span: Span,
     wanted: Option<Kind>,
 }
@@ -51,12 +51,12 @@ struct Ids<'a, 'b> {
     unread: Option<FxHashSet<(u32, bool)>>,
     undefined: Vec<Use>,
     /// The last instruction that was reported for an operand of the wrong kind.
-    last_of_wrong_kind: Option<Index>,
+    last_of_wrong_kind: Option<InstructionIndex>,
     is_unfinished: bool,
 }
 
 impl Ids<'_, '_> {
-    fn check_instruction(&mut self, user: Index, op: Op) {
+    fn check_instruction(&mut self, user: InstructionIndex, op: Op) {
         let module = self.checker.module;
         if let Some(id) = module[user].result.filter(|&id| module.definition(id) != Some(user)) {
             self.report_duplicate(id, user);
@@ -97,7 +97,7 @@ impl Ids<'_, '_> {
             }
             _ => {}
         }
-        let is_local = |index: Index| self.checker.homes[index].function().is_some();
+        let is_local = |index: InstructionIndex| self.checker.homes[index].function().is_some();
         let left_to_dominance =
             || is_local(definition) && is_local(found.user) && found.wanted != Some(Kind::Type);
         let in_order = definition < found.user || left_to_dominance() || may_refer_forwards(self);
@@ -121,7 +121,7 @@ impl Ids<'_, '_> {
         excused
     }
 
-    fn report_duplicate(&mut self, id: Id, second: Index) {
+    fn report_duplicate(&mut self, id: Id, second: InstructionIndex) {
         let module = self.checker.module;
         let Some(first) = module.definition(id) else { return };
         let message = format!("{} is defined a second time", self.checker.name(id));
@@ -156,7 +156,7 @@ impl Ids<'_, '_> {
             return finding;
         }
         let home = self.checker.homes[found.user];
-        let before = (0..found.user.index()).rev().map(Index::new);
+        let before = (0..found.user.index()).rev().map(InstructionIndex::new);
         let label = before.take_while(|&index| self.checker.homes[index] == home).last();
         match label.and_then(|label| module[label].result) {
             Some(from) => finding.edge(self.checker.name(from), self.checker.name(found.id)),
@@ -219,7 +219,7 @@ impl Ids<'_, '_> {
         }
         let (at, function) = (found.user.index(), checker.homes[found.user].function());
         let near = at.saturating_sub(REACH).max(REACH)..at + REACH;
-        let candidates = (0..REACH).chain(near).map(Index::new).filter_map(|index| {
+        let candidates = (0..REACH).chain(near).map(InstructionIndex::new).filter_map(|index| {
             let id = checker.module.instructions.get(index)?.result?;
             let owner = checker.homes[index].function();
             let is_visible = owner.is_none() || function.is_none() || owner == function;
@@ -230,7 +230,12 @@ impl Ids<'_, '_> {
     }
 }
 
-pub(super) fn use_before_definition(checker: &Checker, id: Id, user: Index, span: Span) -> Finding {
+pub(super) fn use_before_definition(
+    checker: &Checker,
+    id: Id,
+    user: InstructionIndex,
+    span: Span,
+) -> Finding {
     let name = checker.name(id);
     if checker.module.definition(id) == Some(user) {
         let message = format!("{name} is used in its own definition");

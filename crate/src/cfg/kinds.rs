@@ -6,7 +6,7 @@
 use cranelift_entity::SecondaryMap;
 
 use super::layout::Home;
-use crate::spirv::{Id, Index, Instruction, Module, Op, SetFamily};
+use crate::spirv::{Id, Instruction, InstructionIndex, Module, Op, SetFamily};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -45,7 +45,7 @@ impl Kind {
 
 pub(super) fn classify(
     module: &Module,
-    homes: &SecondaryMap<Index, Home>,
+    homes: &SecondaryMap<InstructionIndex, Home>,
 ) -> SecondaryMap<Id, Kind> {
     let mut kinds = SecondaryMap::new();
     kinds.resize(module.ids.len());
@@ -57,7 +57,7 @@ pub(super) fn classify(
     kinds
 }
 
-pub(crate) fn of_result(module: &Module, index: Index) -> Kind {
+pub(crate) fn of_result(module: &Module, index: InstructionIndex) -> Kind {
     let instruction = &module[index];
     match judged_as(instruction) {
         None => Kind::Opaque,
@@ -99,21 +99,26 @@ pub(super) fn declares_type(op: Op) -> bool {
     op.is_type() || op == Op::TypeTaskSequenceALTERA || motion_estimation.contains(&(op as u32))
 }
 
-fn family(module: &Module, index: Index) -> Option<SetFamily> {
+fn family(module: &Module, index: InstructionIndex) -> Option<SetFamily> {
     module.extended(index).map(|extended| extended.family)
 }
 
-fn is_remark(module: &Module, index: Index) -> bool {
+fn is_remark(module: &Module, index: InstructionIndex) -> bool {
     matches!(family(module, index), Some(SetFamily::DebugInfo | SetFamily::NonSemantic))
 }
 
 /// Whether an instruction is from one of the extended sets that compute values from values.
-pub(super) fn computes(module: &Module, index: Index) -> bool {
+pub(super) fn computes(module: &Module, index: InstructionIndex) -> bool {
     matches!(family(module, index), Some(SetFamily::Glsl | SetFamily::OpenCl))
 }
 
 /// The kind that the id at `position` among an instruction's arguments must have, if only one will do.
-pub(crate) fn wanted(module: &Module, index: Index, op: Op, position: usize) -> Option<Kind> {
+pub(crate) fn wanted(
+    module: &Module,
+    index: InstructionIndex,
+    op: Op,
+    position: usize,
+) -> Option<Kind> {
     use Op::*;
     Some(match (op, position) {
         (Branch | SelectionMerge, _) | (LoopMerge, 0 | 1) | (BranchConditional | Switch, 1..) => {
@@ -191,7 +196,7 @@ pub(super) fn annotates(op: Op) -> bool {
 /// pointers are not known here.
 pub(super) fn may_refer_forwards(
     module: &Module,
-    index: Index,
+    index: InstructionIndex,
     op: Op,
     position: usize,
     kind: Kind,
@@ -208,7 +213,7 @@ pub(super) fn may_refer_forwards(
 
 /// In the older debug sets, a composite type names its members and a function its definition
 /// before they come.
-fn describes_what_follows(module: &Module, index: Index) -> bool {
+fn describes_what_follows(module: &Module, index: InstructionIndex) -> bool {
     const DEBUG_TYPE_COMPOSITE: u32 = 10;
     const DEBUG_FUNCTION: u32 = 20;
     is_older_debug_info(module, index)
@@ -217,9 +222,9 @@ fn describes_what_follows(module: &Module, index: Index) -> bool {
 
 /// Whether an instruction is from one of the two debug sets that predate non-semantic instructions,
 /// and so are not bound by their rules.
-pub(super) fn is_older_debug_info(module: &Module, index: Index) -> bool {
+pub(super) fn is_older_debug_info(module: &Module, index: InstructionIndex) -> bool {
     let import = || module.definition(module.id_argument(index, 0)?);
-    let is_non_semantic = |import: Index| {
+    let is_non_semantic = |import: InstructionIndex| {
         let name = module.arguments(import).first().map(|name| module.literal_words(name));
         name.is_some_and(|words| words.starts_with(&[u32::from_le_bytes(*b"NonS")]))
     };

@@ -8,7 +8,7 @@ use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, iter_entity_range};
 use super::checker::{name, opcode_name};
 use super::{Block, BlockId, Digraph, Function, codes, kinds};
 use crate::diagnostic::{Finding, Findings};
-use crate::spirv::{Index, Module, Op, grammar};
+use crate::spirv::{InstructionIndex, Module, Op, grammar};
 
 /// Where an instruction stands. A function is known by its defining instruction.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -17,14 +17,14 @@ pub(super) enum Home {
     #[default]
     Module,
     /// In a function but in none of its blocks, as a parameter is.
-    Function(Index),
-    Block(Index, BlockId),
+    Function(InstructionIndex),
+    Block(InstructionIndex, BlockId),
     /// Somewhere that it may not, which has been reported.
     Stray,
 }
 
 impl Home {
-    pub fn function(self) -> Option<Index> {
+    pub fn function(self) -> Option<InstructionIndex> {
         match self {
             Self::Function(function) | Self::Block(function, _) => Some(function),
             Self::Module | Self::Stray => None,
@@ -41,9 +41,9 @@ impl Home {
 
 /// The functions have no edges and no merges yet.
 pub(super) struct Layout {
-    pub globals: Vec<Index>,
+    pub globals: Vec<InstructionIndex>,
     pub functions: Vec<Function>,
-    pub homes: SecondaryMap<Index, Home>,
+    pub homes: SecondaryMap<InstructionIndex, Home>,
     /// Whether the input ends inside a function, so that what was to follow may be lost.
     pub is_unfinished: bool,
 }
@@ -51,7 +51,8 @@ pub(super) struct Layout {
 pub(super) fn sort(module: &Module, findings: &mut Findings) -> Layout {
     let mut homes = SecondaryMap::new();
     homes.resize(module.instructions.len());
-    let mut sorter = Sorter { module, findings, homes, next: Index::new(0), last_stray: None };
+    let mut sorter =
+        Sorter { module, findings, homes, next: InstructionIndex::new(0), last_stray: None };
     let (mut globals, mut functions) = (Vec::new(), Vec::new());
     while let Some((index, op)) = sorter.peek() {
         if sorter.starts_function(index) {
@@ -84,7 +85,7 @@ fn is_terminator(op: Op) -> bool {
 }
 
 /// Extensions keep adding declarations, so any of their opcodes but a terminator passes.
-fn may_stand_in_module(module: &Module, index: Index, op: Op) -> bool {
+fn may_stand_in_module(module: &Module, index: InstructionIndex, op: Op) -> bool {
     use Op::*;
     match op {
         Capability | Extension | ExtInstImport | MemoryModel | EntryPoint | ExecutionMode
@@ -98,14 +99,14 @@ fn may_stand_in_module(module: &Module, index: Index, op: Op) -> bool {
 struct Sorter<'a> {
     module: &'a Module,
     findings: &'a mut Findings,
-    homes: SecondaryMap<Index, Home>,
-    next: Index,
-    last_stray: Option<Index>,
+    homes: SecondaryMap<InstructionIndex, Home>,
+    next: InstructionIndex,
+    last_stray: Option<InstructionIndex>,
 }
 
 impl Sorter<'_> {
     /// The opcode that an instruction has or, if it is damaged, is known to have been given.
-    fn op(&self, index: Index) -> Option<Op> {
+    fn op(&self, index: InstructionIndex) -> Option<Op> {
         let instruction = self.module.instructions.get(index)?;
         instruction.op.or_else(|| {
             let (op, _) =
@@ -114,29 +115,30 @@ impl Sorter<'_> {
         })
     }
 
-    fn peek(&self) -> Option<(Index, Option<Op>)> {
+    fn peek(&self) -> Option<(InstructionIndex, Option<Op>)> {
         self.module.instructions.is_valid(self.next).then(|| (self.next, self.op(self.next)))
     }
 
-    fn take(&mut self, home: Home) -> Index {
+    fn take(&mut self, home: Home) -> InstructionIndex {
         let index = self.next;
         self.homes[index] = home;
-        self.next = Index::new(index.index() + 1);
+        self.next = InstructionIndex::new(index.index() + 1);
         index
     }
 
     /// Whether an instruction is too damaged for its opcode to be told.
-    fn is_garbled(&self, index: Index) -> bool {
+    fn is_garbled(&self, index: InstructionIndex) -> bool {
         self.module[index].damaged && self.op(index).is_none()
     }
 
     /// Whether a parameter or a label follows, which a garbled instruction must then lead up to.
-    fn precedes_body(&self, index: Index) -> bool {
-        let mut following = (index.index() + 1..).map(|index| self.op(Index::new(index)));
+    fn precedes_body(&self, index: InstructionIndex) -> bool {
+        let mut following =
+            (index.index() + 1..).map(|index| self.op(InstructionIndex::new(index)));
         matches!(following.find(|&op| !is_line(op)), Some(Some(Op::FunctionParameter | Op::Label)))
     }
 
-    fn starts_function(&self, index: Index) -> bool {
+    fn starts_function(&self, index: InstructionIndex) -> bool {
         matches!(self.op(index), Some(Op::Function | Op::GraphARM))
             || (self.is_garbled(index) && self.precedes_body(index))
     }
@@ -145,7 +147,7 @@ impl Sorter<'_> {
     fn stray(&mut self, complaint: impl FnOnce() -> String) {
         let index = self.take(Home::Stray);
         let in_run = self.last_stray.replace(index).is_some_and(|last| {
-            let between = Index::new(last.index() + 1)..index;
+            let between = InstructionIndex::new(last.index() + 1)..index;
             iter_entity_range(between).all(|index| !self.starts_function(index))
                 && self.op(last) != Some(Op::FunctionEnd)
         });
@@ -156,7 +158,7 @@ impl Sorter<'_> {
         }
     }
 
-    fn function(&mut self, definition: Index) -> Function {
+    fn function(&mut self, definition: InstructionIndex) -> Function {
         self.take(Home::Module);
         let mut function = Function {
             definition,
@@ -170,7 +172,7 @@ impl Sorter<'_> {
             Some(Op::GraphARM) => self.graph_body(&mut function),
             _ => self.function_body(&mut function),
         };
-        function.last = Index::new(self.next.index() - 1);
+        function.last = InstructionIndex::new(self.next.index() - 1);
         if !ended && !self.is_cut_short() && !self.module[function.last].damaged {
             self.report_missing_end(&function);
         }

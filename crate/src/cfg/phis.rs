@@ -9,7 +9,7 @@ use super::kinds::{self, Kind};
 use super::layout::is_line;
 use super::{BlockId, codes};
 use crate::diagnostic::Finding;
-use crate::spirv::{Id, Index, Module, Op};
+use crate::spirv::{Id, InstructionIndex, Module, Op};
 
 pub(super) fn check(checker: &mut FunctionChecker) {
     let (module, function) = (checker.module, checker.function);
@@ -45,7 +45,7 @@ pub(super) fn check(checker: &mut FunctionChecker) {
 }
 
 /// Lines may stand between phis, and so may the debug sets that predate non-semantic ones.
-fn ends_phis(module: &Module, index: Index) -> bool {
+fn ends_phis(module: &Module, index: InstructionIndex) -> bool {
     let op = module[index].op;
     op.is_some_and(|op| op != Op::Phi) && !is_line(op) && !kinds::is_older_debug_info(module, index)
 }
@@ -53,7 +53,7 @@ fn ends_phis(module: &Module, index: Index) -> bool {
 struct Phis<'a, 'b, 'c> {
     checker: &'c mut FunctionChecker<'a, 'b>,
     /// For each block, the last phi that named it as a parent.
-    named_by: Vec<Option<Index>>,
+    named_by: Vec<Option<InstructionIndex>>,
     /// The predecessors of the current block, but for those whose edge is at fault.
     expected: Vec<BlockId>,
     /// Blocks with a parent that their phis get wrong. Each of them is apt to make the same mistake.
@@ -70,11 +70,16 @@ impl Phis<'_, '_, '_> {
             .extend(predecessors.filter(|&&from| !checker.doubts.edges.contains(&(from, block))));
     }
 
-    fn name(&self, phi: Index) -> &str {
+    fn name(&self, phi: InstructionIndex) -> &str {
         self.checker.module[phi].result.map_or("", |id| self.checker.name(id))
     }
 
-    fn report_misplaced(&mut self, phi: Index, block: BlockId, intruder: Option<Index>) {
+    fn report_misplaced(
+        &mut self,
+        phi: InstructionIndex,
+        block: BlockId,
+        intruder: Option<InstructionIndex>,
+    ) {
         let (module, name, label) =
             (self.checker.module, self.name(phi), self.checker.label(block));
         let error = |message| Finding::error(codes::MISPLACED_PHI, module[phi].span, message);
@@ -97,7 +102,7 @@ impl Phis<'_, '_, '_> {
         }
     }
 
-    fn check_parents(&mut self, phi: Index, block: BlockId) {
+    fn check_parents(&mut self, phi: InstructionIndex, block: BlockId) {
         let arguments = self.checker.module.arguments(phi);
         if arguments.len() % 2 == 1 {
             let message = format!("the last input of the phi {} names no parent", self.name(phi));
@@ -117,12 +122,18 @@ impl Phis<'_, '_, '_> {
         }
     }
 
-    fn first_missing(&self, phi: Index) -> Option<BlockId> {
+    fn first_missing(&self, phi: InstructionIndex) -> Option<BlockId> {
         self.expected.iter().copied().find(|from| self.named_by[from.index()] != Some(phi))
     }
 
     /// Tells whether `id` is a predecessor that the phi has not named yet.
-    fn check_parent(&mut self, phi: Index, block: BlockId, position: usize, id: Id) -> bool {
+    fn check_parent(
+        &mut self,
+        phi: InstructionIndex,
+        block: BlockId,
+        position: usize,
+        id: Id,
+    ) -> bool {
         let checker = &*self.checker;
         let parent = checker.shared.block(checker.function, id);
         let label = checker.label(block);
@@ -154,7 +165,7 @@ impl Phis<'_, '_, '_> {
         false
     }
 
-    fn report_missing(&mut self, phi: Index, block: BlockId, missing: BlockId) {
+    fn report_missing(&mut self, phi: InstructionIndex, block: BlockId, missing: BlockId) {
         if self.reported.insert((block, missing)) {
             let checker = &*self.checker;
             let (name, from, to) = (self.name(phi), checker.label(missing), checker.label(block));
@@ -166,7 +177,7 @@ impl Phis<'_, '_, '_> {
         }
     }
 
-    fn check_types(&mut self, phi: Index) {
+    fn check_types(&mut self, phi: InstructionIndex) {
         let checker = &mut *self.checker.shared;
         let module = checker.module;
         let (Some(result), Some(wanted)) = (module[phi].result, module[phi].result_type) else {

@@ -4,29 +4,29 @@ use cranelift_entity::{PrimaryMap, iter_entity_range};
 use rustc_hash::FxHashSet;
 
 use super::{BlockId, Digraph};
-use crate::spirv::{Id, Index, Module, Op, Operand};
+use crate::spirv::{Id, InstructionIndex, Module, Op, Operand};
 
 #[derive(Debug, Default)]
 pub(crate) struct Program {
     /// Whether the Shader capability, declared or implied, gives merge instructions their meaning.
     pub structured: bool,
     /// The instructions that stand outside every function, in order.
-    pub globals: Vec<Index>,
+    pub globals: Vec<InstructionIndex>,
     pub functions: Vec<Function>,
     /// The operands that an error is about: each an instruction and a position among its arguments.
     ///
     /// Any other value that a block uses is defined by a block that dominates it, a parameter or a
     /// global. Only a block that no branch reaches may use any earlier value, even another function's.
-    pub faulty: FxHashSet<(Index, u32)>,
+    pub faulty: FxHashSet<(InstructionIndex, u32)>,
 }
 
 /// An OpFunction or an OpGraphARM, with all that belongs to it.
 #[derive(Debug)]
 pub(crate) struct Function {
-    pub definition: Index,
+    pub definition: InstructionIndex,
     /// Its OpFunctionEnd, or its last instruction if it has none.
-    pub last: Index,
-    pub parameters: Vec<Index>,
+    pub last: InstructionIndex,
+    pub parameters: Vec<InstructionIndex>,
     /// In the order of the text. A declaration has none, and a graph one.
     pub blocks: PrimaryMap<BlockId, Block>,
     /// Each block's branch targets in operand order, repeats included. Targets that are not blocks
@@ -40,25 +40,25 @@ pub(crate) struct Function {
 #[derive(Debug)]
 pub(crate) struct Block {
     /// Its OpLabel, or the OpGraphARM.
-    pub label: Index,
+    pub label: InstructionIndex,
     /// What follows the label, up to and without the terminator.
-    pub body: std::ops::Range<Index>,
+    pub body: std::ops::Range<InstructionIndex>,
     /// The instruction that ends it, which may have an unknown opcode, or a graph's OpGraphEndARM.
-    pub terminator: Option<Index>,
+    pub terminator: Option<InstructionIndex>,
     pub merge: Option<Merge>,
 }
 
 /// What a header's OpSelectionMerge or OpLoopMerge declares.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Merge {
-    pub instruction: Index,
+    pub instruction: InstructionIndex,
     pub block: BlockId,
     /// Only a loop has one.
     pub continue_target: Option<BlockId>,
 }
 
 impl Block {
-    pub fn instructions(&self) -> impl Iterator<Item = Index> + use<> {
+    pub fn instructions(&self) -> impl Iterator<Item = InstructionIndex> + use<> {
         iter_entity_range(self.body.clone())
     }
 

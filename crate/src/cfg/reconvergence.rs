@@ -8,13 +8,13 @@ use spirv_names::ExecutionMode;
 use super::checker::{Checker, Doubts, FunctionChecker};
 use super::{Function, codes, terminators};
 use crate::diagnostic::Finding;
-use crate::spirv::{Id, Index, Op};
+use crate::spirv::{Id, InstructionIndex, Op};
 
 const MODE: &str = "the execution mode MaximallyReconvergesKHR";
 
-pub(super) fn check(checker: &mut Checker, globals: &[Index], functions: &[Function]) {
+pub(super) fn check(checker: &mut Checker, globals: &[InstructionIndex], functions: &[Function]) {
     let module = checker.module;
-    let asks = |&&index: &&Index| {
+    let asks = |&&index: &&InstructionIndex| {
         module[index].op == Some(Op::ExecutionMode)
             && module.arguments(index)[1].word() == ExecutionMode::MaximallyReconvergesKHR as u32
     };

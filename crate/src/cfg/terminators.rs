@@ -4,7 +4,7 @@
 use super::checker::FunctionChecker;
 use super::{BlockId, codes};
 use crate::diagnostic::{Code, Finding};
-use crate::spirv::{Index, Op, Version};
+use crate::spirv::{InstructionIndex, Op, Version};
 
 pub(super) fn check(checker: &mut FunctionChecker) {
     let module = checker.module;
@@ -29,7 +29,13 @@ pub(super) fn check(checker: &mut FunctionChecker) {
     }
 }
 
-fn check_type(checker: &mut FunctionChecker, index: Index, wanted: Op, code: Code, rule: &str) {
+fn check_type(
+    checker: &mut FunctionChecker,
+    index: InstructionIndex,
+    wanted: Op,
+    code: Code,
+    rule: &str,
+) {
     let checker = &mut *checker.shared;
     let Some(id) = checker.module.id_argument(index, 0) else { return };
     if let Some(ty) = checker.value_type(id).filter(|&ty| checker.type_op(ty) != Some(wanted)) {
@@ -39,7 +45,7 @@ fn check_type(checker: &mut FunctionChecker, index: Index, wanted: Op, code: Cod
     }
 }
 
-fn check_weights(checker: &mut FunctionChecker, branch: Index) {
+fn check_weights(checker: &mut FunctionChecker, branch: InstructionIndex) {
     if let [first, rest @ ..] = &checker.module.arguments(branch)[3..]
         && rest.len() != 1
     {
@@ -65,7 +71,7 @@ pub(super) fn check_distinct_targets(checker: &mut FunctionChecker, block: Block
     }
 }
 
-fn check_return(checker: &mut FunctionChecker, index: Index) {
+fn check_return(checker: &mut FunctionChecker, index: InstructionIndex) {
     let (module, definition) = (checker.module, checker.function.definition);
     let checker = &mut *checker.shared;
     let (Some(function), Some(wanted)) =

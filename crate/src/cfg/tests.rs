@@ -17,7 +17,7 @@ use crate::{Diagnostic, Input, Severity, limits, reader, spirv};
 
 fn check(text: &str) -> (Program, Vec<Diagnostic>) {
     let mut findings = Findings::default();
-    let loaded = spirv::load(Input::Text(text), &mut findings);
+    let loaded = crate::input::load(Input::Text(text), &mut findings);
     let program = super::check(&loaded.module, &mut findings);
     let mut errors = findings.locate(&Lines::new(&loaded.text));
     errors.retain(|diagnostic| diagnostic.severity == Severity::Error);

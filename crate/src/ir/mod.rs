@@ -63,7 +63,6 @@ mod constant;
 mod edit;
 mod handles;
 mod instruction;
-pub(crate) mod print;
 mod propagate;
 mod query;
 mod scopes;

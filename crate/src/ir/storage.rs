@@ -15,17 +15,17 @@ use super::{
 #[derive(Clone)]
 pub struct Module {
     pub(super) symbols: IndexSet<Box<str>, FxBuildHasher>,
-    pub(super) types: IndexSet<Type, FxBuildHasher>,
+    pub(crate) types: IndexSet<Type, FxBuildHasher>,
     pub(crate) structs: PrimaryMap<StructId, Struct>,
-    pub(super) constants: IndexMap<(TypeId, Constant), ValueId, FxBuildHasher>,
-    pub(super) values: PrimaryMap<ValueId, ValueData>,
-    pub(super) operands: PrimaryMap<OperandId, OperandData>,
-    pub(super) instructions: PrimaryMap<InstructionId, InstructionData>,
-    pub(super) blocks: PrimaryMap<BlockId, BlockData>,
+    pub(crate) constants: IndexMap<(TypeId, Constant), ValueId, FxBuildHasher>,
+    pub(crate) values: PrimaryMap<ValueId, ValueData>,
+    pub(crate) operands: PrimaryMap<OperandId, OperandData>,
+    pub(crate) instructions: PrimaryMap<InstructionId, InstructionData>,
+    pub(crate) blocks: PrimaryMap<BlockId, BlockData>,
     pub(super) controls: PrimaryMap<ControlId, ControlData>,
     pub(super) edges: PrimaryMap<EdgeId, EdgeData>,
-    pub(super) functions: PrimaryMap<FunctionId, FunctionData>,
-    pub(super) parameter_attributes: FxHashMap<ValueId, Vec<Attribute>>,
+    pub(crate) functions: PrimaryMap<FunctionId, FunctionData>,
+    pub(crate) parameter_attributes: FxHashMap<ValueId, Vec<Attribute>>,
     pub(super) value_lists: ListPool<ValueId>,
     pub(super) operand_lists: ListPool<OperandId>,
     pub(super) block_lists: ListPool<BlockId>,
@@ -35,14 +35,14 @@ pub struct Module {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Definition {
+pub(crate) enum Definition {
     Made(Source),
     /// By its place in the table of constants.
     Constant(u32),
 }
 
 #[derive(Clone)]
-pub(super) struct ValueData {
+pub(crate) struct ValueData {
     pub ty: TypeId,
     pub definition: Definition,
     pub name: PackedOption<Symbol>,
@@ -51,7 +51,7 @@ pub(super) struct ValueData {
 
 /// A node in its value's doubly linked list of uses, so that it can move in constant time.
 #[derive(Clone)]
-pub(super) struct OperandData {
+pub(crate) struct OperandData {
     pub value: ValueId,
     pub user: InstructionId,
     pub edge: PackedOption<EdgeId>,
@@ -62,7 +62,7 @@ pub(super) struct OperandData {
 }
 
 #[derive(Clone)]
-pub(super) struct InstructionData {
+pub(crate) struct InstructionData {
     pub kind: Kind,
     pub operands: EntityList<OperandId>,
     pub results: EntityList<ValueId>,
@@ -75,7 +75,7 @@ pub(super) struct InstructionData {
 }
 
 #[derive(Clone)]
-pub(super) struct BlockData {
+pub(crate) struct BlockData {
     pub role: BlockRole,
     pub owner: Owner,
     /// The next block of the same control.

@@ -5,7 +5,7 @@ use cranelift_entity::{EntityList, ListPool, SecondaryMap};
 use rustc_hash::FxHashMap;
 
 use crate::cfg::Program;
-use crate::spirv::{BuiltIn, Decoration, Id, Index, Module, Op, Operand};
+use crate::spirv::{BuiltIn, Decoration, Id, InstructionIndex, Module, Op, Operand};
 
 /// Groups let a small module put any number of decorations on each of its ids. No valid module
 /// comes near this many on one.
@@ -21,23 +21,23 @@ pub(super) enum Annotated {
 /// One decoration, with the instruction that states it.
 #[derive(Clone, Copy)]
 pub(super) struct Decorated<'a> {
-    pub index: Index,
+    pub index: InstructionIndex,
     pub word: u32,
     pub parameters: &'a [Operand],
 }
 
 #[derive(Clone, Copy, Default)]
 struct Remarks {
-    name: PackedOption<Index>,
+    name: PackedOption<InstructionIndex>,
     /// Its decorations, the groups that it is in, its OpEntryPoints and its execution modes.
-    instructions: EntityList<Index>,
+    instructions: EntityList<InstructionIndex>,
 }
 
 pub(crate) struct Annotations<'a> {
     module: &'a Module,
     ids: SecondaryMap<Id, Remarks>,
     members: FxHashMap<(Id, u32), Remarks>,
-    lists: ListPool<Index>,
+    lists: ListPool<InstructionIndex>,
     /// The constant that is decorated as the WorkgroupSize, which overrides every LocalSize.
     pub(super) workgroup_size: Option<Id>,
 }
@@ -58,7 +58,7 @@ impl<'a> Annotations<'a> {
         annotations
     }
 
-    fn record(&mut self, index: Index) -> Option<()> {
+    fn record(&mut self, index: InstructionIndex) -> Option<()> {
         let (module, arguments) = (self.module, self.module.arguments(index));
         let whole = |position| module.id_argument(index, position).map(Annotated::Id);
         let member =
@@ -92,7 +92,10 @@ impl<'a> Annotations<'a> {
         None
     }
 
-    fn remarks_mut(&mut self, target: Annotated) -> (&mut Remarks, &mut ListPool<Index>) {
+    fn remarks_mut(
+        &mut self,
+        target: Annotated,
+    ) -> (&mut Remarks, &mut ListPool<InstructionIndex>) {
         let remarks = match target {
             Annotated::Id(id) => &mut self.ids[id],
             Annotated::Member(id, member) => self.members.entry((id, member)).or_default(),
@@ -100,7 +103,7 @@ impl<'a> Annotations<'a> {
         (remarks, &mut self.lists)
     }
 
-    fn add(&mut self, target: Annotated, index: Index) {
+    fn add(&mut self, target: Annotated, index: InstructionIndex) {
         let (remarks, lists) = self.remarks_mut(target);
         remarks.instructions.push(index, lists);
     }
@@ -113,7 +116,7 @@ impl<'a> Annotations<'a> {
     }
 
     /// The instructions that are about `target`, other than its name, in the order of the text.
-    pub(super) fn about(&self, target: Annotated) -> &[Index] {
+    pub(super) fn about(&self, target: Annotated) -> &[InstructionIndex] {
         self.remarks(target).map_or(&[], |remarks| remarks.instructions.as_slice(&self.lists))
     }
 

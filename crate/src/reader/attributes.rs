@@ -5,7 +5,7 @@ use super::annotations::{Annotated, Decorated};
 use super::spellings::{self, snake_case};
 use crate::ir::{Attribute, Symbol, ValueId};
 use crate::spirv::grammar::{self, Enumeration};
-use crate::spirv::{Decoration, Index, OperandKind};
+use crate::spirv::{Decoration, InstructionIndex, OperandKind};
 
 /// Tint's attributes come first, in this order. The others follow in the order of the text.
 const TINT_ORDER: [&str; 11] = [
@@ -100,7 +100,11 @@ impl Reader<'_> {
     }
 
     /// An attribute for each bit of the mask at `position`, with that bit's parameters.
-    pub(super) fn mask_attributes(&mut self, index: Index, position: usize) -> Vec<Attribute> {
+    pub(super) fn mask_attributes(
+        &mut self,
+        index: InstructionIndex,
+        position: usize,
+    ) -> Vec<Attribute> {
         let mut operands = self.spirv.arguments(index).iter().skip(position);
         let Some((OperandKind::Enumerant(enumeration), mut mask)) =
             operands.next().map(|mask| (mask.kind, mask.word()))

@@ -2,11 +2,11 @@
 
 use super::Reader;
 use crate::ir::{Constant, Type, ValueId};
-use crate::spirv::{Index, Op};
+use crate::spirv::{InstructionIndex, Op};
 
 impl Reader<'_> {
     /// Binds the result of an instruction that is a plain constant. False for any other.
-    pub(super) fn declare_constant(&mut self, index: Index, op: Op) -> bool {
+    pub(super) fn declare_constant(&mut self, index: InstructionIndex, op: Op) -> bool {
         let value = match op {
             Op::ConstantTrue | Op::ConstantFalse | Op::Constant => self.scalar(index, op),
             Op::ConstantNull => self.typed(index, Constant::Null),
@@ -29,7 +29,7 @@ impl Reader<'_> {
     }
 
     /// The value of a scalar constant, or the default of a specialization constant.
-    pub(super) fn scalar(&mut self, index: Index, op: Op) -> ValueId {
+    pub(super) fn scalar(&mut self, index: InstructionIndex, op: Op) -> ValueId {
         let ty = self.result_type(index);
         let constant = match (op, &self.ir[ty], self.spirv.arguments(index).first()) {
             (Op::ConstantTrue | Op::SpecConstantTrue, ..) => Constant::Bool(true),
@@ -46,7 +46,7 @@ impl Reader<'_> {
         self.ir.add_constant(ty, constant)
     }
 
-    fn typed(&mut self, index: Index, constant: Constant) -> ValueId {
+    fn typed(&mut self, index: InstructionIndex, constant: Constant) -> ValueId {
         let ty = self.result_type(index);
         self.ir.add_constant(ty, constant)
     }

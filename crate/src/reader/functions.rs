@@ -8,7 +8,7 @@ use crate::cfg;
 use crate::diagnostic::Findings;
 use crate::ir::{Attribute, FunctionId, TypeId, ValueId};
 use crate::spirv::grammar::Enumeration;
-use crate::spirv::{ExecutionMode, ExecutionModel, Id, Index, Op};
+use crate::spirv::{ExecutionMode, ExecutionModel, Id, InstructionIndex, Op};
 
 impl Reader<'_> {
     pub(super) fn declare_functions(&mut self) -> Vec<FunctionId> {
@@ -98,7 +98,7 @@ impl Reader<'_> {
         attributes
     }
 
-    fn extent(&mut self, index: Index, position: usize) -> ValueId {
+    fn extent(&mut self, index: InstructionIndex, position: usize) -> ValueId {
         match self.spirv.arguments(index).get(position) {
             Some(literal) if literal.id().is_none() => self.ir.u32(literal.word()),
             _ => self.argument(index, position),
@@ -126,8 +126,8 @@ impl Reader<'_> {
             let body = self.ir.build(declared).current_block();
             structure::build(self, function, body, findings)?;
         }
-        for index in
-            (function.definition.as_u32() + 1..=function.last.as_u32()).map(Index::from_u32)
+        for index in (function.definition.as_u32() + 1..=function.last.as_u32())
+            .map(InstructionIndex::from_u32)
         {
             if let Some(id) = self.first_definition(index) {
                 self.meanings[id] = Meaning::Unread;

@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use super::annotations::Annotated;
-use super::{Reader, Stands, Subject};
+use super::{Identity, Reader, Subject};
 use crate::ir::{Constant, Type, TypeId, ValueId};
-use crate::spirv::{Id, Index, Op, Operand, OperandKind};
+use crate::spirv::{Id, InstructionIndex, Op, Operand, OperandKind};
 use crate::text::Escaped;
 
 /// What an id has been read as. Labels, strings and instruction sets need no reading.
@@ -19,7 +19,7 @@ pub(super) enum Meaning {
 
 impl Reader<'_> {
     /// Makes `value` the meaning of an instruction's result id.
-    pub(super) fn bind(&mut self, index: Index, value: ValueId) {
+    pub(super) fn bind(&mut self, index: InstructionIndex, value: ValueId) {
         if let Some(id) = self.first_definition(index) {
             self.meanings[id] = Meaning::Value(value);
             self.provenance.ids[id] = value.into();
@@ -27,13 +27,13 @@ impl Reader<'_> {
     }
 
     /// What a value that is made for an instruction's result is to that id.
-    pub(super) fn standing(&self, index: Index) -> Option<Stands> {
-        let again = || self.spirv[index].result.map(|id| Stands::Beside(Subject::Id(id)));
-        self.first_definition(index).map(|id| Stands::For(Subject::Id(id))).or_else(again)
+    pub(super) fn standing(&self, index: InstructionIndex) -> Option<Identity> {
+        let again = || self.spirv[index].result.map(|id| Identity::Holds(Subject::Id(id)));
+        self.first_definition(index).map(|id| Identity::Is(Subject::Id(id))).or_else(again)
     }
 
     /// Binds a value that was made for an instruction's result, and gives it the id's name.
-    pub(super) fn define(&mut self, index: Index, value: ValueId) {
+    pub(super) fn define(&mut self, index: InstructionIndex, value: ValueId) {
         self.bind(index, value);
         self.provenance.values[value] = self.standing(index);
         if self.names == crate::Names::Tint
@@ -45,7 +45,7 @@ impl Reader<'_> {
     }
 
     /// Constants are shared, and a long one is printed by name: that of the first id that has it.
-    pub(super) fn define_constant(&mut self, index: Index, value: ValueId) {
+    pub(super) fn define_constant(&mut self, index: InstructionIndex, value: ValueId) {
         match self.provenance.values[value] {
             Some(_) => self.bind(index, value),
             None => self.define(index, value),
@@ -54,15 +54,15 @@ impl Reader<'_> {
 
     /// An instruction's result id, unless an earlier one has it too.
     #[inline(always)]
-    pub(super) fn first_definition(&self, index: Index) -> Option<Id> {
+    pub(super) fn first_definition(&self, index: InstructionIndex) -> Option<Id> {
         self.spirv[index].result.filter(|&id| self.spirv.definition(id) == Some(index))
     }
 
-    pub(super) fn result_type(&mut self, index: Index) -> TypeId {
+    pub(super) fn result_type(&mut self, index: InstructionIndex) -> TypeId {
         self.ty(self.spirv[index].result_type)
     }
 
-    pub(super) fn type_argument(&mut self, index: Index, position: usize) -> TypeId {
+    pub(super) fn type_argument(&mut self, index: InstructionIndex, position: usize) -> TypeId {
         self.ty(self.spirv.id_argument(index, position))
     }
 
@@ -78,7 +78,7 @@ impl Reader<'_> {
     }
 
     /// The value of an instruction's argument, or `undef` if it has none there.
-    pub(super) fn argument(&mut self, index: Index, position: usize) -> ValueId {
+    pub(super) fn argument(&mut self, index: InstructionIndex, position: usize) -> ValueId {
         match self.spirv.arguments(index).get(position) {
             Some(operand) => self.operand(index, operand),
             None => self.ir.undef(TypeId::VOID),
@@ -86,7 +86,7 @@ impl Reader<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn operand(&mut self, index: Index, operand: &Operand) -> ValueId {
+    pub(super) fn operand(&mut self, index: InstructionIndex, operand: &Operand) -> ValueId {
         match operand.id().map(|id| (id, self.meanings[id])) {
             Some((_, Meaning::Value(value))) => value,
             Some((_, Meaning::Type(ty))) => self.ir.add_constant(TypeId::VOID, Constant::Type(ty)),
@@ -123,16 +123,17 @@ impl Reader<'_> {
 
     /// An argument that has to be a value. An unknown opcode with no result type was only guessed
     /// to declare a type, so here its id is opaque.
-    pub(super) fn value_argument(&mut self, index: Index, position: usize) -> ValueId {
+    pub(super) fn value_argument(&mut self, index: InstructionIndex, position: usize) -> ValueId {
         let module = self.spirv;
-        let is_guess = |at: Index| !module[at].is_understood() && module[at].result_type.is_none();
+        let is_guess =
+            |at: InstructionIndex| !module[at].is_understood() && module[at].result_type.is_none();
         match module.id_argument(index, position) {
             Some(id) if module.definition(id).is_some_and(is_guess) => self.opaque(id),
             _ => self.argument(index, position),
         }
     }
 
-    fn literal(&mut self, index: Index, operand: &Operand) -> ValueId {
+    fn literal(&mut self, index: InstructionIndex, operand: &Operand) -> ValueId {
         let key = match operand.kind {
             OperandKind::Integer => Some((None, operand.word())),
             OperandKind::Enumerant(enumeration) => Some((Some(enumeration), operand.word())),
@@ -155,9 +156,9 @@ impl Reader<'_> {
     }
 
     /// An instruction's arguments, with those of the `Op…ContinuedINTEL` instructions after it.
-    pub(super) fn continued_ids(&self, index: Index) -> Vec<(Index, usize)> {
+    pub(super) fn continued_ids(&self, index: InstructionIndex) -> Vec<(InstructionIndex, usize)> {
         use Op::*;
-        let later = (index.as_u32() + 1..).map(Index::from_u32).take_while(|&next| {
+        let later = (index.as_u32() + 1..).map(InstructionIndex::from_u32).take_while(|&next| {
             let op = self.spirv.instructions.get(next).and_then(|instruction| instruction.op);
             matches!(
                 op,

@@ -10,7 +10,9 @@ use crate::Names;
 use crate::ir::{
     Attribute, BlockId, Constant, InstructionId, Operation, Symbol, Type, TypeId, ValueId,
 };
-use crate::spirv::{Extended, GlslStd450Op, Index, Op, Operand, OperandKind, SetFamily, grammar};
+use crate::spirv::{
+    Extended, GlslStd450Op, InstructionIndex, Op, Operand, OperandKind, SetFamily, grammar,
+};
 
 const SUBGROUP_SCOPE: u64 = 3;
 
@@ -25,7 +27,7 @@ struct Action {
 
 /// An IR instruction that is about to be made.
 struct Draft {
-    index: Index,
+    index: InstructionIndex,
     result: Option<TypeId>,
     operands: SmallVec<[(ValueId, Mention); 6]>,
     attributes: Vec<Attribute>,
@@ -33,7 +35,7 @@ struct Draft {
 
 impl Reader<'_> {
     /// Declares a type or a constant, or puts an instruction at the end of `block`.
-    pub(super) fn instruction(&mut self, index: Index, block: BlockId) {
+    pub(super) fn instruction(&mut self, index: InstructionIndex, block: BlockId) {
         let instruction = &self.spirv[index];
         let in_root = block == BlockId::ROOT;
         match (instruction.op, instruction.result, instruction.result_type) {
@@ -48,7 +50,7 @@ impl Reader<'_> {
         }
     }
 
-    fn operation(&mut self, index: Index, block: BlockId) {
+    fn operation(&mut self, index: InstructionIndex, block: BlockId) {
         let id = self.spirv[index].result;
         let result = id.map(|_| self.result_type(index));
         let mut draft = Draft { index, result, operands: SmallVec::new(), attributes: Vec::new() };
@@ -87,7 +89,7 @@ impl Reader<'_> {
         }
     }
 
-    fn action(&self, index: Index) -> Action {
+    fn action(&self, index: InstructionIndex) -> Action {
         let instruction = &self.spirv[index];
         let plain =
             Action { opcode: instruction.opcode, op: instruction.op, extended: None, first: 0 };
@@ -265,12 +267,17 @@ impl Reader<'_> {
     }
 
     /// The name of an instruction as its opcode alone spells it.
-    pub(super) fn generic_name(&mut self, index: Index) -> Symbol {
+    pub(super) fn generic_name(&mut self, index: InstructionIndex) -> Symbol {
         self.operation_name(index, self.action(index), None)
     }
 
     /// Tint's name if there is one. Else the set or `spirv`, then the opcode in snake case or by number.
-    fn operation_name(&mut self, index: Index, action: Action, tints: Option<&str>) -> Symbol {
+    fn operation_name(
+        &mut self,
+        index: InstructionIndex,
+        action: Action,
+        tints: Option<&str>,
+    ) -> Symbol {
         let module = self.spirv;
         if module[index].damaged {
             return self.ir.symbol("invalid");

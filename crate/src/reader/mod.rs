@@ -22,7 +22,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
 pub(crate) use annotations::Annotations;
-pub(crate) use provenance::{Added, Mention, Origin, Provenance, Stands, Subject};
+pub(crate) use provenance::{Added, Identity, Mention, Origin, Provenance, Subject};
 
 use self::ids::Meaning;
 use self::layout::Layout;
@@ -31,11 +31,11 @@ use crate::cfg::Program;
 use crate::diagnostic::Findings;
 use crate::ir::{self, BlockId, OperandId, StructId, Symbol, TypeId, ValueId};
 use crate::spirv::grammar::Enumeration;
-use crate::spirv::{self, Id, Index};
+use crate::spirv::{self, Id, InstructionIndex};
 use crate::table::table;
 
 /// The edges into a block would need more arguments than the limit allows. It holds a branch.
-pub(crate) struct TooManyArguments(pub Index);
+pub(crate) struct TooManyArguments(pub InstructionIndex);
 
 pub(crate) fn read(
     spirv: &spirv::Module,

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::ir::{
     BlockId, ControlId, EdgeId, FunctionId, InstructionId, OperandId, StructId, ValueId,
 };
-use crate::spirv::{self, Id, Index, Operand};
+use crate::spirv::{self, Id, InstructionIndex, Operand};
 
 use crate::table::table;
 
@@ -15,26 +15,27 @@ use crate::table::table;
 pub(crate) struct Provenance {
     pub instructions: SecondaryMap<InstructionId, Origin>,
     /// The label that a block starts at, if it starts at one.
-    pub blocks: SecondaryMap<BlockId, PackedOption<Index>>,
+    pub blocks: SecondaryMap<BlockId, PackedOption<InstructionIndex>>,
     /// The labels at the two ends of the SPIR-V edge that an edge stands for.
-    pub edges: SecondaryMap<EdgeId, Option<(Index, Index)>>,
+    pub edges: SecondaryMap<EdgeId, Option<(InstructionIndex, InstructionIndex)>>,
     /// The branch into a loop that has one forward edge, and the labels at that edge's ends.
-    pub loop_entries: FxHashMap<ControlId, (Index, (Index, Index))>,
+    pub loop_entries:
+        FxHashMap<ControlId, (InstructionIndex, (InstructionIndex, InstructionIndex))>,
     /// Where the assembly names an operand. For an argument, that is in a phi.
     pub operands: SecondaryMap<OperandId, Mention>,
-    pub values: SecondaryMap<ValueId, Option<Stands>>,
+    pub values: SecondaryMap<ValueId, Option<Identity>>,
     /// The value of each id. A phi with one edge has its input's.
     pub ids: SecondaryMap<Id, PackedOption<ValueId>>,
     /// The place of each function among the program's.
     pub functions: SecondaryMap<FunctionId, u32>,
-    pub structs: SecondaryMap<StructId, PackedOption<Index>>,
+    pub structs: SecondaryMap<StructId, PackedOption<InstructionIndex>>,
     pub selectors: Vec<Selector>,
 }
 
 /// The SPIR-V instruction that an IR instruction stands for, or was added at.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Origin {
-    pub index: PackedOption<Index>,
+    pub index: PackedOption<InstructionIndex>,
     pub added: Option<Added>,
 }
 
@@ -44,7 +45,7 @@ pub(crate) enum Added {
     /// The `not` before a `break_if`.
     Negation,
     /// A `scope`, so that edges can reach the join at this label.
-    Scope(Index),
+    Scope(InstructionIndex),
     /// The `unreachable` after a control that has no join.
     NoJoin,
     /// The `next_iteration` of an initializer.
@@ -60,12 +61,12 @@ pub(crate) enum Added {
 /// An argument of a SPIR-V instruction, by its position.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Mention {
-    pub index: PackedOption<Index>,
+    pub index: PackedOption<InstructionIndex>,
     pub position: u32,
 }
 
 impl Mention {
-    pub fn new(index: Index, position: usize) -> Self {
+    pub fn new(index: InstructionIndex, position: usize) -> Self {
         Self { index: index.into(), position: position as u32 }
     }
 
@@ -84,13 +85,13 @@ pub(crate) enum Subject {
 
 /// What a value is to its subject.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Stands {
+pub(crate) enum Identity {
     /// It is the subject, and has its name.
-    For(Subject),
+    Is(Subject),
     /// It holds the subject too: a phi's other receiver, or a state of a promoted variable.
-    Beside(Subject),
+    Holds(Subject),
     /// It is the negation of this condition.
-    Against(Id),
+    Negates(Id),
 }
 
 /// The value that says which entry of an irreducible cycle comes next.
@@ -98,7 +99,7 @@ pub(crate) struct Selector {
     /// With its `%`. No id of the module is spelt so.
     pub name: String,
     /// The label of the cycle's first entry.
-    pub label: Index,
+    pub label: InstructionIndex,
     pub value: PackedOption<ValueId>,
 }
 
@@ -131,7 +132,7 @@ impl Provenance {
     }
 
     /// The instruction that defines a subject, or the label that a selector was added at.
-    pub fn definition(&self, module: &spirv::Module, subject: Subject) -> Option<Index> {
+    pub fn definition(&self, module: &spirv::Module, subject: Subject) -> Option<InstructionIndex> {
         match subject {
             Subject::Id(id) => module.definition(id),
             Subject::Selector(selector) => Some(self.selectors[selector as usize].label),

@@ -9,7 +9,9 @@ use super::spellings::{self, snake_case};
 use crate::Names;
 use crate::ir::{Access, AddressSpace, ArrayCount, Member, Struct, Symbol, Type, TypeId, ValueId};
 use crate::spirv::grammar::{self, Enumeration};
-use crate::spirv::{Decoration, Id, Index, Module, NumberType, Op, Operand, StorageClass};
+use crate::spirv::{
+    Decoration, Id, InstructionIndex, Module, NumberType, Op, Operand, StorageClass,
+};
 
 impl Reader<'_> {
     /// Gives every struct its handle first, so that a forward pointer can point at it.
@@ -40,7 +42,7 @@ impl Reader<'_> {
         Some(self.ir.add_type(pointer))
     }
 
-    pub(super) fn declare_type(&mut self, index: Index) {
+    pub(super) fn declare_type(&mut self, index: InstructionIndex) {
         let Some(id) = self.first_definition(index) else { return };
         if let Meaning::Type(ty) = self.meanings[id] {
             return self.fill_struct(index, id, ty);
@@ -51,7 +53,7 @@ impl Reader<'_> {
         self.meanings[id] = Meaning::Type(ty);
     }
 
-    fn read_type(&mut self, index: Index, id: Id) -> Type {
+    fn read_type(&mut self, index: InstructionIndex, id: Id) -> Type {
         let word =
             |position: usize| self.spirv.arguments(index).get(position).map_or(0, Operand::word);
         match self.spirv[index].op {
@@ -95,7 +97,7 @@ impl Reader<'_> {
         }
     }
 
-    fn constant_count(&self, index: Index) -> Option<u32> {
+    fn constant_count(&self, index: InstructionIndex) -> Option<u32> {
         let Meaning::Value(count) = self.meanings[self.spirv.id_argument(index, 1)?] else {
             return None;
         };
@@ -103,7 +105,7 @@ impl Reader<'_> {
     }
 
     /// `spirv.` and the opcode without its `Type`, then the operands.
-    fn generic_type(&mut self, index: Index) -> Type {
+    fn generic_type(&mut self, index: InstructionIndex) -> Type {
         let opcode = self.spirv[index].opcode;
         let name = grammar::opcode_name(opcode)
             .map_or(format!("op_{opcode}"), |name| snake_case(name.trim_start_matches("Type")));
@@ -116,7 +118,7 @@ impl Reader<'_> {
         Type::Opaque { name: self.ir.symbol(&format!("spirv.{name}")), parameters }
     }
 
-    fn array(&mut self, index: Index, id: Id) -> Type {
+    fn array(&mut self, index: InstructionIndex, id: Id) -> Type {
         let element = self.type_argument(index, 0);
         let count = self.spirv.arguments(index).get(1).map_or(ArrayCount::Runtime, |length| {
             let length = self.operand(index, length);
@@ -131,7 +133,7 @@ impl Reader<'_> {
         }
     }
 
-    fn pointer(&mut self, index: Index, pointee: Option<TypeId>) -> Type {
+    fn pointer(&mut self, index: InstructionIndex, pointee: Option<TypeId>) -> Type {
         let class = self.spirv.arguments(index).first().map_or(0, Operand::word);
         let space = match StorageClass::from_u32(class) {
             Some(StorageClass::Function) => AddressSpace::Function,
@@ -154,7 +156,7 @@ impl Reader<'_> {
         }
     }
 
-    fn image(&mut self, index: Index) -> Box<[ValueId]> {
+    fn image(&mut self, index: InstructionIndex) -> Box<[ValueId]> {
         let words: Vec<_> = self.spirv.arguments(index).iter().skip(1).map(Operand::word).collect();
         let mut parameters = vec![self.argument(index, 0)];
         parameters
@@ -162,7 +164,7 @@ impl Reader<'_> {
         parameters.into()
     }
 
-    fn fill_struct(&mut self, index: Index, id: Id, ty: TypeId) {
+    fn fill_struct(&mut self, index: InstructionIndex, id: Id, ty: TypeId) {
         let Type::Struct(declared) = self.ir[ty] else { return };
         let mut members: Vec<_> = (0..)
             .zip(self.continued_ids(index))

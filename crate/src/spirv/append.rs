@@ -6,7 +6,9 @@ use spirv_names::Op;
 
 use super::grammar::{self, InstructionSet};
 use super::module::{IdEntry, Meaning};
-use super::{FloatFormat, Id, Index, Instruction, Module, NumberType, Operand, OperandKind};
+use super::{
+    FloatFormat, Id, Instruction, InstructionIndex, Module, NumberType, Operand, OperandKind,
+};
 use crate::text::Span;
 
 /// The format that each FPEncoding stands for.
@@ -76,7 +78,12 @@ impl Module {
     }
 
     /// Makes an instruction of the operands pushed since the last one.
-    pub(super) fn close_instruction(&mut self, opcode: u16, damaged: bool, span: Span) -> Index {
+    pub(super) fn close_instruction(
+        &mut self,
+        opcode: u16,
+        damaged: bool,
+        span: Span,
+    ) -> InstructionIndex {
         let operands = self.first_open_operand() as u32..self.operands.len() as u32;
         let (result_type, result) = match self.open_operands() {
             [first, ..] if matches!(first.kind, OperandKind::Result) => (None, first.id()),
@@ -97,7 +104,7 @@ impl Module {
         index
     }
 
-    fn meaning(&self, index: Index) -> Option<Meaning> {
+    fn meaning(&self, index: InstructionIndex) -> Option<Meaning> {
         let word = |position: usize| self.arguments(index).get(position).map(Operand::word);
         let number_type = match self[index].op? {
             Op::ExtInstImport => {

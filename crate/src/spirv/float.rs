@@ -64,7 +64,7 @@ impl FloatFormat {
     }
 
     /// Writes a normal binary32 or binary64, or a zero, in decimal, and anything else in hex.
-    pub(super) fn write(self, bits: u64, out: &mut String) {
+    pub(crate) fn write(self, bits: u64, out: &mut String) {
         if let Some(single) = self.as_single(bits) {
             return Self::F32.write_hex(single.to_bits().into(), out);
         }
@@ -126,7 +126,7 @@ impl FloatFormat {
     }
 
     /// The bits of a decimal or hex float. A decimal that is too large has none.
-    pub(super) fn parse(self, text: &str) -> Option<u64> {
+    pub(crate) fn parse(self, text: &str) -> Option<u64> {
         if matches!(self, Self::F8E8M0 | Self::MXInt8) {
             let single = f32::from_bits(Self::F32.parse(text)? as u32);
             return (0..256).find(|&bits| self.as_single(bits) == Some(single));

@@ -1,18 +1,18 @@
 //! Literals as text: how each is spelt, and what a spelling stands for.
 
 use super::grammar::{self, Enumeration};
-use super::{Index, Module, NumberType, Operand, OperandKind};
+use super::{InstructionIndex, Module, NumberType, Operand, OperandKind};
 
 impl Module {
     /// Writes an operand that is no id as the assembly spells it, or else its words as numbers.
-    pub fn write_literal(&self, index: Index, operand: &Operand, out: &mut String) {
+    pub fn write_literal(&self, index: InstructionIndex, operand: &Operand, out: &mut String) {
         if !self.write_spelling(index, operand, out) {
             self.write_words(operand, "", out);
         }
     }
 
     /// Writes nothing, and returns false, for a literal that no spelling would give back.
-    fn write_spelling(&self, index: Index, operand: &Operand, out: &mut String) -> bool {
+    fn write_spelling(&self, index: InstructionIndex, operand: &Operand, out: &mut String) -> bool {
         let word = operand.word();
         let name = match operand.kind {
             OperandKind::Number(_) if self.literal_words(operand).len() > 2 => return false,

@@ -1,28 +1,25 @@
-//! Words and text: the grammar, the decoder, the assembler, the disassembler and pasted forms.
+//! Words and text: the grammar, the decoder, the assembler and the disassembler.
 //!
-//! Whatever the input holds, [`load`] gives a [`Module`] and the text that its spans point into.
+//! Whatever the words or the text hold, they give a [`Module`] and the text that its spans point into.
 //! Only faults of words and text are reported here; ids and control flow are validated later.
 
 mod append;
-mod binary;
+pub(crate) mod binary;
 pub(crate) mod codes;
 mod decimal;
 mod float;
 pub(crate) mod grammar;
-mod literal;
+pub(crate) mod literal;
 mod module;
-mod pasted;
 mod suggest;
-#[cfg(test)]
-mod tests;
-mod text;
+pub(crate) mod text;
 mod unknown;
 mod words;
 
 pub(crate) use grammar::SetFamily;
 pub(crate) use literal::parse_word;
 pub(crate) use module::{
-    Extended, Id, Index, Instruction, Module, NumberType, Operand, OperandKind,
+    Extended, Id, Instruction, InstructionIndex, Module, NumberType, Operand, OperandKind,
 };
 pub use module::{FloatFormat, Version};
 pub(crate) use spirv_names::{
@@ -33,9 +30,9 @@ pub(crate) use text::lexer::{Lexer, TokenKind};
 
 use crate::diagnostic::{Finding, Findings};
 use crate::text::{Lines, Span};
-use crate::{AssembleOptions, Assembled, DisassembleOptions, Disassembled, Input, limits};
+use crate::{AssembleOptions, Assembled, DisassembleOptions, Disassembled, limits};
 
-const EMPTY: &str = "the input is empty";
+pub(crate) const EMPTY: &str = "the input is empty";
 
 /// A module, and its assembly.
 #[derive(Debug, Default)]
@@ -45,20 +42,6 @@ pub(crate) struct Loaded {
     pub text: String,
     pub module: Module,
     pub disassembled: bool,
-}
-
-/// Makes as much of a module as the input allows. The findings point into the text that it gives.
-pub(crate) fn load(input: Input, findings: &mut Findings) -> Loaded {
-    match input {
-        Input::Binary(bytes) if fits(bytes, findings) => binary::load(bytes, false, findings),
-        Input::Text(text) if fits(text.as_bytes(), findings) => {
-            match text::parse_if_plain(text, findings) {
-                Some(module) => Loaded { text: text.into(), module, disassembled: false },
-                None => pasted::load(text, findings),
-            }
-        }
-        _ => Loaded::default(),
-    }
 }
 
 /// Turns assembly into a binary, as `spirv-as` does.
@@ -106,7 +89,7 @@ pub fn disassemble(bytes: &[u8], options: &DisassembleOptions) -> Disassembled {
     Disassembled { ok: findings.error_count() == 0, assembly, diagnostics }
 }
 
-fn fits(input: &[u8], findings: &mut Findings) -> bool {
+pub(crate) fn fits(input: &[u8], findings: &mut Findings) -> bool {
     let fits = input.len() <= limits::INPUT_BYTES;
     if !fits {
         let limit = limits::INPUT_BYTES >> 20;

@@ -16,8 +16,8 @@ entity_impl!(Id, "id");
 
 /// An instruction, by its position in the module.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Index(u32);
-entity_impl!(Index, "instruction");
+pub(crate) struct InstructionIndex(u32);
+entity_impl!(InstructionIndex, "instruction");
 
 /// A version of SPIR-V.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,11 +32,11 @@ pub struct Version {
 pub(crate) struct Module {
     /// What the binary's header or the text's `; Version:` line states.
     pub version: Option<Version>,
-    pub instructions: PrimaryMap<Index, Instruction>,
+    pub instructions: PrimaryMap<InstructionIndex, Instruction>,
     pub ids: PrimaryMap<Id, IdEntry>,
     /// Whether the input ends in the middle of the module, which has been reported.
     pub cut_short: bool,
-    pub(super) operands: Vec<Operand>,
+    pub(crate) operands: Vec<Operand>,
     /// The words that strings and numbers point into.
     pub(super) words: Vec<u32>,
     /// The spellings of the ids, end to end.
@@ -48,7 +48,7 @@ pub(crate) struct IdEntry {
     /// Its number in the binary; for text, the number that `spirv-as` would give it.
     pub number: u32,
     /// The first instruction that has it as its result.
-    pub definition: Option<Index>,
+    pub definition: Option<InstructionIndex>,
     pub(super) name: Span,
     pub(super) meaning: Meaning,
 }
@@ -174,10 +174,10 @@ impl Operand {
     }
 }
 
-impl std::ops::Index<Index> for Module {
+impl std::ops::Index<InstructionIndex> for Module {
     type Output = Instruction;
 
-    fn index(&self, index: Index) -> &Instruction {
+    fn index(&self, index: InstructionIndex) -> &Instruction {
         &self.instructions[index]
     }
 }
@@ -185,25 +185,25 @@ impl std::ops::Index<Index> for Module {
 impl Module {
     /// All operands in the order of the binary: the result type, the result, then the arguments.
     #[inline(always)]
-    pub fn operands(&self, index: Index) -> &[Operand] {
+    pub fn operands(&self, index: InstructionIndex) -> &[Operand] {
         let range = &self[index].operands;
         &self.operands[range.start as usize..range.end as usize]
     }
 
     /// The operands after the result type and the result.
-    pub fn arguments(&self, index: Index) -> &[Operand] {
+    pub fn arguments(&self, index: InstructionIndex) -> &[Operand] {
         let Instruction { result_type, result, ref operands, .. } = self[index];
         let first = operands.start + u32::from(result_type.is_some()) + u32::from(result.is_some());
         &self.operands[first as usize..operands.end as usize]
     }
 
     /// The argument at `position`, if there is one and it is an id.
-    pub fn id_argument(&self, index: Index, position: usize) -> Option<Id> {
+    pub fn id_argument(&self, index: InstructionIndex, position: usize) -> Option<Id> {
         self.arguments(index).get(position)?.id()
     }
 
     /// The span of an instruction's result id, or of all of it if it has none.
-    pub fn result_span(&self, index: Index) -> Span {
+    pub fn result_span(&self, index: InstructionIndex) -> Span {
         let result = self
             .operands(index)
             .iter()
@@ -218,7 +218,7 @@ impl Module {
         self.ids[id].name.of(&self.names)
     }
 
-    pub fn definition(&self, id: Id) -> Option<Index> {
+    pub fn definition(&self, id: Id) -> Option<InstructionIndex> {
         self.ids[id].definition
     }
 
@@ -243,7 +243,7 @@ impl Module {
     }
 
     /// The words of any operand that is no id.
-    pub(super) fn encoding<'a>(&'a self, operand: &'a Operand) -> &'a [u32] {
+    pub fn encoding<'a>(&'a self, operand: &'a Operand) -> &'a [u32] {
         match self.literal_words(operand) {
             [] => std::slice::from_ref(&operand.value),
             words => words,
@@ -251,7 +251,7 @@ impl Module {
     }
 
     /// How many words the instruction takes in a binary.
-    pub fn word_count(&self, index: Index) -> usize {
+    pub fn word_count(&self, index: InstructionIndex) -> usize {
         1 + self.operands(index).iter().map(|operand| usize::from(operand.length)).sum::<usize>()
     }
 
@@ -286,7 +286,7 @@ impl Module {
     }
 
     /// What an OpExtInst or an OpExtInstWithForwardRefsKHR calls.
-    pub fn extended(&self, index: Index) -> Option<Extended> {
+    pub fn extended(&self, index: InstructionIndex) -> Option<Extended> {
         self[index].op.filter(|op| matches!(op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR))?;
         let (id, number) = (self.id_argument(index, 0)?, self.arguments(index).get(1)?.word());
         let set = self.instruction_set(id).unwrap_or(InstructionSet::UNKNOWN);
@@ -295,7 +295,7 @@ impl Module {
     }
 
     /// Whether an instruction is OpLine, OpNoLine or one of a debug-info set.
-    pub fn is_debug(&self, index: Index) -> bool {
+    pub fn is_debug(&self, index: InstructionIndex) -> bool {
         match self[index].op {
             Some(Op::Line | Op::NoLine) => true,
             Some(Op::ExtInst | Op::ExtInstWithForwardRefsKHR) => {
@@ -307,10 +307,14 @@ impl Module {
     }
 
     /// The instruction whose span a cursor at `offset` touches.
-    pub fn instruction_at(&self, offset: u32) -> Option<Index> {
+    pub fn instruction_at(&self, offset: u32) -> Option<InstructionIndex> {
         let instructions = self.instructions.values().as_slice();
         let position = instructions.partition_point(|instruction| instruction.span.end < offset);
-        instructions.get(position)?.span.touches(offset).then(|| Index::from_u32(position as u32))
+        instructions
+            .get(position)?
+            .span
+            .touches(offset)
+            .then(|| InstructionIndex::from_u32(position as u32))
     }
 }
 

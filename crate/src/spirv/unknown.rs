@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use spirv_names::Op;
 
-use super::{Id, Index, Module, Operand, OperandKind, codes};
+use super::{Id, InstructionIndex, Module, Operand, OperandKind, codes};
 use crate::diagnostic::{Code, Finding, Findings};
 use crate::limits;
 use crate::text::Span;
@@ -37,14 +37,14 @@ impl Module {
         }
     }
 
-    fn is_type_before(&self, id: Id, index: Index) -> bool {
+    fn is_type_before(&self, id: Id, index: InstructionIndex) -> bool {
         self.definition(id).filter(|&definition| definition < index).is_some_and(|definition| {
             let instruction = &self[definition];
             instruction.op.map_or(instruction.result_type.is_none(), Op::is_type)
         })
     }
 
-    fn define(&mut self, index: Index, result_type: Option<Id>, result: Id) {
+    fn define(&mut self, index: InstructionIndex, result_type: Option<Id>, result: Id) {
         let ids = result_type.map(|id| (OperandKind::ResultType, id));
         let ids = ids.into_iter().chain([(OperandKind::Result, result)]);
         let first = self[index].operands.start as usize;

@@ -1,13 +1,13 @@
 //! Which line of the IR came from which line of the assembly, and the reverse.
 
-use super::Joined;
-use crate::ir::print::Line;
+use super::Correspondence;
 use crate::ir::{BlockId, FunctionId, ValueId};
 use crate::pipeline::Checked;
-use crate::reader::Stands;
-use crate::spirv::{Index, Op};
+use crate::print::Line;
+use crate::reader::Identity;
+use crate::spirv::{InstructionIndex, Op};
 
-impl Joined<'_> {
+impl Correspondence<'_> {
     /// For each line of the IR, its line in the assembly, or 0.
     pub fn links(&self) -> Vec<u32> {
         let Checked { module, lines, .. } = self.checked;
@@ -22,7 +22,7 @@ impl Joined<'_> {
     pub fn twins(&self) -> Vec<u32> {
         let (module, printed) = (&self.checked.module, &self.shown.printed);
         let mut twins = vec![0; self.checked.lines.count()];
-        let mut link = |index: Index, line: u32| {
+        let mut link = |index: InstructionIndex, line: u32| {
             let twin = &mut twins[self.assembly_line(index) as usize - 1];
             *twin = if *twin == 0 { line } else { *twin };
         };
@@ -55,7 +55,7 @@ impl Joined<'_> {
         twins
     }
 
-    pub fn line_origin(&self, line: Line) -> Option<Index> {
+    pub fn line_origin(&self, line: Line) -> Option<InstructionIndex> {
         let provenance = &self.built.provenance;
         match line {
             Line::Blank => None,
@@ -74,17 +74,17 @@ impl Joined<'_> {
     }
 
     /// The label that a block starts at, or else where its first instruction came from.
-    fn block_origin(&self, block: BlockId) -> Option<Index> {
+    fn block_origin(&self, block: BlockId) -> Option<InstructionIndex> {
         let first = || self.origin(self.built.ir.instructions(block).next()?);
         self.built.provenance.blocks[block].expand().or_else(first)
     }
 
-    fn defining_instruction(&self, value: ValueId) -> Option<Index> {
-        let Stands::For(subject) = self.built.provenance.values[value]? else { return None };
+    fn defining_instruction(&self, value: ValueId) -> Option<InstructionIndex> {
+        let Identity::Is(subject) = self.built.provenance.values[value]? else { return None };
         self.built.provenance.definition(&self.checked.module, subject)
     }
 
-    fn assembly_line(&self, index: Index) -> u32 {
+    fn assembly_line(&self, index: InstructionIndex) -> u32 {
         self.checked.lines.line(self.checked.module[index].span.start)
     }
 }

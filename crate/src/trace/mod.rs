@@ -11,14 +11,14 @@ pub(crate) use naming::Naming;
 use crate::ir::{self, EdgeId, InstructionId, OperandId, Target, ValueId};
 use crate::passes::Report;
 use crate::pipeline::{Built, Checked, Shown};
-use crate::reader::{Added, Mention, Origin, Provenance, Stands, Subject};
-use crate::spirv::{Id, Index};
+use crate::reader::{Added, Identity, Mention, Origin, Provenance, Subject};
+use crate::spirv::{Id, InstructionIndex};
 use crate::text::Span;
 use crate::{Edge, Place};
 
 /// Both texts, and everything that is known of how one came from the other.
 #[derive(Clone, Copy)]
-pub(crate) struct Joined<'a> {
+pub(crate) struct Correspondence<'a> {
     pub checked: &'a Checked,
     pub built: &'a Built,
     pub shown: &'a Shown,
@@ -27,7 +27,7 @@ pub(crate) struct Joined<'a> {
 /// Enters what the passes added into the reader's tables.
 pub(crate) fn follow_passes(provenance: &mut Provenance, ir: &ir::Module, report: &Report) {
     for variable in &report.promotion.variables {
-        let beside = id_of(provenance, variable.pointer).map(|id| Stands::Beside(Subject::Id(id)));
+        let beside = id_of(provenance, variable.pointer).map(|id| Identity::Holds(Subject::Id(id)));
         variable.values.iter().for_each(|&value| provenance.values[value] = beside);
         // An extract or an insert has the variable's value where the assembly has its pointer.
         let loads = variable.loads.iter().map(|load| (load.instruction, 0));
@@ -60,7 +60,7 @@ pub(crate) fn follow_passes(provenance: &mut Provenance, ir: &ir::Module, report
 
 /// The id that a value was made for.
 pub(crate) fn id_of(provenance: &Provenance, value: ValueId) -> Option<Id> {
-    if let Stands::For(Subject::Id(id)) = provenance.values[value]? { Some(id) } else { None }
+    if let Identity::Is(Subject::Id(id)) = provenance.values[value]? { Some(id) } else { None }
 }
 
 impl Built {
@@ -74,8 +74,8 @@ impl Built {
         match self.provenance.values[self.original(value)]
             .filter(|_| self.ir.constant(value).is_none())?
         {
-            Stands::For(subject) | Stands::Beside(subject) => Some(subject),
-            Stands::Against(_) => None,
+            Identity::Is(subject) | Identity::Holds(subject) => Some(subject),
+            Identity::Negates(_) => None,
         }
     }
 
@@ -85,7 +85,7 @@ impl Built {
     }
 }
 
-impl<'a> Joined<'a> {
+impl<'a> Correspondence<'a> {
     pub fn name(&self, subject: Subject) -> &'a str {
         self.built.provenance.name(&self.checked.module, subject)
     }
@@ -98,7 +98,7 @@ impl<'a> Joined<'a> {
     }
 
     /// The SPIR-V instruction that an IR instruction stands for, or was added at.
-    pub fn origin(&self, instruction: InstructionId) -> Option<Index> {
+    pub fn origin(&self, instruction: InstructionId) -> Option<InstructionIndex> {
         self.built.provenance.instructions[instruction].index.expand()
     }
 
@@ -120,7 +120,7 @@ impl<'a> Joined<'a> {
         let provenance = &self.built.provenance;
         let value = provenance
             .value(subject)
-            .filter(|&value| provenance.values[value] == Some(Stands::For(subject)));
+            .filter(|&value| provenance.values[value] == Some(Identity::Is(subject)));
         self.place(
             value.map_or(Span::default(), |value| self.shown.printed.values[value]),
             self.definition_span(subject),

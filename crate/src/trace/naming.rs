@@ -5,10 +5,10 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashSet;
 
 use crate::Names;
-use crate::ir::print::{Name, Style, given_name};
 use crate::ir::{Constant, Module, OperandId, ValueId};
 use crate::pipeline::{Built, Checked};
-use crate::reader::{Stands, Subject};
+use crate::print::{Name, Style, given_name};
+use crate::reader::{Identity, Subject};
 
 pub(crate) struct Naming<'a> {
     checked: &'a Checked,
@@ -32,11 +32,13 @@ impl Style for Naming<'_> {
         let (provenance, original) = (&self.built.provenance, self.built.original(value));
         let spelling = |subject| &provenance.name(&self.checked.module, subject)[1..];
         match (provenance.values[original], module.constant(value)) {
-            (Some(Stands::For(subject)), _) if original == value => Name::Exact(spelling(subject)),
-            (Some(Stands::For(subject) | Stands::Beside(subject)), _) => {
+            (Some(Identity::Is(subject)), _) if original == value => Name::Exact(spelling(subject)),
+            (Some(Identity::Is(subject) | Identity::Holds(subject)), _) => {
                 Name::After(spelling(subject))
             }
-            (Some(Stands::Against(condition)), _) => Name::After(spelling(Subject::Id(condition))),
+            (Some(Identity::Negates(condition)), _) => {
+                Name::After(spelling(Subject::Id(condition)))
+            }
             (None, Some(&Constant::Unknown(name))) => Name::Exact(&module[name]),
             (None, _) => Name::After("unnamed"),
         }

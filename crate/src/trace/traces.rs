@@ -6,15 +6,15 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
-use super::{Joined, id_of};
+use super::{Correspondence, id_of};
 use crate::ir::{BlockRole, Event, OperandId, Target, ValueId};
-use crate::passes::promote::{Touch, Variable};
+use crate::passes::promote::{Transfer, Variable};
 use crate::reader::Subject;
 use crate::spirv::{Id, Op};
 use crate::{Hop, Trace, order};
 
 struct Tracer<'a> {
-    joined: Joined<'a>,
+    correspondence: Correspondence<'a>,
     drafts: Vec<Draft>,
     positions: FxHashMap<Subject, usize>,
     /// The trace that gets the uses of an id that the IR has no value of its own for: a phi with
@@ -30,11 +30,11 @@ struct Draft {
     last: Option<ValueId>,
 }
 
-impl Joined<'_> {
+impl Correspondence<'_> {
     /// In the order of their definitions in the assembly.
     pub fn traces(&self) -> Vec<Trace> {
         let mut tracer = Tracer {
-            joined: *self,
+            correspondence: *self,
             drafts: Vec::new(),
             positions: FxHashMap::default(),
             aliases: SecondaryMap::new(),
@@ -54,7 +54,7 @@ impl Tracer<'_> {
     fn draft(&mut self, subject: Subject) -> &mut Draft {
         let position = *self.positions.entry(subject).or_insert_with(|| {
             let (id, definition) =
-                (self.joined.name(subject).into(), self.joined.definition(subject));
+                (self.correspondence.name(subject).into(), self.correspondence.definition(subject));
             let (hops, uses) = (Vec::new(), Vec::new());
             let trace = Trace { id, definition, hops, uses, stores: None, loads: None };
             self.drafts.push(Draft { trace, last: None });
@@ -64,7 +64,7 @@ impl Tracer<'_> {
     }
 
     fn phis(&mut self) {
-        let checked = self.joined.checked;
+        let checked = self.correspondence.checked;
         let functions = checked.program.functions.iter().filter(|function| function.sound);
         for index in functions
             .flat_map(|function| function.blocks.values())
@@ -80,10 +80,13 @@ impl Tracer<'_> {
     }
 
     fn variable(&mut self, variable: &Variable) {
-        let (joined, provenance) = (self.joined, &self.joined.built.provenance);
+        let (correspondence, provenance) =
+            (self.correspondence, &self.correspondence.built.provenance);
         let Some(subject) = id_of(provenance, variable.pointer).map(Subject::Id) else { return };
-        let places = |touches: &[Touch]| {
-            Some(touches.iter().map(|touch| joined.instruction(touch.instruction)).collect())
+        let places = |touches: &[Transfer]| {
+            Some(
+                touches.iter().map(|touch| correspondence.instruction(touch.instruction)).collect(),
+            )
         };
         let trace = &mut self.draft(subject).trace;
         (trace.stores, trace.loads) = (places(&variable.stores), places(&variable.loads));
@@ -92,7 +95,7 @@ impl Tracer<'_> {
         let pointers = variable
             .chains
             .iter()
-            .map(|&chain| joined.built.ir.results(chain)[0])
+            .map(|&chain| correspondence.built.ir.results(chain)[0])
             .chain([variable.pointer]);
         // What a load reads, and what an extract or an insert starts from, may be any stored value.
         let stored = variable.stores.iter().map(|store| store.value).chain([variable.initializer]);
@@ -108,7 +111,7 @@ impl Tracer<'_> {
 
     /// Takes the targets in the order in which values reach them, so inner hops come first.
     fn hops(&mut self) {
-        let ir = &self.joined.built.ir;
+        let ir = &self.correspondence.built.ir;
         for event in ir.walk_all() {
             let Event::Close(control) = event else { continue };
             let (bodies, others): (Vec<_>, Vec<_>) =
@@ -124,7 +127,7 @@ impl Tracer<'_> {
     }
 
     fn arrivals(&mut self, target: Target, receiver: ValueId) {
-        let built = self.joined.built;
+        let built = self.correspondence.built;
         let Some(own) = built.subject(receiver) else { return };
         self.holders.push(receiver);
         let is_variable = self
@@ -140,35 +143,37 @@ impl Tracer<'_> {
             for subject in
                 [Some(passed), (is_variable && passed != own).then_some(own)].into_iter().flatten()
             {
-                let exit = self.joined.exit(argument);
+                let exit = self.correspondence.exit(argument);
                 self.hop(subject, target, receiver).exits.push(exit);
             }
         }
     }
 
     fn hop(&mut self, subject: Subject, target: Target, receiver: ValueId) -> &mut Hop {
-        let joined = self.joined;
+        let correspondence = self.correspondence;
         let Draft { trace, last } = self.draft(subject);
         if last.replace(receiver) != Some(receiver) {
-            let into = joined.built.merged_subject(receiver);
-            let arrives = joined.place(
-                joined.shown.printed.values[receiver],
-                joined.definition_span(into.unwrap_or(subject)),
+            let into = correspondence.built.merged_subject(receiver);
+            let arrives = correspondence.place(
+                correspondence.shown.printed.values[receiver],
+                correspondence.definition_span(into.unwrap_or(subject)),
             );
-            let (control, into) =
-                (joined.control_name(target).into(), into.map(|into| joined.name(into).into()));
+            let (control, into) = (
+                correspondence.control_name(target).into(),
+                into.map(|into| correspondence.name(into).into()),
+            );
             trace.hops.push(Hop { control, exits: Vec::new(), arrives, into });
         }
         trace.hops.last_mut().expect("the receiver has a hop")
     }
 
     fn uses(&mut self) {
-        let (ir, printed) = (&self.joined.built.ir, &self.joined.shown.printed);
+        let (ir, printed) = (&self.correspondence.built.ir, &self.correspondence.shown.printed);
         let mut is_traced = EntitySet::new();
         let mut sources = self
             .positions
             .keys()
-            .filter_map(|&subject| self.joined.built.provenance.value(subject))
+            .filter_map(|&subject| self.correspondence.built.provenance.value(subject))
             .collect::<Vec<_>>();
         sources.append(&mut self.holders);
         let mut uses = Vec::new();
@@ -180,11 +185,12 @@ impl Tracer<'_> {
     }
 
     fn add_use(&mut self, operand: OperandId) {
-        let joined = self.joined;
-        let alias = joined.mentioned(operand).and_then(|id| self.aliases[id]);
-        let subject = alias.or_else(|| joined.built.subject(joined.built.ir.value(operand)));
+        let correspondence = self.correspondence;
+        let alias = correspondence.mentioned(operand).and_then(|id| self.aliases[id]);
+        let subject =
+            alias.or_else(|| correspondence.built.subject(correspondence.built.ir.value(operand)));
         if let Some(&position) = subject.and_then(|subject| self.positions.get(&subject)) {
-            self.drafts[position].trace.uses.push(joined.operand(operand));
+            self.drafts[position].trace.uses.push(correspondence.operand(operand));
         }
     }
 }

@@ -13,7 +13,7 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use self::clock::Clock;
-use crate::analysis;
+use crate::ide;
 use crate::{AssembleOptions, DisassembleOptions, Input, ReadOptions, Version};
 
 #[wasm_bindgen(start)]
@@ -44,7 +44,7 @@ extern "C" {
 /// A module after every stage. It holds memory in the wasm until it is freed.
 #[wasm_bindgen]
 pub struct Analysis {
-    analysis: analysis::Analysis,
+    analysis: ide::Analysis,
     /// The assembly, if JavaScript has it already.
     given: Option<JsString>,
     clock: Clock,
@@ -100,7 +100,7 @@ impl Analysis {
         let passes = passes.iter().map(|pass| pass.parse()).collect::<Result<_, _>>()?;
         let (options, mut clock) = (ReadOptions { names: names.parse()?, passes }, Clock::new());
         Ok(Self {
-            analysis: analysis::Analysis::observed(input, &options, &mut |stage| clock.lap(stage)),
+            analysis: ide::Analysis::observed(input, &options, &mut |stage| clock.lap(stage)),
             given: None,
             clock,
         })

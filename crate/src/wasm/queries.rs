@@ -3,7 +3,7 @@
 use wasm_bindgen::prelude::*;
 
 use super::{Analysis, to_js};
-use crate::analysis::{self, Pane};
+use crate::ide::{self, Pane};
 
 // Reading three fields here keeps serde's deserializer, and the float printing of its errors, out of the wasm.
 #[wasm_bindgen]
@@ -34,7 +34,7 @@ impl Analysis {
     #[wasm_bindgen(unchecked_return_type = "Inspection")]
     pub fn inspect(&self, position: &Position) -> JsValue {
         let pane = if position.pane() == "ir" { Pane::Ir } else { Pane::Assembly };
-        to_js(&self.analysis.inspect(analysis::Position {
+        to_js(&self.analysis.inspect(ide::Position {
             pane,
             line: position.line(),
             column: position.column(),

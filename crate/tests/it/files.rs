@@ -7,7 +7,7 @@ use std::fmt::Write;
 use std::fs;
 
 use expect_test::expect_file;
-use spirv_throughline::analysis::{Analysis, Pane, Position, Role, Route};
+use spirv_throughline::ide::{Analysis, Pane, Position, Role, Route};
 use spirv_throughline::{Input, Names, Pass, Range, read};
 
 use crate::folders::{modules, top};

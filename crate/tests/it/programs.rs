@@ -38,12 +38,12 @@ pub struct Block {
     pub targets: Vec<usize>,
     merge: Option<usize>,
     continue_target: Option<usize>,
-    pub touches: Vec<Touch>,
+    pub touches: Vec<Transfer>,
 }
 
 /// A load, if it has an id, or else a store.
 #[derive(Clone, Debug)]
-pub struct Touch {
+pub struct Transfer {
     pub id: Option<String>,
     pub line: u32,
     pub variable: usize,
@@ -233,7 +233,7 @@ impl Maker {
         Program { text: self.text + "OpFunctionEnd\n", blocks: self.blocks }
     }
 
-    fn touch(&mut self, variable: usize, mut ty: usize, numbers: &mut Vec<String>) -> Touch {
+    fn touch(&mut self, variable: usize, mut ty: usize, numbers: &mut Vec<String>) -> Transfer {
         let (mut pointer, mut path) = (format!("%x{variable}"), Vec::new());
         while !TYPES[ty].1.is_empty() && self.below(4) > 0 {
             path.push(self.below(TYPES[ty].1.len()));
@@ -263,7 +263,7 @@ impl Maker {
             writeln!(self.text, "OpStore %out {number}").unwrap();
             numbers.push(number);
         }
-        Touch {
+        Transfer {
             id,
             line,
             variable,

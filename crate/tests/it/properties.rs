@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use spirv_throughline::analysis::{Analysis, Role, Step};
+use spirv_throughline::ide::{Analysis, Role, Step};
 use spirv_throughline::{Input, Names, Pass, read, read_ir};
 
-use crate::programs::{Program, Touch, programs};
+use crate::programs::{Program, Transfer, programs};
 use crate::{complete, interpreter, options};
 
 const PROMOTE: &[Pass] = &[Pass::PromoteVars];
@@ -22,7 +22,7 @@ fn reaching_stores(program: &Program, block: usize, position: usize) -> BTreeSet
     }
     let (load, mut found) = (&blocks[block].touches[position], BTreeSet::new());
     for leaf in load.leaves.iter().filter(|_| live.contains(&block)) {
-        let writes = |touch: &&Touch| {
+        let writes = |touch: &&Transfer| {
             touch.id.is_none() && touch.variable == load.variable && touch.leaves.contains(leaf)
         };
         let (mut seen, mut work) = (BTreeSet::new(), vec![(block, position)]);

@@ -2,7 +2,7 @@
 //!
 //! What the package reports as an internal error is a panic here.
 
-use spirv_throughline::analysis::{Analysis, Pane, Position};
+use spirv_throughline::ide::{Analysis, Pane, Position};
 use spirv_throughline::{Input, Names, Pass, ReadOptions, Reading, Severity};
 
 /// Reads `bytes` with each kind of names, with and without passes, and panics at a broken promise.

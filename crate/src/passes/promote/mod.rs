@@ -12,7 +12,7 @@ use cranelift_entity::PrimaryMap;
 
 use smallvec::SmallVec;
 
-pub(crate) use survey::{Reason, Stay, Survey};
+pub(crate) use survey::{Obstacle, Reason, Survey};
 
 use self::states::{State, StateId, States};
 use crate::ir::{Carried, InstructionId, Module, Scopes, TooManyArguments, TypeId, ValueId};
@@ -34,8 +34,8 @@ pub(crate) struct Variable {
     /// What it holds before any store.
     pub initializer: ValueId,
     /// In the order of the text.
-    pub stores: Vec<Touch>,
-    pub loads: Vec<Touch>,
+    pub stores: Vec<Transfer>,
+    pub loads: Vec<Transfer>,
     /// The instructions that make pointers into it.
     pub chains: Vec<InstructionId>,
     /// The receivers and inserts that hold it now.
@@ -44,7 +44,7 @@ pub(crate) struct Variable {
 }
 
 /// A load or a store.
-pub(crate) struct Touch {
+pub(crate) struct Transfer {
     pub instruction: InstructionId,
     /// The indices of the component. Empty for the whole variable.
     pub path: SmallVec<[u32; 4]>,

@@ -8,7 +8,7 @@ use cranelift_entity::packed_option::PackedOption;
 
 use super::states::{State, StateId};
 use super::survey::is_local_address;
-use super::{Touch, Variable};
+use super::{Transfer, Variable};
 use crate::ir::{
     EdgeId, InstructionId, Kind, Module, Operation, Target, TooManyArguments, ValueId,
 };
@@ -34,7 +34,7 @@ pub(super) fn rewrite(
                 turn_into_extract(module, load, whole);
             }
         }
-        let is_insert = |store: &&Touch| store.state.is_some() && !store.path.is_empty();
+        let is_insert = |store: &&Transfer| store.state.is_some() && !store.path.is_empty();
         let stores =
             variable.stores.iter().filter(|store| !is_insert(store)).map(|store| store.instruction);
         for instruction in
@@ -147,7 +147,7 @@ fn turn_into(
     module.add_operand(instruction, value);
 }
 
-fn turn_into_extract(module: &mut Module, load: &Touch, whole: ValueId) {
+fn turn_into_extract(module: &mut Module, load: &Transfer, whole: ValueId) {
     turn_into(module, load.instruction, Operation::Access, whole);
     for &index in &load.path {
         let index = module.u32(index);
@@ -155,7 +155,7 @@ fn turn_into_extract(module: &mut Module, load: &Touch, whole: ValueId) {
     }
 }
 
-fn turn_into_insert(module: &mut Module, store: &Touch, whole: ValueId) {
+fn turn_into_insert(module: &mut Module, store: &Transfer, whole: ValueId) {
     let name = module.symbol("spirv.composite_insert");
     turn_into(module, store.instruction, Operation::Builtin { name, template: None }, whole);
     for &index in &store.path {
@@ -166,7 +166,7 @@ fn turn_into_insert(module: &mut Module, store: &Touch, whole: ValueId) {
 
 /// A loaded index of another variable becomes a `let` even if it is constant. The module indexes
 /// that variable at run time, so it stays, and it must not look otherwise to a second run.
-fn replace_load(module: &mut Module, load: &mut Touch, value: ValueId) {
+fn replace_load(module: &mut Module, load: &mut Transfer, value: ValueId) {
     let is_index = |user| {
         let base = module.operand_value(user, 0).filter(|&base| is_local_address(module, base));
         module.kind(user) == Kind::Operation(Operation::Access) && base.is_some()

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::{Touch, Variable};
+use super::{Transfer, Variable};
 use crate::ir::{
     AddressSpace, BlockId, Carried, Event, InstructionId, Kind, Module, OperandId, Operation,
     Owner, Scopes, TypeId, ValueId,
@@ -16,7 +16,7 @@ const LONGEST_PATH: usize = 255;
 
 /// Why a variable stays, and the instruction that shows it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Stay {
+pub(crate) struct Obstacle {
     pub reason: Reason,
     pub at: InstructionId,
 }
@@ -78,9 +78,9 @@ impl<'a> Survey<'a> {
     }
 
     /// The loads and stores of a `var`, or why it has to stay.
-    pub fn variable(&self, declaration: InstructionId) -> Result<Variable, Stay> {
+    pub fn variable(&self, declaration: InstructionId) -> Result<Variable, Obstacle> {
         let (module, pointer) = (self.module, self.module.results(declaration)[0]);
-        let stay = |reason| Stay { reason, at: declaration };
+        let stay = |reason| Obstacle { reason, at: declaration };
         let ty =
             module.pointee(module.type_of(pointer)).filter(|_| is_local_address(module, pointer));
         let (ty, initializer) =
@@ -100,7 +100,7 @@ impl<'a> Survey<'a> {
         };
 
         let mut pointers = vec![Pointer { value: pointer, path: SmallVec::new(), ty }];
-        let (mut earliest, mut copies) = (None::<Stay>, FxHashSet::default());
+        let (mut earliest, mut copies) = (None::<Obstacle>, FxHashSet::default());
         while let Some(pointer) = pointers.pop() {
             for operand in module.uses(pointer.value) {
                 let at = module.user(operand);
@@ -117,7 +117,7 @@ impl<'a> Survey<'a> {
                         if earliest.is_some_and(|stay| {
                             self.scopes.time(stay.at) < self.scopes.time(at)
                         }) => {}
-                    Err(reason) => earliest = Some(Stay { reason, at }),
+                    Err(reason) => earliest = Some(Obstacle { reason, at }),
                 }
             }
         }
@@ -158,7 +158,7 @@ impl<'a> Survey<'a> {
             } else {
                 &mut variable.stores
             };
-            touches.push(Touch {
+            touches.push(Transfer {
                 instruction,
                 path: pointer.path.clone(),
                 value,
@@ -197,12 +197,12 @@ impl<'a> Survey<'a> {
     }
 
     /// A private variable lives as long as one call only in an entry point that nothing calls.
-    fn check_one_entry_point_touches(&self, variable: &Variable) -> Result<(), Stay> {
+    fn check_one_entry_point_touches(&self, variable: &Variable) -> Result<(), Obstacle> {
         let module = self.module;
         let is_linked =
             module.has_attribute(module.attributes(variable.declaration), "linkage_attributes");
         if is_linked || !self.sees_every_function {
-            return Err(Stay { reason: Reason::Unseen, at: variable.declaration });
+            return Err(Obstacle { reason: Reason::Unseen, at: variable.declaration });
         }
         let mut first = None;
         for touch in variable.stores.iter().chain(&variable.loads) {
@@ -212,12 +212,12 @@ impl<'a> Survey<'a> {
             let is_entry_point = matches!(top.map(|top| module.owner(top)), Some(Owner::Function(function))
                 if module.function(function).is_entry_point && module.uses(module.function_value(function)).next().is_none());
             if !is_entry_point || *first.get_or_insert(top) != top {
-                return Err(Stay { reason: Reason::Shared, at: touch.instruction });
+                return Err(Obstacle { reason: Reason::Shared, at: touch.instruction });
             }
         }
         match variable.stores.first() {
             Some(store) if variable.loads.is_empty() => {
-                Err(Stay { reason: Reason::NeverRead, at: store.instruction })
+                Err(Obstacle { reason: Reason::NeverRead, at: store.instruction })
             }
             _ => Ok(()),
         }

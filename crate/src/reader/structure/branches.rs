@@ -7,7 +7,7 @@ use super::{Branch, Cursor, Done, Task, Tree};
 use crate::cfg;
 use crate::ir::{Constant, ControlId, InstructionId, Target, Terminator, TypeId, ValueId};
 use crate::reader::{Added, Mention};
-use crate::spirv::{Index, Op};
+use crate::spirv::{InstructionIndex, Op};
 
 impl Tree<'_, '_> {
     pub(super) fn branch(&mut self, node: Node, at: Cursor) -> Done {
@@ -31,7 +31,7 @@ impl Tree<'_, '_> {
         }
     }
 
-    fn leave_function(&mut self, index: Index, at: Cursor) {
+    fn leave_function(&mut self, index: InstructionIndex, at: Cursor) {
         let terminator = match self.reader.spirv[index].op {
             Some(Op::Return | Op::ReturnValue | Op::GraphEndARM) => Terminator::Return,
             Some(Op::Unreachable) => Terminator::Unreachable,
@@ -185,7 +185,11 @@ impl Tree<'_, '_> {
         }
     }
 
-    pub(super) fn mention_first_operand(&mut self, instruction: InstructionId, index: Index) {
+    pub(super) fn mention_first_operand(
+        &mut self,
+        instruction: InstructionId,
+        index: InstructionIndex,
+    ) {
         self.reader.provenance.operands[self.reader.ir.operands(instruction)[0]] =
             Mention::new(index, 0);
     }

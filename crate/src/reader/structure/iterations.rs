@@ -3,7 +3,7 @@
 use super::flow::Node;
 use super::{Arrival, Branch, Cursor, Done, Task, Tree};
 use crate::ir::{Loop, Operation, Target, TypeId, UnaryOp};
-use crate::reader::{Added, Mention, Stands};
+use crate::reader::{Added, Identity, Mention};
 
 impl Tree<'_, '_> {
     pub(super) fn is_loop_header(&self, node: Node) -> bool {
@@ -165,7 +165,7 @@ impl Tree<'_, '_> {
             self.record(not, index, Some(Added::Negation));
             condition = self.reader.ir.results(not)[0];
             self.reader.provenance.values[condition] =
-                self.reader.spirv.id_argument(index, 0).map(Stands::Against);
+                self.reader.spirv.id_argument(index, 0).map(Identity::Negates);
         }
         let edges = self.reader.ir.build_in(at.block).unchecked_break_if(looped, condition);
         let instruction = self.reader.ir.origin(edges[0]);

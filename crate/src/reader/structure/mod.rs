@@ -22,7 +22,7 @@ use super::{Added, Origin, Reader, TooManyArguments, codes};
 use crate::cfg::{self, Function};
 use crate::diagnostic::{Finding, Findings};
 use crate::ir::{BlockId, ControlId, EdgeId, InstructionId, Loop, Target};
-use crate::spirv::Index;
+use crate::spirv::InstructionIndex;
 
 type Done = Result<(), TooManyArguments>;
 
@@ -162,7 +162,12 @@ impl Tree<'_, '_> {
 
     /// Of several joins, the first follows the control itself, and each later one follows a `scope`
     /// that is wrapped round the control and the earlier joins. Gives the innermost scope's body.
-    fn wrap_in_scopes(&mut self, later_joins: &[Node], cause: Index, mut at: Cursor) -> Cursor {
+    fn wrap_in_scopes(
+        &mut self,
+        later_joins: &[Node],
+        cause: InstructionIndex,
+        mut at: Cursor,
+    ) -> Cursor {
         for &join in later_joins.iter().rev() {
             let scope = self.reader.ir.build_in(at.block).scope(&[]);
             self.record_control(scope.control, cause, Some(Added::Scope(self.label(join))));
@@ -173,7 +178,13 @@ impl Tree<'_, '_> {
     }
 
     /// Has `join` follow a control. A control with no join is followed by `unreachable`.
-    fn join_after(&mut self, control: ControlId, join: Option<Node>, cause: Index, at: Cursor) {
+    fn join_after(
+        &mut self,
+        control: ControlId,
+        join: Option<Node>,
+        cause: InstructionIndex,
+        at: Cursor,
+    ) {
         match join {
             Some(join) => {
                 self.open_join(join, Target::After(control));
@@ -221,12 +232,12 @@ impl Tree<'_, '_> {
     }
 
     /// A block's label, or that of the first entry of a header's cycle.
-    fn label(&self, node: Node) -> Index {
+    fn label(&self, node: Node) -> InstructionIndex {
         self.flow.function.blocks[self.flow.blocks(&node)[0]].label
     }
 
     /// A block's terminator. A cycle's header has none, and is placed at its label.
-    fn terminator(&self, node: Node) -> Index {
+    fn terminator(&self, node: Node) -> InstructionIndex {
         self.flow
             .function
             .blocks
@@ -235,11 +246,21 @@ impl Tree<'_, '_> {
             .unwrap_or_else(|| self.label(node))
     }
 
-    fn record(&mut self, instruction: InstructionId, index: Index, added: Option<Added>) {
+    fn record(
+        &mut self,
+        instruction: InstructionId,
+        index: InstructionIndex,
+        added: Option<Added>,
+    ) {
         self.reader.provenance.instructions[instruction] = Origin { index: index.into(), added };
     }
 
-    fn record_control(&mut self, control: ControlId, index: Index, added: Option<Added>) {
+    fn record_control(
+        &mut self,
+        control: ControlId,
+        index: InstructionIndex,
+        added: Option<Added>,
+    ) {
         self.record(self.reader.ir.control_instruction(control), index, added);
     }
 

@@ -8,18 +8,18 @@ use crate::cfg::BlockId;
 use crate::ir::{EdgeId, Target, TypeId, ValueId};
 use crate::limits;
 use crate::reader::provenance::Selector;
-use crate::reader::{Mention, Reader, Stands, Subject, TooManyArguments};
-use crate::spirv::{Id, Index, Op};
+use crate::reader::{Identity, Mention, Reader, Subject, TooManyArguments};
+use crate::spirv::{Id, InstructionIndex, Op};
 
 const SELECTOR: &str = "%selector";
 
 pub(super) struct Phis {
     /// Each with its block. The header of an irreducible cycle has all its entries' again.
-    phis: Vec<(Index, BlockId)>,
+    phis: Vec<(InstructionIndex, BlockId)>,
     /// Where each node's phis start in `phis`, and then where the last one's end.
     starts: Vec<u32>,
     /// Where among a phi's arguments its input from a parent is.
-    inputs: FxHashMap<(Index, Id), u32>,
+    inputs: FxHashMap<(InstructionIndex, Id), u32>,
     /// The selector of the function's first irreducible cycle.
     first_selector: usize,
 }
@@ -51,7 +51,7 @@ impl Phis {
         Self { phis, starts, inputs, first_selector }
     }
 
-    fn of(&self, node: Node) -> &[(Index, BlockId)] {
+    fn of(&self, node: Node) -> &[(InstructionIndex, BlockId)] {
         let node = node.as_u32() as usize;
         &self.phis[self.starts[node] as usize..self.starts[node + 1] as usize]
     }
@@ -82,7 +82,7 @@ impl Tree<'_, '_> {
         if let Some(cycle) = self.flow.cycle(node) {
             let (value, selector) =
                 (reader.ir.add_receiver(target, TypeId::U32), self.phis.first_selector + cycle);
-            let stands = if principal { Stands::For } else { Stands::Beside };
+            let stands = if principal { Identity::Is } else { Identity::Holds };
             reader.provenance.values[value] = Some(stands(Subject::Selector(selector as u32)));
             if principal {
                 reader.provenance.selectors[selector].value = value.into();
@@ -91,7 +91,7 @@ impl Tree<'_, '_> {
         for &(phi, _) in self.phis.of(node) {
             let ty = reader.result_type(phi);
             let value = reader.ir.add_receiver(target, ty);
-            let beside = reader.spirv[phi].result.map(|id| Stands::Beside(Subject::Id(id)));
+            let beside = reader.spirv[phi].result.map(|id| Identity::Holds(Subject::Id(id)));
             reader.provenance.values[value] = if principal { reader.standing(phi) } else { beside };
         }
     }
@@ -144,7 +144,7 @@ impl Tree<'_, '_> {
     }
 
     /// What a phi takes from a parent, or `undef` if there is no such parent or no such input.
-    fn phi_input(&mut self, phi: Index, parent: Option<BlockId>) -> (ValueId, Mention) {
+    fn phi_input(&mut self, phi: InstructionIndex, parent: Option<BlockId>) -> (ValueId, Mention) {
         let parent =
             parent.and_then(|parent| self.flow.function.blocks[parent].id(self.reader.spirv));
         match parent.and_then(|parent| self.phis.inputs.get(&(phi, parent))) {

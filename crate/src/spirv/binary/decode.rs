@@ -10,13 +10,13 @@ use crate::diagnostic::{Finding, Findings};
 use crate::limits;
 use crate::spirv::grammar::{self, Expected};
 use crate::spirv::words::{Fault, WordIds, Words};
-use crate::spirv::{Id, Index, Module, Version, codes};
+use crate::spirv::{Id, InstructionIndex, Module, Version, codes};
 use crate::text::Span;
 
 /// A module with no names and no spans yet, and the faults that wait for those.
 pub(super) struct Decoded {
     pub module: Module,
-    damage: Vec<(Index, Fault)>,
+    damage: Vec<(InstructionIndex, Fault)>,
     /// Why the decoding stopped early.
     stop: Option<Fault>,
 }

@@ -9,11 +9,11 @@ use super::{Loaded, codes};
 use crate::diagnostic::{Finding, Findings};
 use crate::text::Span;
 
-pub(super) const MAGIC: u32 = 0x0723_0203;
-pub(super) const HEADER_WORDS: usize = 5;
+pub(crate) const MAGIC: u32 = 0x0723_0203;
+pub(crate) const HEADER_WORDS: usize = 5;
 
 /// Decodes as much as can be decoded. The findings point into the disassembly.
-pub(super) fn load(bytes: &[u8], raw_ids: bool, findings: &mut Findings) -> Loaded {
+pub(crate) fn load(bytes: &[u8], raw_ids: bool, findings: &mut Findings) -> Loaded {
     let nothing = Loaded { disassembled: true, ..Loaded::default() };
     let mut decoded = match words(bytes) {
         Ok(words) => decode::decode(words, bytes.len()),

@@ -10,7 +10,7 @@ use spirv_names::{BuiltIn, Decoration, Op};
 
 use crate::limits;
 use crate::spirv::grammar::{self, Enumeration};
-use crate::spirv::{FloatFormat, Id, Index, Module, NumberType, OperandKind};
+use crate::spirv::{FloatFormat, Id, InstructionIndex, Module, NumberType, OperandKind};
 use crate::text::Span;
 
 /// A type's name holds those of its parts, so without a limit names could double at each step.
@@ -120,7 +120,7 @@ fn is_named(module: &Module, id: Id) -> bool {
 }
 
 /// Writes the name that an instruction suggests, and gives the id that it is for.
-fn suggestion(module: &Module, index: Index, out: &mut String) -> Option<Id> {
+fn suggestion(module: &Module, index: InstructionIndex, out: &mut String) -> Option<Id> {
     let instruction = &module[index];
     let arguments = module.arguments(index);
     let id = |id: Id, out: &mut String| match module.name(id).get(1..) {

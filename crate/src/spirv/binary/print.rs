@@ -8,7 +8,7 @@ use std::fmt::Write;
 use crate::diagnostic::Finding;
 use crate::limits;
 use crate::spirv::grammar;
-use crate::spirv::{Index, Module, OperandKind, SetFamily};
+use crate::spirv::{InstructionIndex, Module, OperandKind, SetFamily};
 use crate::text::Span;
 
 /// Opcodes start in the column after this.
@@ -62,7 +62,7 @@ fn header(module: &Module, out: &mut String) {
     );
 }
 
-fn instruction(module: &mut Module, index: Index, raw_ids: bool, out: &mut String) {
+fn instruction(module: &mut Module, index: InstructionIndex, raw_ids: bool, out: &mut String) {
     let instruction = &module[index];
     let operands = instruction.operands.clone();
     let name = grammar::opcode_name(instruction.opcode).filter(|_| !instruction.damaged);
@@ -113,7 +113,7 @@ fn instruction(module: &mut Module, index: Index, raw_ids: bool, out: &mut Strin
 }
 
 /// Every version of `spirv-as` takes these by number, and only some know their names.
-fn is_non_semantic_opcode(module: &Module, index: Index, kind: OperandKind) -> bool {
+fn is_non_semantic_opcode(module: &Module, index: InstructionIndex, kind: OperandKind) -> bool {
     kind == OperandKind::ExtendedOpcode
         && module.extended(index).is_some_and(|extended| extended.family == SetFamily::NonSemantic)
 }

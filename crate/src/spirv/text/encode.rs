@@ -5,12 +5,12 @@ use spirv_names::Op;
 use crate::diagnostic::{Finding, Findings};
 use crate::limits;
 use crate::spirv::binary::MAGIC;
-use crate::spirv::{Index, Module, Version, codes};
+use crate::spirv::{InstructionIndex, Module, Version, codes};
 use crate::text::Span;
 
 pub(super) fn instruction(
     module: &Module,
-    index: Index,
+    index: InstructionIndex,
     out: &mut Vec<u32>,
     findings: &mut Findings,
 ) {
@@ -25,8 +25,8 @@ pub(super) fn instruction(
 }
 
 /// The encoding of literals depends on types, values and sets, so each can be defined only once.
-fn check_redefinition(module: &Module, index: Index, findings: &mut Findings) {
-    let role = |index: Index| {
+fn check_redefinition(module: &Module, index: InstructionIndex, findings: &mut Findings) {
+    let role = |index: InstructionIndex| {
         let op = module[index].op?;
         Some((op.is_type(), module[index].result_type.is_some(), op == Op::ExtInstImport))
             .filter(|&role| role != (false, false, false))

@@ -27,14 +27,14 @@ const LONGEST_INSTRUCTION: usize = 0xffff;
 const MOST_ERRORS: usize = 10_000;
 
 /// Reads `text`, past any faults.
-pub(super) fn parse(text: &str, findings: &mut Findings) -> Module {
+pub(crate) fn parse(text: &str, findings: &mut Findings) -> Module {
     let mut assembler = Assembler::new(text, false, findings);
     assembler.instructions();
     assembler.finish()
 }
 
 /// Reads `text` if it is one module that assembles, and gives up at the first sign that it is not.
-pub(super) fn parse_if_plain(text: &str, findings: &mut Findings) -> Option<Module> {
+pub(crate) fn parse_if_plain(text: &str, findings: &mut Findings) -> Option<Module> {
     let mut trial = Findings::default();
     let mut assembler = Assembler::new(text, false, &mut trial);
     let mut memory_models = 0;

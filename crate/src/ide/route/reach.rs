@@ -9,9 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cfg::{BlockId, Digraph, Dominators, Function};
 use crate::order;
-use crate::passes::promote::{Touch, Variable};
-use crate::spirv::Index;
-use crate::trace::Joined;
+use crate::passes::promote::{Transfer, Variable};
+use crate::spirv::InstructionIndex;
+use crate::trace::Correspondence;
 
 /// Ends the path of an atom that is all the elements that no load or store names on its own.
 const THE_REST: u32 = u32::MAX;
@@ -20,17 +20,17 @@ const THE_REST: u32 = u32::MAX;
 #[derive(Default)]
 pub(super) struct Reach<'a> {
     /// In the order of the text.
-    pub touches: Vec<&'a Touch>,
+    pub touches: Vec<&'a Transfer>,
     /// Whether part of what a load reads may not have been stored at all.
     pub sees_initializer: bool,
     /// The edges on the way, by the labels at their ends.
-    pub edges: FxHashSet<(Index, Index)>,
+    pub edges: FxHashSet<(InstructionIndex, InstructionIndex)>,
 }
 
 #[derive(Clone, Copy)]
 struct Event<'a> {
-    index: Index,
-    touch: &'a Touch,
+    index: InstructionIndex,
+    touch: &'a Transfer,
     is_store: bool,
 }
 
@@ -45,12 +45,12 @@ enum Direction {
 struct Met {
     events: Vec<usize>,
     entry: bool,
-    edges: FxHashSet<(Index, Index)>,
+    edges: FxHashSet<(InstructionIndex, InstructionIndex)>,
 }
 
 /// A variable's loads and stores, in the one function that has them.
 pub(super) struct Timeline<'a> {
-    joined: Joined<'a>,
+    correspondence: Correspondence<'a>,
     variable: &'a Variable,
     function: &'a Function,
     predecessors: Digraph,
@@ -61,27 +61,27 @@ pub(super) struct Timeline<'a> {
 
 impl<'a> Timeline<'a> {
     /// None for a variable that nothing touches.
-    pub fn new(joined: Joined<'a>, variable: &'a Variable) -> Option<Self> {
+    pub fn new(correspondence: Correspondence<'a>, variable: &'a Variable) -> Option<Self> {
         let touches = variable
             .stores
             .iter()
             .map(|store| (store, true))
             .chain(variable.loads.iter().map(|load| (load, false)));
-        let event = |(touch, is_store): (&'a Touch, _)| {
-            Some(Event { index: joined.origin(touch.instruction)?, touch, is_store })
+        let event = |(touch, is_store): (&'a Transfer, _)| {
+            Some(Event { index: correspondence.origin(touch.instruction)?, touch, is_store })
         };
         let mut events: Vec<_> = touches.filter_map(event).collect();
         order::sort_by_key(&mut events, &|event| event.index.as_u32().into());
-        let (functions, first) = (&joined.checked.program.functions, events.first()?.index);
+        let (functions, first) = (&correspondence.checked.program.functions, events.first()?.index);
         let function =
             functions.get(functions.partition_point(|function| function.last < first))?;
         let (predecessors, reached) =
             (function.successors.reversed(), Dominators::new(&function.successors, BlockId::ENTRY));
-        Some(Self { joined, variable, function, predecessors, reached, events })
+        Some(Self { correspondence, variable, function, predecessors, reached, events })
     }
 
     /// For a load, the stores that reach it. For a store, the loads that it reaches.
-    pub fn reach(&self, touch: &Touch) -> Reach<'a> {
+    pub fn reach(&self, touch: &Transfer) -> Reach<'a> {
         let (mut reach, mut found) = (Reach::default(), vec![false; self.events.len()]);
         let start =
             self.events.iter().position(|event| event.touch.instruction == touch.instruction);
@@ -156,13 +156,13 @@ impl<'a> Timeline<'a> {
 
     fn events_in(&self, block: BlockId) -> std::ops::Range<usize> {
         let body = &self.function.blocks[block].body;
-        let before = |end: Index| self.events.partition_point(|event| event.index < end);
+        let before = |end: InstructionIndex| self.events.partition_point(|event| event.index < end);
         before(body.start)..before(body.end)
     }
 
     /// The paths of the atoms that make up the component at `path`.
     fn atoms(&self, path: &[u32]) -> Vec<Vec<u32>> {
-        let ir = &self.joined.built.ir;
+        let ir = &self.correspondence.built.ir;
         // For each component that is named on the way to a touch, how many of its elements are.
         let mut named: FxHashMap<&[u32], u64> = FxHashMap::from_iter([(path, 0)]);
         for touch in

@@ -2,29 +2,30 @@
 
 use super::{Analysis, FunctionSummary, Outline, graph};
 
-use crate::ir::print::{Line, Style};
+use crate::print::{Line, Style};
 
 use crate::pipeline::Checked;
 use crate::reader::Annotations;
 use crate::spirv::Op;
 use crate::text::Escaped;
-use crate::trace::{Joined, Naming};
+use crate::trace::{Correspondence, Naming};
 use crate::{Names, Range};
 
 impl Analysis {
     pub fn outline(&self) -> Outline {
         let Checked { module, program, lines, disassembled, .. } = &self.checked;
         let (nesting, constructs) = graph::nesting(module, program, lines);
-        let joined = self.joined();
+        let correspondence = self.correspondence();
         Outline {
             disassembled: *disassembled,
             functions: self.functions(),
-            twins: joined.map_or_else(|| vec![0; lines.count()], |joined| joined.twins()),
+            twins: correspondence
+                .map_or_else(|| vec![0; lines.count()], |correspondence| correspondence.twins()),
             nesting,
             constructs,
             debug_runs: self.debug_runs(),
-            block_labels: joined.map_or(Vec::new(), block_labels),
-            faulty: joined.map_or(Vec::new(), faulty_operands),
+            block_labels: correspondence.map_or(Vec::new(), block_labels),
+            faulty: correspondence.map_or(Vec::new(), faulty_operands),
             promotable: self.variables().len() as u32,
             source_variables: self.source_variables(),
         }
@@ -53,7 +54,7 @@ impl Analysis {
             }
         });
         let mut summaries: Vec<_> = summaries.collect();
-        if let Some(Joined { built, shown, .. }) = self.joined() {
+        if let Some(Correspondence { built, shown, .. }) = self.correspondence() {
             for (function, &span) in shown.printed.functions.iter().filter(|(_, span)| span.end > 0)
             {
                 summaries[built.provenance.functions[function] as usize].ir =
@@ -83,24 +84,24 @@ impl Analysis {
     }
 }
 
-fn block_labels(joined: Joined) -> Vec<u32> {
-    let Checked { module, lines, .. } = joined.checked;
-    let labelled = (1..).zip(&joined.shown.printed.lines).filter_map(|(number, &line)| {
+fn block_labels(correspondence: Correspondence) -> Vec<u32> {
+    let Checked { module, lines, .. } = correspondence.checked;
+    let labelled = (1..).zip(&correspondence.shown.printed.lines).filter_map(|(number, &line)| {
         let Line::Block(block) = line else { return None };
-        let label =
-            lines.range(module.result_span(joined.built.provenance.blocks[block].expand()?));
+        let label = lines
+            .range(module.result_span(correspondence.built.provenance.blocks[block].expand()?));
         Some([number, label.line, label.column, label.end_column])
     });
     labelled.flatten().collect()
 }
 
-fn faulty_operands(joined: Joined) -> Vec<Range> {
-    let naming = Naming::new(joined.checked, joined.built, Names::Source);
+fn faulty_operands(correspondence: Correspondence) -> Vec<Range> {
+    let naming = Naming::new(correspondence.checked, correspondence.built, Names::Source);
     if !naming.has_faults() {
         return Vec::new();
     }
-    let operands = joined.shown.printed.operands.iter();
+    let operands = correspondence.shown.printed.operands.iter();
     let printed =
         operands.filter(|&(operand, span)| span.end > 0 && naming.fault(operand).is_some());
-    printed.map(|(_, &span)| joined.shown.lines.range(span)).collect()
+    printed.map(|(_, &span)| correspondence.shown.lines.range(span)).collect()
 }

@@ -6,9 +6,9 @@
 use rustc_hash::FxHashSet;
 
 use super::{Router, count};
-use crate::analysis::{Role, Step};
+use crate::ide::{Role, Step};
 use crate::ir::{Access, InstructionId, Kind, OperandId, Operation, Source, Type, ValueId};
-use crate::passes::promote::{Reason, Stay};
+use crate::passes::promote::{Obstacle, Reason};
 use crate::reader::Subject;
 
 impl Router<'_> {
@@ -28,19 +28,23 @@ impl Router<'_> {
                 self.describe(self.ir.user(argument)),
                 self.spoken(self.ir.value(argument))
             );
-            self.origin(Role::Origin, text, self.joined.operand(argument), None);
+            self.origin(Role::Origin, text, self.correspondence.operand(argument), None);
             self.arrow(self.operand_span(argument), self.value_span(pointer), Role::Origin);
         }
         let touches = self.touches(vec![pointer]);
         let with = |role| touches.iter().filter(|(_, step)| step.role == role).count();
-        let caller = || format!("{} points into its caller's memory.", self.joined.name(subject));
+        let caller =
+            || format!("{} points into its caller's memory.", self.correspondence.name(subject));
         let about = if is_variable { self.why_it_stays(pointer) } else { Some(caller()) };
         let (writes, loads) =
             (count(with(Role::Store), "possible write"), count(with(Role::Load), "load"));
         self.route.summary = match about {
             Some(about) => format!("{about} It has {writes} and {loads}."),
             None => {
-                format!("{} has {writes} and {loads} in this module.", self.joined.name(subject))
+                format!(
+                    "{} has {writes} and {loads} in this module.",
+                    self.correspondence.name(subject)
+                )
             }
         };
         for (operand, step) in touches {
@@ -79,7 +83,7 @@ impl Router<'_> {
         let (about, loads) = self.others(store, &[Role::Load])?;
         self.route.summary =
             format!("This {text}, which {} may read.{about}", count(loads.len(), "load"));
-        self.step(Role::Definition, text, self.joined.instruction(store), None);
+        self.step(Role::Definition, text, self.correspondence.instruction(store), None);
         self.route.steps.extend(loads);
         Some(())
     }
@@ -107,8 +111,8 @@ impl Router<'_> {
 
     /// Why a function or private variable stays in memory. None for any other pointer.
     fn why_it_stays(&self, pointer: ValueId) -> Option<String> {
-        let Stay { reason, at } = self.survey.variable(self.declaration(pointer)?).err()?;
-        let (line, what) = (self.joined.instruction(at).assembly.line, self.describe(at));
+        let Obstacle { reason, at } = self.survey.variable(self.declaration(pointer)?).err()?;
+        let (line, what) = (self.correspondence.instruction(at).assembly.line, self.describe(at));
         let why = match reason {
             Reason::OtherSpace => return None,
             Reason::Call => format!(
@@ -173,7 +177,7 @@ impl Router<'_> {
 
     /// A step for each instruction that is given one of `pointers`, or a pointer made from them.
     fn touches(&self, mut pointers: Vec<ValueId>) -> Vec<(OperandId, Step)> {
-        let (ir, joined) = (self.ir, self.joined);
+        let (ir, correspondence) = (self.ir, self.correspondence);
         let (mut seen, mut operands): (FxHashSet<_>, _) =
             (pointers.iter().copied().collect(), Vec::new());
         while let Some(pointer) = pointers.pop() {
@@ -191,7 +195,7 @@ impl Router<'_> {
             let (user, pointer) = (ir.user(operand), self.spoken(ir.value(operand)));
             let mut add =
                 |role, text, place| steps.push((operand, Step { role, text, place, edge: None }));
-            let (what, place) = (self.describe(user), joined.operand(operand));
+            let (what, place) = (self.describe(user), correspondence.operand(operand));
             let is_writable = matches!(
                 ir[ir.type_of(ir.value(operand))],
                 Type::Pointer { access: Access::ReadWrite, .. }
@@ -201,11 +205,11 @@ impl Router<'_> {
                     let (callee, name) =
                         (self.spoken(ir.value(ir.operands(user)[0])), self.spoken(parameter));
                     add(Role::Exit, format!("{what} passes {pointer} to {callee}"), place);
-                    if let Some(subject) = joined.built.subject(parameter) {
+                    if let Some(subject) = correspondence.built.subject(parameter) {
                         add(
                             Role::Arrival,
                             format!("{callee} has it as {name}"),
-                            joined.definition(subject),
+                            correspondence.definition(subject),
                         );
                     }
                 }

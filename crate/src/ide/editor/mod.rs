@@ -10,7 +10,7 @@ mod signature;
 mod tests;
 
 use super::References;
-use crate::spirv::{Id, Index, Module, Operand, OperandKind};
+use crate::spirv::{Id, InstructionIndex, Module, Operand, OperandKind};
 use crate::text::{Lines, Span};
 
 pub(crate) struct Editor<'a> {
@@ -35,7 +35,7 @@ impl Editor<'_> {
         })
     }
 
-    fn operand_at(&self, offset: u32) -> Option<(Index, &Operand)> {
+    fn operand_at(&self, offset: u32) -> Option<(InstructionIndex, &Operand)> {
         let index = self.module.instruction_at(offset)?;
         Some((
             index,
@@ -47,7 +47,7 @@ impl Editor<'_> {
         Some(self.module.result_span(self.module.definition(id)?))
     }
 
-    fn mentions(&self, id: Id) -> impl Iterator<Item = (Index, &Operand)> {
+    fn mentions(&self, id: Id) -> impl Iterator<Item = (InstructionIndex, &Operand)> {
         self.module.instructions.keys().flat_map(move |index| {
             let operands = self.module.operands(index).iter();
             operands
@@ -70,7 +70,7 @@ impl Editor<'_> {
     }
 
     /// An instruction on one short line, however the text lays it out or wraps it.
-    fn summary(&self, index: Index) -> String {
+    fn summary(&self, index: InstructionIndex) -> String {
         const MOST_OPERANDS: usize = 16;
         let module = self.module;
         let mut line =

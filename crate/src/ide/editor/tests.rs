@@ -30,7 +30,7 @@ OpFunctionEnd
 fn ask<T>(marked: &str, question: impl FnOnce(Editor, u32) -> T) -> T {
     let offset = marked.find('‸').unwrap_or(0) as u32;
     let text = &marked.replace('‸', "");
-    let module = &crate::spirv::load(crate::Input::Text(text), &mut Findings::default()).module;
+    let module = &crate::input::load(crate::Input::Text(text), &mut Findings::default()).module;
     question(Editor { text, lines: &Lines::new(text), module }, offset)
 }
 

@@ -261,12 +261,12 @@ mod tests {
     use expect_test::expect;
 
     use super::*;
+    use crate::Input;
     use crate::cfg::tests::shader;
-    use crate::{Input, spirv};
 
     fn draw(blocks: &str) -> String {
         let (text, mut findings) = (shader(blocks), Findings::default());
-        let module = spirv::load(Input::Text(&text), &mut findings).module;
+        let module = crate::input::load(Input::Text(&text), &mut findings).module;
         let (program, lines) = (cfg::check(&module, &mut findings), Lines::new(&text));
         let graph = graph(&module, &program.functions[0], program.structured, &findings, &lines);
         let (depths, extents) = nesting(&module, &program, &lines);

@@ -22,7 +22,7 @@ use crate::diagnostic::Findings;
 use crate::ir::Scopes;
 use crate::passes::promote::{Survey, Variable};
 use crate::pipeline::{self, Built, Checked, Observer, Shown};
-use crate::trace::Joined;
+use crate::trace::Correspondence;
 use crate::{Input, Names, Range, ReadOptions, Reading};
 
 pub struct Analysis {
@@ -71,12 +71,12 @@ impl Analysis {
 
     /// For a caller that copies the two texts itself, since they are most of a reading.
     pub(crate) fn reading_without_texts(&self) -> Reading {
-        let joined = self.joined();
+        let correspondence = self.correspondence();
         Reading {
             ok: self.findings.error_count() == 0,
             diagnostics: self.findings.locate(&self.checked.lines),
-            traces: joined.map_or(Vec::new(), |joined| joined.traces()),
-            links: joined.map_or(Vec::new(), |joined| joined.links()),
+            traces: correspondence.map_or(Vec::new(), |correspondence| correspondence.traces()),
+            links: correspondence.map_or(Vec::new(), |correspondence| correspondence.links()),
             ..Reading::default()
         }
     }
@@ -92,7 +92,7 @@ impl Analysis {
     }
 
     pub(crate) fn ir(&self) -> &str {
-        self.joined().map_or("", |joined| &joined.shown.printed.text)
+        self.correspondence().map_or("", |correspondence| &correspondence.shown.printed.text)
     }
 
     /// The control-flow graph of a function, by its place in [`Outline::functions`].
@@ -152,8 +152,8 @@ impl Analysis {
         Survey::new(ir, self.scopes.get_or_init(|| Scopes::new(ir)), carried)
     }
 
-    fn joined(&self) -> Option<Joined<'_>> {
-        self.structured.as_ref().map(|(built, shown)| Joined {
+    fn correspondence(&self) -> Option<Correspondence<'_>> {
+        self.structured.as_ref().map(|(built, shown)| Correspondence {
             checked: &self.checked,
             built,
             shown,

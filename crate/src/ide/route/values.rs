@@ -4,9 +4,9 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{Router, count};
-use crate::analysis::Role;
+use crate::ide::Role;
 use crate::ir::{Constant, OperandId, Source, Target, ValueId};
-use crate::reader::{Stands, Subject};
+use crate::reader::{Identity, Subject};
 use crate::{Edge, order};
 
 /// The arguments that pass a value on, by their receiver, and how many phis lie before each receiver.
@@ -24,11 +24,12 @@ impl Router<'_> {
 
     /// The first step. False if the id is only another name for a value.
     pub(super) fn definition(&mut self, subject: Subject, value: ValueId) -> bool {
-        let (joined, name) = (self.joined, self.joined.name(subject));
-        let is_own = joined.built.provenance.values[value] == Some(Stands::For(subject))
+        let (correspondence, name) = (self.correspondence, self.correspondence.name(subject));
+        let is_own = correspondence.built.provenance.values[value] == Some(Identity::Is(subject))
             && self.ir.constant(value).is_none();
-        let opcode =
-            self.opcode(joined.built.provenance.definition(&joined.checked.module, subject));
+        let opcode = self.opcode(
+            correspondence.built.provenance.definition(&correspondence.checked.module, subject),
+        );
         let text = match (self.ir.source(value), self.ir.as_receiver(value)) {
             _ if !is_own && self.is_phi(subject) => {
                 format!("{name} is a phi with one edge, so it is just {}", self.spoken(value))
@@ -52,7 +53,7 @@ impl Router<'_> {
                 self.enclosing(value).map_or(String::new(), |block| format!(", in {block}"))
             ),
         };
-        self.step(Role::Definition, text, joined.definition(subject), None);
+        self.step(Role::Definition, text, correspondence.definition(subject), None);
         is_own
     }
 
@@ -70,14 +71,14 @@ impl Router<'_> {
         value: ValueId,
         is_own: bool,
     ) -> (Hops, Vec<OperandId>) {
-        let (built, ir) = (self.joined.built, self.ir);
+        let (built, ir) = (self.correspondence.built, self.ir);
         let mut work: Vec<_> = match subject {
             Subject::Id(id) if !is_own => {
                 let operands = built
                     .provenance
                     .operands
                     .keys()
-                    .filter(|&operand| self.joined.mentioned(operand) == Some(id));
+                    .filter(|&operand| self.correspondence.mentioned(operand) == Some(id));
                 operands
                     .filter(|&operand| self.operand_span(operand).end > 0)
                     .map(|operand| (0, operand))
@@ -126,7 +127,7 @@ impl Router<'_> {
             let value = self.ir.value(operand);
             let text =
                 format!("{} uses {}", self.describe(self.ir.user(operand)), self.printed(value));
-            self.step(Role::Use, text, self.joined.operand(operand), None);
+            self.step(Role::Use, text, self.correspondence.operand(operand), None);
             self.arrow(self.value_span(value), self.operand_span(operand), Role::Use);
         }
     }
@@ -137,17 +138,21 @@ impl Router<'_> {
 
     /// Lists what a phi can be, each with the edge that it comes by. Gives how many there are.
     fn origins(&mut self, phi: ValueId) -> usize {
-        let (joined, ir) = (self.joined, self.ir);
+        let (correspondence, ir) = (self.correspondence, self.ir);
         let (mut work, mut seen, mut found) = (vec![phi], FxHashSet::from_iter([phi]), Vec::new());
         while let Some(receiver) = work.pop() {
             for argument in ir.inputs(receiver) {
-                let passed = joined.built.original(ir.value(argument));
+                let passed = correspondence.built.original(ir.value(argument));
                 // An irreducible cycle's edges pass `undef` for the phis of entries that they do not go to.
-                let is_padding = self.is_undef(passed) && joined.mentioned(argument).is_none();
+                let is_padding =
+                    self.is_undef(passed) && correspondence.mentioned(argument).is_none();
                 if ir.as_receiver(passed).is_some() {
                     work.extend(seen.insert(passed).then_some(passed));
                 } else if !is_padding
-                    || joined.built.subject(receiver).is_some_and(|subject| !self.is_phi(subject))
+                    || correspondence
+                        .built
+                        .subject(receiver)
+                        .is_some_and(|subject| !self.is_phi(subject))
                 {
                     found.push(argument);
                 }
@@ -155,8 +160,8 @@ impl Router<'_> {
         }
         self.sort(&mut found);
         for &argument in &found {
-            let passed = joined.built.original(ir.value(argument));
-            let edge = ir.edge_of(argument).and_then(|edge| joined.edge(edge));
+            let passed = correspondence.built.original(ir.value(argument));
+            let edge = ir.edge_of(argument).and_then(|edge| correspondence.edge(edge));
             let by = edge
                 .as_ref()
                 .map_or(String::new(), |Edge { from, to }| format!(" by {from} → {to}"));
@@ -170,7 +175,7 @@ impl Router<'_> {
             self.origin(
                 role,
                 format!("{} comes{by}{through}", self.spoken(passed)),
-                joined.operand(argument),
+                correspondence.operand(argument),
                 edge,
             );
             self.arrow(self.operand_span(argument), self.value_span(receiver), role);
@@ -190,7 +195,7 @@ impl Router<'_> {
         uses: usize,
         origins: usize,
     ) -> String {
-        let (built, name) = (self.joined.built, self.joined.name(subject));
+        let (built, name) = (self.correspondence.built, self.correspondence.name(subject));
         let mut sentences = Vec::new();
         if origins > 0 {
             let undefined = self.route.origins.iter().any(|origin| origin.role == Role::Undef);
@@ -216,7 +221,7 @@ impl Router<'_> {
             sentences.push(format!(
                 "{} is passed to {kind} {}{others}.",
                 it(&sentences),
-                self.joined.name(first)
+                self.correspondence.name(first)
             ));
         }
         if hops.is_empty() {
@@ -238,7 +243,7 @@ impl Router<'_> {
     fn why_it_is_carried(&self, name: &str, value: ValueId, hops: &Hops) -> Option<String> {
         let carried = hops
             .iter()
-            .filter(|(copy, _)| self.joined.built.carried[**copy].expand() == Some(value));
+            .filter(|(copy, _)| self.correspondence.built.carried[**copy].expand() == Some(value));
         let mut stops: Vec<_> = carried
             .filter_map(|(&copy, (_, exits))| Some((copy, self.ir.as_receiver(copy)?.0, exits)))
             .collect();
@@ -247,7 +252,7 @@ impl Router<'_> {
         });
         let &(last, target, _) = stops.last()?;
         let (control, leaves) =
-            (self.joined.control_name(target), matches!(target, Target::After(_)));
+            (self.correspondence.control_name(target), matches!(target, Target::After(_)));
         let continues =
             stops.iter().filter(|(_, stop, _)| matches!(stop, Target::Block(_))).count();
         let noun = if continues == 0 {
@@ -264,7 +269,7 @@ impl Router<'_> {
         };
         let inner: Vec<_> = stops
             .iter()
-            .map(|&(_, stop, _)| self.joined.control_name(stop))
+            .map(|&(_, stop, _)| self.correspondence.control_name(stop))
             .filter(|&inner| inner != control)
             .collect();
         let way = match inner.len() {

@@ -5,14 +5,14 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 
 use super::SourceLine;
-use crate::spirv::{Id, Index, Module, Op, SetFamily};
+use crate::spirv::{Id, InstructionIndex, Module, Op, SetFamily};
 
 const LONGEST_NAME: usize = 100;
 
 #[derive(Debug, Default)]
 pub(crate) struct Sources {
     /// Each instruction at which the location changes, in order.
-    changes: Vec<(Index, Option<Location>)>,
+    changes: Vec<(InstructionIndex, Option<Location>)>,
     /// Each embedded file, in order.
     files: Vec<File>,
     /// For each value that stands for a variable, the OpString of the variable's name.
@@ -32,7 +32,7 @@ struct Location {
 struct File {
     name: Id,
     /// The instructions that end in a piece of its text.
-    pieces: Vec<Index>,
+    pieces: Vec<InstructionIndex>,
 }
 
 impl Sources {
@@ -66,7 +66,7 @@ impl Sources {
     }
 
     /// The line that an instruction was compiled from.
-    pub fn line(&self, module: &Module, index: Index) -> Option<SourceLine> {
+    pub fn line(&self, module: &Module, index: InstructionIndex) -> Option<SourceLine> {
         let passed = self.changes.partition_point(|&(start, _)| start <= index);
         let Location { file, line } = self.changes[..passed].last()?.1?;
         let file_name = string(module, file)?;
@@ -86,7 +86,12 @@ impl Sources {
     }
 
     /// Records the text or the variable that an instruction declares.
-    fn note(&mut self, module: &Module, index: Index, debug_name: Option<&str>) -> Option<()> {
+    fn note(
+        &mut self,
+        module: &Module,
+        index: InstructionIndex,
+        debug_name: Option<&str>,
+    ) -> Option<()> {
         let argument = |position| debug_argument(module, index, position);
         match (module[index].op?, debug_name) {
             (Op::Source, _) if module.arguments(index).len() == 4 => {
@@ -110,7 +115,12 @@ impl Sources {
     }
 
     /// A value keeps the first variable that it is given to.
-    fn add_variable(&mut self, module: &Module, value: Id, variable: Index) -> Option<()> {
+    fn add_variable(
+        &mut self,
+        module: &Module,
+        value: Id,
+        variable: InstructionIndex,
+    ) -> Option<()> {
         debug_name(module, variable)
             .filter(|&name| name == "DebugLocalVariable" || name == "DebugGlobalVariable")?;
         let name = debug_argument(module, variable, 0)?;
@@ -159,11 +169,11 @@ fn line_directive(line: &str) -> Option<(u32, Option<&str>)> {
     Some((rest.split_ascii_whitespace().next()?.parse().ok()?, rest.split('"').nth(1)))
 }
 
-fn plain_location(module: &Module, index: Index) -> Option<Location> {
+fn plain_location(module: &Module, index: InstructionIndex) -> Option<Location> {
     Some(Location { file: module.id_argument(index, 0)?, line: module.arguments(index)[1].word() })
 }
 
-fn debug_location(module: &Module, index: Index) -> Option<Location> {
+fn debug_location(module: &Module, index: InstructionIndex) -> Option<Location> {
     let source = module.definition(debug_argument(module, index, 0)?)?;
     let constant = module.definition(debug_argument(module, index, 1)?)?;
     let line =
@@ -171,12 +181,12 @@ fn debug_location(module: &Module, index: Index) -> Option<Location> {
     Some(Location { file: debug_argument(module, source, 0)?, line: module.bits(line) as u32 })
 }
 
-fn debug_name(module: &Module, index: Index) -> Option<&'static str> {
+fn debug_name(module: &Module, index: InstructionIndex) -> Option<&'static str> {
     module.extended(index).filter(|extended| extended.family == SetFamily::DebugInfo)?.name
 }
 
 /// An id among an extended instruction's own operands.
-fn debug_argument(module: &Module, index: Index, position: usize) -> Option<Id> {
+fn debug_argument(module: &Module, index: InstructionIndex, position: usize) -> Option<Id> {
     module.id_argument(index, 2 + position)
 }
 
@@ -192,7 +202,7 @@ mod tests {
 
     fn load(text: &str) -> (Module, Sources) {
         let mut findings = Findings::default();
-        let module = crate::spirv::load(crate::Input::Text(text), &mut findings).module;
+        let module = crate::input::load(crate::Input::Text(text), &mut findings).module;
         assert_eq!(findings.error_count(), 0);
         let sources = Sources::new(&module);
         (module, sources)

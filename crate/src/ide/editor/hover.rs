@@ -1,10 +1,10 @@
 //! What the word under the pointer is.
 
 use super::{Editor, signature};
-use crate::analysis::Hover;
 use crate::cfg::kinds;
+use crate::ide::Hover;
 use crate::spirv::grammar::{Entry, Enumeration};
-use crate::spirv::{Id, Index, NumberType, Op, Operand, OperandKind};
+use crate::spirv::{Id, InstructionIndex, NumberType, Op, Operand, OperandKind};
 
 const MOST_ANNOTATIONS: usize = 6;
 
@@ -22,7 +22,11 @@ impl Editor<'_> {
         Some(Hover { range: self.lines.range(span), code, facts })
     }
 
-    fn about_operand(&self, index: Index, operand: &Operand) -> Option<(String, Vec<String>)> {
+    fn about_operand(
+        &self,
+        index: InstructionIndex,
+        operand: &Operand,
+    ) -> Option<(String, Vec<String>)> {
         if let Some(id) = operand.id() {
             return Some(self.about_id(id));
         }

@@ -15,7 +15,7 @@ pub(crate) use names::{Name, Style, given_name};
 
 use self::names::TintStyle;
 use self::spell::Speller;
-use super::{
+use crate::ir::{
     Attribute, BlockId, ControlId, FunctionId, InstructionId, Module, OperandId, StructId, Type,
     TypeId, ValueId,
 };

@@ -5,10 +5,10 @@
 use std::ops::Range;
 
 use super::{Editor, signature};
-use crate::analysis::{Completion, CompletionKind, Completions};
 use crate::cfg::kinds;
+use crate::ide::{Completion, CompletionKind, Completions};
 use crate::spirv::grammar::{self, Entry, Expected, Kind, Table};
-use crate::spirv::{Id, Index, Lexer, Op, TokenKind, parse_word};
+use crate::spirv::{Id, InstructionIndex, Lexer, Op, TokenKind, parse_word};
 
 /// Past this many ids, those that begin as the typed word does come first, then the nearest.
 const MOST_IDS: usize = 1000;
@@ -115,7 +115,7 @@ impl Editor<'_> {
         let module = self.module;
         let Some(here) = self.instruction_before(offset) else { return Vec::new() };
         let (globals, function) = self.scopes(here);
-        let suits = |&(_, definition): &(Id, Index)| {
+        let suits = |&(_, definition): &(Id, InstructionIndex)| {
             let kind = kinds::of_result(module, definition);
             let is_visible = function.as_ref().is_none_or(|function| {
                 definition < globals
@@ -173,14 +173,17 @@ impl Editor<'_> {
         Completion { label: module.name(id).into(), kind, detail }
     }
 
-    fn instruction_before(&self, offset: u32) -> Option<Index> {
+    fn instruction_before(&self, offset: u32) -> Option<InstructionIndex> {
         let instructions = self.module.instructions.values().as_slice();
         let started = instructions.partition_point(|instruction| instruction.span.start <= offset);
-        Some(Index::from_u32(started.checked_sub(1)? as u32))
+        Some(InstructionIndex::from_u32(started.checked_sub(1)? as u32))
     }
 
     /// Where the global declarations end, and the function that `here` is in.
-    fn scopes(&self, here: Index) -> (Index, Option<Range<Index>>) {
+    fn scopes(
+        &self,
+        here: InstructionIndex,
+    ) -> (InstructionIndex, Option<Range<InstructionIndex>>) {
         let end = self.module.instructions.next_key();
         let functions = self
             .module

@@ -1,7 +1,7 @@
 //! Go-to: finds the place that another tool's message cites.
 
 use super::Editor;
-use crate::spirv::{Id, Index, Op, parse_word};
+use crate::spirv::{Id, InstructionIndex, Op, parse_word};
 use crate::text::Span;
 
 const HEADER_BYTES: usize = 20;
@@ -65,7 +65,7 @@ impl Editor<'_> {
         self.module.ids.keys().find(|&id| self.module.ids[id].number == number)
     }
 
-    fn instruction_at_byte(&self, offset: usize) -> Option<Index> {
+    fn instruction_at_byte(&self, offset: usize) -> Option<InstructionIndex> {
         let (offset, mut end) = (offset.checked_sub(HEADER_BYTES)?, 0);
         self.module.instructions.keys().find(|&index| {
             end += 4 * self.module.word_count(index);

@@ -2,43 +2,43 @@
 
 use super::route::{self, STORE_AT, Selected, block_name};
 use super::{Analysis, Inspection, Pane, Position, Role, Route, Step};
-use crate::ir::print::Line;
 use crate::ir::{InstructionId, Kind, Operation, Target, ValueId};
-use crate::reader::{Added, Stands, Subject};
-use crate::spirv::{Id, Index, Op};
-use crate::trace::Joined;
+use crate::print::Line;
+use crate::reader::{Added, Identity, Subject};
+use crate::spirv::{Id, InstructionIndex, Op};
+use crate::trace::Correspondence;
 
 /// What is at a position: an instruction of each text, and what a route would start from.
 #[derive(Default)]
 struct Found {
-    index: Option<Index>,
+    index: Option<InstructionIndex>,
     instruction: Option<InstructionId>,
     selected: Option<Selected>,
 }
 
 impl Analysis {
     pub fn inspect(&self, position: Position) -> Inspection {
-        let joined = self.joined();
+        let correspondence = self.correspondence();
         let found = match position.pane {
             Pane::Assembly => self.in_assembly(position),
-            Pane::Ir => joined.and_then(|joined| in_ir(joined, position)),
+            Pane::Ir => correspondence.and_then(|correspondence| in_ir(correspondence, position)),
         };
         let Found { index, instruction, selected } = found.unwrap_or_default();
         Inspection {
             route: selected.and_then(|selected| self.route_of(selected)),
-            added: joined
+            added: correspondence
                 .zip(instruction)
-                .and_then(|(joined, instruction)| why_added(joined, instruction)),
-            target: joined
+                .and_then(|(correspondence, instruction)| why_added(correspondence, instruction)),
+            target: correspondence
                 .zip(instruction)
-                .and_then(|(joined, instruction)| target(joined, instruction)),
+                .and_then(|(correspondence, instruction)| target(correspondence, instruction)),
             source: index.and_then(|index| self.sources().line(&self.checked.module, index)),
         }
     }
 
     /// The route of an id as the assembly spells it, with or without its `%`, or of a [`Route::id`].
     pub fn route(&self, id: &str) -> Option<Route> {
-        let (module, joined) = (&self.checked.module, self.joined()?);
+        let (module, correspondence) = (&self.checked.module, self.correspondence()?);
         if let Some(line) = id.strip_prefix(STORE_AT) {
             let position = Position { pane: Pane::Assembly, line: line.parse().ok()?, column: 1 };
             let index = self
@@ -47,17 +47,21 @@ impl Analysis {
                 .filter(|&index| module[index].op == Some(Op::Store))?;
             return self.route_of(Selected::Store(index));
         }
-        let selectors = (0..joined.built.provenance.selectors.len() as u32).map(Subject::Selector);
+        let selectors =
+            (0..correspondence.built.provenance.selectors.len() as u32).map(Subject::Selector);
         let mut subjects = module.ids.keys().map(Subject::Id).chain(selectors);
         self.route_of(Selected::Subject(
-            subjects.find(|&subject| joined.name(subject)[1..] == *id.trim_start_matches('%'))?,
+            subjects.find(|&subject| {
+                correspondence.name(subject)[1..] == *id.trim_start_matches('%')
+            })?,
         ))
     }
 
     fn route_of(&self, selected: Selected) -> Option<Route> {
-        let joined = self.joined()?;
-        let survey = self.survey(joined.built);
-        let mut route = route::route(joined, self.names, survey, self.variables(), selected)?;
+        let correspondence = self.correspondence()?;
+        let survey = self.survey(correspondence.built);
+        let mut route =
+            route::route(correspondence, self.names, survey, self.variables(), selected)?;
         let (module, sources) = (&self.checked.module, self.sources());
         let index = match selected {
             Selected::Subject(Subject::Id(id)) => {
@@ -81,12 +85,12 @@ impl Analysis {
             instructions
                 .get(first)
                 .filter(|found| found.span.start < line.end)
-                .map(|_| Index::from_u32(first as u32))
+                .map(|_| InstructionIndex::from_u32(first as u32))
         })?;
-        let Some(joined) = self.joined() else {
+        let Some(correspondence) = self.correspondence() else {
             return Some(Found { index: Some(index), ..Found::default() });
         };
-        let has_value = |id: &Id| joined.built.provenance.ids[*id].is_some();
+        let has_value = |id: &Id| correspondence.built.provenance.ids[*id].is_some();
         let touched = module
             .operands(index)
             .iter()
@@ -97,8 +101,8 @@ impl Analysis {
             None => (module[index].op == Some(Op::Store)).then_some(Selected::Store(index)),
         };
         // A branch may have become several terminators: the cursor's label tells which is meant.
-        let (ir, provenance) = (&joined.built.ir, &joined.built.provenance);
-        let is_meant = |to: Index| {
+        let (ir, provenance) = (&correspondence.built.ir, &correspondence.built.provenance);
+        let is_meant = |to: InstructionIndex| {
             touched.is_some_and(|id| module[to].result == Some(id))
                 || module[index].op == Some(Op::Branch)
         };
@@ -107,16 +111,17 @@ impl Analysis {
             .iter()
             .filter(|(_, labels)| labels.is_some_and(|(_, to)| is_meant(to)));
         let instruction = edges.map(|(edge, _)| ir.origin(edge)).find(|&from| {
-            joined.origin(from) == Some(index) && provenance.instructions[from].added.is_none()
+            correspondence.origin(from) == Some(index)
+                && provenance.instructions[from].added.is_none()
         });
         Some(Found { index: Some(index), instruction, selected })
     }
 }
 
-fn in_ir(joined: Joined, position: Position) -> Option<Found> {
-    let (ir, printed) = (&joined.built.ir, &joined.shown.printed);
+fn in_ir(correspondence: Correspondence, position: Position) -> Option<Found> {
+    let (ir, printed) = (&correspondence.built.ir, &correspondence.shown.printed);
     let line = *printed.lines.get(position.line.checked_sub(1)? as usize)?;
-    let offset = joined.shown.lines.offset(&printed.text, position.line, position.column);
+    let offset = correspondence.shown.lines.offset(&printed.text, position.line, position.column);
     let instruction =
         if let Line::Instruction(instruction) = line { Some(instruction) } else { None };
     let defined = match line {
@@ -130,17 +135,20 @@ fn in_ir(joined: Joined, position: Position) -> Option<Found> {
     };
     let operands: Vec<_> =
         instruction.into_iter().flat_map(|instruction| ir.all_operands(instruction)).collect();
-    let of_value =
-        |value: ValueId| match joined.built.provenance.values[joined.built.original(value)]? {
-            Stands::For(subject) | Stands::Beside(subject) => Some(Selected::Subject(subject)),
-            Stands::Against(condition) => Some(Selected::Subject(Subject::Id(condition))),
-        };
-    let of_operand = |&operand| {
-        of_value(ir.value(operand))
-            .or_else(|| joined.mentioned(operand).map(|id| Selected::Subject(Subject::Id(id))))
+    let of_value = |value: ValueId| match correspondence.built.provenance.values
+        [correspondence.built.original(value)]?
+    {
+        Identity::Is(subject) | Identity::Holds(subject) => Some(Selected::Subject(subject)),
+        Identity::Negates(condition) => Some(Selected::Subject(Subject::Id(condition))),
     };
-    let index = joined.line_origin(line);
-    let is_store = index.is_some_and(|index| joined.checked.module[index].op == Some(Op::Store))
+    let of_operand = |&operand| {
+        of_value(ir.value(operand)).or_else(|| {
+            correspondence.mentioned(operand).map(|id| Selected::Subject(Subject::Id(id)))
+        })
+    };
+    let index = correspondence.line_origin(line);
+    let is_store = index
+        .is_some_and(|index| correspondence.checked.module[index].op == Some(Op::Store))
         && instruction.is_some_and(|shown| {
             matches!(ir.kind(shown), Kind::Operation(Operation::Store | Operation::Builtin { .. }))
         });
@@ -163,11 +171,12 @@ fn in_ir(joined: Joined, position: Position) -> Option<Found> {
     Some(Found { index, instruction, selected })
 }
 
-fn why_added(joined: Joined, instruction: InstructionId) -> Option<String> {
-    let module = &joined.checked.module;
-    let label = |index: Index| module[index].result.map_or("its block", |id| module.name(id));
-    let at = joined.origin(instruction).map_or("", label);
-    Some(match joined.built.provenance.instructions[instruction].added? {
+fn why_added(correspondence: Correspondence, instruction: InstructionId) -> Option<String> {
+    let module = &correspondence.checked.module;
+    let label =
+        |index: InstructionIndex| module[index].result.map_or("its block", |id| module.name(id));
+    let at = correspondence.origin(instruction).map_or("", label);
+    Some(match correspondence.built.provenance.instructions[instruction].added? {
         Added::Negation => "Added: break_if leaves when its condition holds, but this branch repeats when it does.".into(),
         Added::Scope(join) => format!("Added: several ways meet at {}, and some skip an earlier join. They leave this scope.", label(join)),
         Added::NoJoin => "Added: no edge leads to just after the control above, and a block has to end in a terminator.".into(),
@@ -179,8 +188,8 @@ fn why_added(joined: Joined, instruction: InstructionId) -> Option<String> {
 }
 
 /// The control that a terminator leaves, or the block that it goes to.
-fn target(joined: Joined, instruction: InstructionId) -> Option<Step> {
-    let (ir, printed) = (&joined.built.ir, &joined.shown.printed);
+fn target(correspondence: Correspondence, instruction: InstructionId) -> Option<Step> {
+    let (ir, printed) = (&correspondence.built.ir, &correspondence.shown.printed);
     let &edge = ir
         .edges(instruction)
         .last()
@@ -191,13 +200,13 @@ fn target(joined: Joined, instruction: InstructionId) -> Option<Step> {
         Target::Block(block) => ("Goes to", printed.blocks[block], Line::Block(block)),
     };
     let (text, assembly) = (
-        format!("{verb} {}", block_name(joined, target)),
-        joined.checked.module[joined.line_origin(line)?].span,
+        format!("{verb} {}", block_name(correspondence, target)),
+        correspondence.checked.module[correspondence.line_origin(line)?].span,
     );
     Some(Step {
         role: Role::Arrival,
         text,
-        place: joined.place(shown, assembly),
-        edge: joined.edge(edge),
+        place: correspondence.place(shown, assembly),
+        edge: correspondence.edge(edge),
     })
 }

@@ -4,9 +4,9 @@
 use super::reach::{Reach, Timeline};
 use super::values::Hops;
 use super::{Router, count};
-use crate::analysis::Role;
+use crate::ide::Role;
 use crate::ir::{InstructionId, ValueId};
-use crate::passes::promote::{Touch, Variable};
+use crate::passes::promote::{Transfer, Variable};
 use crate::reader::Subject;
 use crate::text::Span;
 use crate::trace::id_of;
@@ -17,7 +17,7 @@ impl<'a> Router<'a> {
     /// The route of such a variable, of a pointer into it, or of a load from it.
     pub(super) fn variable_or_load(&mut self, subject: Subject, value: ValueId) -> Option<()> {
         let is_subject = |made: ValueId| {
-            id_of(&self.joined.built.provenance, made).map(Subject::Id) == Some(subject)
+            id_of(&self.correspondence.built.provenance, made).map(Subject::Id) == Some(subject)
         };
         let (variable, load) = self.variables.iter().find_map(|variable| {
             let is_chain = |&chain: &InstructionId| is_subject(self.ir.results(chain)[0]);
@@ -34,22 +34,22 @@ impl<'a> Router<'a> {
     }
 
     fn is_followed(&self) -> bool {
-        self.joined.built.report.promotion.has_run
+        self.correspondence.built.report.promotion.has_run
     }
 
     fn variable(&mut self, subject: Subject, variable: &Variable) {
-        let (name, own) = (self.joined.name(subject), self.spoken(variable.pointer));
+        let (name, own) = (self.correspondence.name(subject), self.spoken(variable.pointer));
         let text = if name == own {
             format!("{name} is declared")
         } else {
             format!("{name} points into {own}")
         };
-        self.step(Role::Definition, text, self.joined.definition(subject), None);
+        self.step(Role::Definition, text, self.correspondence.definition(subject), None);
         for store in &variable.stores {
             self.step(
                 Role::Store,
                 self.store_text(variable, store),
-                self.joined.instruction(store.instruction),
+                self.correspondence.instruction(store.instruction),
                 None,
             );
         }
@@ -70,21 +70,21 @@ impl<'a> Router<'a> {
         );
     }
 
-    fn load(&mut self, subject: Subject, value: ValueId, variable: &'a Variable, load: &Touch) {
-        let (joined, reach) = (self.joined, self.reach(variable, load));
-        let (name, part) = (joined.name(subject), self.part(variable, load));
+    fn load(&mut self, subject: Subject, value: ValueId, variable: &'a Variable, load: &Transfer) {
+        let (correspondence, reach) = (self.correspondence, self.reach(variable, load));
+        let (name, part) = (correspondence.name(subject), self.part(variable, load));
         let here = load
             .replacement
             .map_or(String::new(), |_| format!(", which is {} here", self.printed(value)));
         self.step(
             Role::Definition,
             format!("{name} loads {part}{here}"),
-            joined.definition(subject),
+            correspondence.definition(subject),
             None,
         );
         for store in &reach.touches {
-            let place =
-                joined.place(self.stored_span(store), joined.origin_span(store.instruction));
+            let place = correspondence
+                .place(self.stored_span(store), correspondence.origin_span(store.instruction));
             self.origin(Role::Store, self.store_text(variable, store), place, None);
             self.link(store, load, Role::Store);
         }
@@ -95,12 +95,12 @@ impl<'a> Router<'a> {
             }
         };
         if let Some(declared) =
-            joined.built.subject(variable.pointer).filter(|_| reach.sees_initializer)
+            correspondence.built.subject(variable.pointer).filter(|_| reach.sees_initializer)
         {
             self.origin(
                 role,
                 format!("{initial}, on a path that does not store all of {part}"),
-                joined.definition(declared),
+                correspondence.definition(declared),
                 None,
             );
         }
@@ -126,8 +126,9 @@ impl<'a> Router<'a> {
         let (reach, text) = (self.reach(variable, store), self.store_text(variable, store));
         self.route.summary =
             format!("This {text}, and reaches {}.", count(reach.touches.len(), "load"));
-        let place =
-            self.joined.place(self.stored_span(store), self.joined.origin_span(instruction));
+        let place = self
+            .correspondence
+            .place(self.stored_span(store), self.correspondence.origin_span(instruction));
         self.step(Role::Definition, text, place, None);
         self.hops(self.carriers(variable, Some(&reach)));
         for load in &reach.touches {
@@ -137,15 +138,15 @@ impl<'a> Router<'a> {
         Some(())
     }
 
-    fn reach(&self, variable: &'a Variable, touch: &Touch) -> Reach<'a> {
-        Timeline::new(self.joined, variable)
+    fn reach(&self, variable: &'a Variable, touch: &Transfer) -> Reach<'a> {
+        Timeline::new(self.correspondence, variable)
             .map(|timeline| timeline.reach(touch))
             .unwrap_or_default()
     }
 
     /// An arrow from a store straight to a load, where no exit shows the way.
-    fn link(&mut self, store: &Touch, load: &Touch, role: Role) {
-        let instructions = &self.joined.shown.printed.instructions;
+    fn link(&mut self, store: &Transfer, load: &Transfer, role: Role) {
+        let instructions = &self.correspondence.shown.printed.instructions;
         if !self.is_followed() {
             self.arrow(instructions[store.instruction], instructions[load.instruction], role);
         }
@@ -153,7 +154,7 @@ impl<'a> Router<'a> {
 
     /// The arguments that carry a promoted variable: all of them, or those on the ways of `reach`.
     fn carriers(&self, variable: &Variable, reach: Option<&Reach>) -> Hops {
-        let (ir, built) = (self.ir, self.joined.built);
+        let (ir, built) = (self.ir, self.correspondence.built);
         let receivers = variable
             .values
             .iter()
@@ -184,7 +185,7 @@ impl<'a> Router<'a> {
         hops
     }
 
-    fn load_step(&mut self, variable: &Variable, load: &Touch) {
+    fn load_step(&mut self, variable: &Variable, load: &Transfer) {
         let reads = load
             .replacement
             .map_or(String::new(), |value| format!(", which is {} there", self.printed(value)));
@@ -193,13 +194,15 @@ impl<'a> Router<'a> {
             self.describe(load.instruction),
             self.part(variable, load)
         );
-        self.step(Role::Load, text, self.joined.instruction(load.instruction), None);
+        self.step(Role::Load, text, self.correspondence.instruction(load.instruction), None);
     }
 
-    fn store_text(&self, variable: &Variable, store: &Touch) -> String {
-        let module = &self.joined.checked.module;
-        let stored =
-            self.joined.origin(store.instruction).and_then(|index| module.id_argument(index, 1));
+    fn store_text(&self, variable: &Variable, store: &Transfer) -> String {
+        let module = &self.correspondence.checked.module;
+        let stored = self
+            .correspondence
+            .origin(store.instruction)
+            .and_then(|index| module.id_argument(index, 1));
         format!(
             "OpStore writes {} to {}",
             stored.map_or("a value", |id| module.name(id)),
@@ -208,13 +211,13 @@ impl<'a> Router<'a> {
     }
 
     /// A store in the IR or, if it was removed, the definition of what it stores.
-    fn stored_span(&self, store: &Touch) -> Span {
-        let own = self.joined.shown.printed.instructions[store.instruction];
+    fn stored_span(&self, store: &Transfer) -> Span {
+        let own = self.correspondence.shown.printed.instructions[store.instruction];
         if own.end > 0 { own } else { self.value_span(store.value) }
     }
 
     /// Such as `%v.x`, or `%lights[2].color`.
-    fn part(&self, variable: &Variable, touch: &Touch) -> String {
+    fn part(&self, variable: &Variable, touch: &Transfer) -> String {
         self.spoken(variable.pointer) + &self.ir.component_name(variable.ty, &touch.path)
     }
 }

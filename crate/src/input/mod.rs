@@ -16,14 +16,33 @@ mod line;
 mod listing;
 mod margin;
 mod numbers;
+#[cfg(test)]
+mod tests;
 mod unescape;
 mod view;
 
 use self::listing::Listing;
-use super::{Loaded, Module};
+use crate::Input;
 use crate::diagnostic::Findings;
+use crate::spirv::{self, Loaded, Module, fits};
 
-pub(super) fn load(text: &str, findings: &mut Findings) -> Loaded {
+/// Makes as much of a module as the input allows. The findings point into the text that it gives.
+pub(crate) fn load(input: Input, findings: &mut Findings) -> Loaded {
+    match input {
+        Input::Binary(bytes) if fits(bytes, findings) => {
+            spirv::binary::load(bytes, false, findings)
+        }
+        Input::Text(text) if fits(text.as_bytes(), findings) => {
+            match spirv::text::parse_if_plain(text, findings) {
+                Some(module) => Loaded { text: text.into(), module, disassembled: false },
+                None => load_pasted(text, findings),
+            }
+        }
+        _ => Loaded::default(),
+    }
+}
+
+fn load_pasted(text: &str, findings: &mut Findings) -> Loaded {
     let as_given = |module| Loaded { text: text.into(), module, disassembled: false };
     let listing = Listing::find(text);
     // An instruction quoted beside a dump does not outweigh it, but a whole module before it does.

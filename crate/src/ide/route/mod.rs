@@ -11,13 +11,13 @@ mod variables;
 use rustc_hash::FxHashSet;
 
 use super::{Arrow, Role, Route, Step};
-use crate::ir::print::{spell_type, spell_value};
 use crate::ir::{BlockRole, InstructionId, Kind, Module, OperandId, Target, Terminator, ValueId};
 use crate::passes::promote::{Survey, Variable};
+use crate::print::{spell_type, spell_value};
 use crate::reader::{Added, Subject};
-use crate::spirv::{Index, Op, grammar};
+use crate::spirv::{InstructionIndex, Op, grammar};
 use crate::text::Span;
-use crate::trace::{Joined, Naming};
+use crate::trace::{Correspondence, Naming};
 use crate::{Edge, Names, Place};
 
 /// A store has no id, so its route goes by this and its line.
@@ -27,12 +27,12 @@ pub(super) const STORE_AT: &str = "OpStore on line ";
 #[derive(Clone, Copy)]
 pub(super) enum Selected {
     Subject(Subject),
-    Store(Index),
+    Store(InstructionIndex),
 }
 
 /// None for an id that the IR has no value for.
 pub(super) fn route(
-    joined: Joined,
+    correspondence: Correspondence,
     names: Names,
     survey: Survey,
     variables: &[Variable],
@@ -49,16 +49,16 @@ pub(super) fn route(
         arrows: Vec::new(),
     };
     let id = match selected {
-        Selected::Subject(subject) => joined.name(subject).into(),
+        Selected::Subject(subject) => correspondence.name(subject).into(),
         Selected::Store(index) => format!(
             "{STORE_AT}{}",
-            joined.checked.lines.line(joined.checked.module[index].span.start)
+            correspondence.checked.lines.line(correspondence.checked.module[index].span.start)
         ),
     };
-    let naming = Naming::new(joined.checked, joined.built, names);
+    let naming = Naming::new(correspondence.checked, correspondence.built, names);
     let mut router = Router {
-        joined,
-        ir: &joined.built.ir,
+        correspondence,
+        ir: &correspondence.built.ir,
         naming,
         survey,
         variables,
@@ -73,7 +73,7 @@ pub(super) fn route(
 }
 
 struct Router<'a> {
-    joined: Joined<'a>,
+    correspondence: Correspondence<'a>,
     ir: &'a Module,
     naming: Naming<'a>,
     survey: Survey<'a>,
@@ -86,7 +86,7 @@ struct Router<'a> {
 
 impl Router<'_> {
     fn subject(&mut self, subject: Subject) -> Option<()> {
-        let value = self.joined.built.provenance.value(subject)?;
+        let value = self.correspondence.built.provenance.value(subject)?;
         self.route.type_name = Some(spell_type(self.ir, &self.naming, self.ir.type_of(value)));
         if self.variable_or_load(subject, value).is_none() && self.pointer(subject, value).is_none()
         {
@@ -101,8 +101,8 @@ impl Router<'_> {
     }
 
     /// The IR instruction that a SPIR-V instruction became, even if a pass has removed it.
-    fn instruction_for(&self, index: Index) -> Option<InstructionId> {
-        let mut origins = self.joined.built.provenance.instructions.iter();
+    fn instruction_for(&self, index: InstructionIndex) -> Option<InstructionId> {
+        let mut origins = self.correspondence.built.provenance.instructions.iter();
         origins
             .find(|(_, origin)| origin.added.is_none() && origin.index.expand() == Some(index))
             .map(|(found, _)| found)
@@ -118,7 +118,7 @@ impl Router<'_> {
 
     /// An arrow between the lines of two spans of the IR, if both were printed.
     fn arrow(&mut self, from: Span, to: Span, role: Role) {
-        let lines = &self.joined.shown.lines;
+        let lines = &self.correspondence.shown.lines;
         let (is_shown, from, to) =
             (from.end > 0 && to.end > 0, lines.line(from.start), lines.line(to.start));
         if is_shown && from != to && self.drawn.insert((from, to)) {
@@ -127,18 +127,18 @@ impl Router<'_> {
     }
 
     fn value_span(&self, value: ValueId) -> Span {
-        self.joined.shown.printed.values[value]
+        self.correspondence.shown.printed.values[value]
     }
 
     fn operand_span(&self, operand: OperandId) -> Span {
-        self.joined.shown.printed.operands[operand]
+        self.correspondence.shown.printed.operands[operand]
     }
 
     /// A value as the IR prints it.
     fn printed(&self, value: ValueId) -> String {
         let span = self.value_span(value);
         if span.end > 0 {
-            span.of(&self.joined.shown.printed.text).into()
+            span.of(&self.correspondence.shown.printed.text).into()
         } else {
             spell_value(self.ir, &self.naming, value)
         }
@@ -146,23 +146,26 @@ impl Router<'_> {
 
     /// A value by the assembly's id, or else as the IR prints it.
     fn spoken(&self, value: ValueId) -> String {
-        self.joined
+        self.correspondence
             .built
             .subject(value)
-            .map_or_else(|| self.printed(value), |subject| self.joined.name(subject).into())
+            .map_or_else(|| self.printed(value), |subject| self.correspondence.name(subject).into())
     }
 
     /// Such as `OpIAdd`.
-    fn opcode(&self, index: Option<Index>) -> String {
-        let name =
-            index.and_then(|index| grammar::opcode_name(self.joined.checked.module[index].opcode));
+    fn opcode(&self, index: Option<InstructionIndex>) -> String {
+        let name = index.and_then(|index| {
+            grammar::opcode_name(self.correspondence.checked.module[index].opcode)
+        });
         name.map_or("an unknown instruction".into(), |name| format!("Op{name}"))
     }
 
     /// Such as `%x = OpIAdd`, or `OpStore`.
     fn describe(&self, instruction: InstructionId) -> String {
-        let (module, origin) =
-            (&self.joined.checked.module, self.joined.built.provenance.instructions[instruction]);
+        let (module, origin) = (
+            &self.correspondence.checked.module,
+            self.correspondence.built.provenance.instructions[instruction],
+        );
         let index = origin.index.expand();
         match index.and_then(|index| module[index].result) {
             _ if origin.added == Some(Added::Dispatch) => "the cycle's switch".into(),
@@ -174,10 +177,10 @@ impl Router<'_> {
     /// The steps that take `arguments` to the receiver that they are all passed to, and its arrival.
     fn hop(&mut self, arguments: &[OperandId], receiver: ValueId) {
         let Some((target, _)) = self.ir.as_receiver(receiver) else { return };
-        let (joined, mut label) = (self.joined, None);
+        let (correspondence, mut label) = (self.correspondence, None);
         for &argument in arguments {
             let Some(edge) = self.ir.edge_of(argument) else { continue };
-            let (passed, taken) = (self.ir.value(argument), joined.edge(edge));
+            let (passed, taken) = (self.ir.value(argument), correspondence.edge(edge));
             let by = taken
                 .as_ref()
                 .map_or(String::new(), |Edge { from, to }| format!(", by {from} → {to}"));
@@ -187,19 +190,19 @@ impl Router<'_> {
                 self.printed(passed),
                 self.towards(target)
             );
-            self.step(Role::Exit, text, joined.exit(argument), taken);
+            self.step(Role::Exit, text, correspondence.exit(argument), taken);
             self.arrow(self.value_span(passed), self.operand_span(argument), Role::Exit);
             self.arrow(self.operand_span(argument), self.value_span(receiver), Role::Arrival);
-            label = label.or(joined.built.provenance.edges[edge]
-                .map(|(_, to)| joined.checked.module.result_span(to)));
+            label = label.or(correspondence.built.provenance.edges[edge]
+                .map(|(_, to)| correspondence.checked.module.result_span(to)));
         }
-        let merged = joined.built.merged_subject(receiver);
+        let merged = correspondence.built.merged_subject(receiver);
         let phi = merged.filter(|&subject| self.is_phi(subject));
         let role = match target {
-            Target::After(_) => format!("a result of {}", joined.control_name(target)),
+            Target::After(_) => format!("a result of {}", correspondence.control_name(target)),
             Target::Block(_) => format!("a parameter of {}", self.block_name(target)),
         };
-        let text = match phi.map(|phi| joined.name(phi)) {
+        let text = match phi.map(|phi| correspondence.name(phi)) {
             Some(phi) if phi == self.printed(receiver) => {
                 format!("It arrives as the phi {phi}, {role}")
             }
@@ -208,14 +211,27 @@ impl Router<'_> {
             }
             None => format!("It arrives as {}, {role}", self.printed(receiver)),
         };
-        let own = || joined.built.subject(receiver).map(|subject| joined.definition_span(subject));
-        let assembly =
-            phi.map(|phi| joined.definition_span(phi)).or(label).or_else(own).unwrap_or_default();
-        self.step(Role::Arrival, text, joined.place(self.value_span(receiver), assembly), None);
+        let own = || {
+            correspondence
+                .built
+                .subject(receiver)
+                .map(|subject| correspondence.definition_span(subject))
+        };
+        let assembly = phi
+            .map(|phi| correspondence.definition_span(phi))
+            .or(label)
+            .or_else(own)
+            .unwrap_or_default();
+        self.step(
+            Role::Arrival,
+            text,
+            correspondence.place(self.value_span(receiver), assembly),
+            None,
+        );
     }
 
     fn is_phi(&self, subject: Subject) -> bool {
-        matches!(subject, Subject::Id(id) if self.joined.checked.module.defining_op(id) == Some(Op::Phi))
+        matches!(subject, Subject::Id(id) if self.correspondence.checked.module.defining_op(id) == Some(Op::Phi))
     }
 
     /// What passes an argument, such as `exit_loop`.
@@ -231,21 +247,21 @@ impl Router<'_> {
 
     fn towards(&self, target: Target) -> String {
         match target {
-            Target::After(_) => format!("out of {}", self.joined.control_name(target)),
+            Target::After(_) => format!("out of {}", self.correspondence.control_name(target)),
             Target::Block(_) => format!("to {}", self.block_name(target)),
         }
     }
 
     fn block_name(&self, target: Target) -> String {
-        block_name(self.joined, target)
+        block_name(self.correspondence, target)
     }
 }
 
 /// Such as "loop_1's continuing block".
-pub(super) fn block_name(joined: Joined, target: Target) -> String {
-    let (control, printed) = (joined.control_name(target), &joined.shown.printed);
+pub(super) fn block_name(correspondence: Correspondence, target: Target) -> String {
+    let (control, printed) = (correspondence.control_name(target), &correspondence.shown.printed);
     let Target::Block(block) = target else { return control.into() };
-    match joined.built.ir.role(block) {
+    match correspondence.built.ir.role(block) {
         BlockRole::Body => format!("{control}'s body"),
         BlockRole::Case => format!("{control}'s case {}", printed.blocks[block].of(&printed.text)),
         role => format!("{control}'s {} block", role.spelling()),
