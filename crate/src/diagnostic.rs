@@ -3,7 +3,8 @@
 //! A stage adds [`Finding`]s, which point at bytes, to the one [`Findings`] list and carries on.
 //! At the crate's boundary they become [`Diagnostic`]s, with lines, columns and escaped text.
 
-use crate::text::{Escaped, Lines, Span};
+pub(crate) use crate::code::{Code, codes};
+use crate::text::{Escaped, Lines, Range, Span};
 use crate::{limits, order};
 
 /// How much a diagnostic matters. Only an error makes a reading not `ok`.
@@ -83,20 +84,6 @@ pub struct Edge {
     pub to: String,
 }
 
-/// A rule's stable name. Each stage declares its own with [`codes!`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Code(pub &'static str);
-
-/// Declares a stage's codes, and lists them for the test that holds `docs/diagnostics.md` to them.
-macro_rules! codes {
-    ($($name:ident = $text:literal,)*) => {
-        $(pub(crate) const $name: crate::diagnostic::Code = crate::diagnostic::Code($text);)*
-        #[cfg(test)]
-        pub(crate) const ALL_CODES: &[crate::diagnostic::Code] = &[$($name),*];
-    };
-}
-pub(crate) use codes;
-
 /// A diagnostic that still points at bytes.
 #[derive(Clone, Debug)]
 pub(crate) struct Finding {
@@ -132,10 +119,10 @@ impl Finding {
 
     fn locate(&self, lines: &Lines) -> Diagnostic {
         let related = self.related.iter().map(|(span, message)| {
-            let crate::Range { line, column, end_line, end_column } = lines.range(*span);
+            let Range { line, column, end_line, end_column } = lines.range(*span);
             Related { message: Escaped(message).to_string(), line, column, end_line, end_column }
         });
-        let crate::Range { line, column, end_line, end_column } = lines.range(self.span);
+        let Range { line, column, end_line, end_column } = lines.range(self.span);
         Diagnostic {
             severity: self.severity,
             code: self.code.0,

@@ -25,6 +25,7 @@
 //! them fail or panic: what is wrong with it comes back as [`Diagnostic`]s.
 
 mod cfg;
+mod code;
 mod diagnostic;
 #[doc(hidden)]
 pub mod ide;
@@ -42,6 +43,7 @@ mod spirv;
 mod table;
 mod text;
 mod trace;
+mod validate;
 #[cfg(feature = "wasm")]
 mod wasm;
 

@@ -18,7 +18,7 @@ pub(crate) fn too_many_arguments() -> String {
     format!("the IR would need more than {ARGUMENTS} terminator arguments, which is the limit")
 }
 
-crate::diagnostic::codes! {
+crate::code::codes! {
     INPUT_TOO_LARGE = "input-too-large",
     BOUND_TOO_LARGE = "bound-too-large",
     NESTING_TOO_DEEP = "nesting-too-deep",

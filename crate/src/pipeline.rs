@@ -1,8 +1,8 @@
 //! Runs the stages in order. Each gives what it could make, and adds to the one list of findings.
 //!
-//! `input → spirv → cfg → reader → passes → propagation → printer`
+//! `input → spirv → validate → reader → passes → propagation → printer`
 
-use crate::cfg::{self, Program};
+use crate::cfg::Program;
 use crate::diagnostic::{Finding, Findings};
 use crate::ir::{self, Carried};
 use crate::passes::{self, Report};
@@ -11,6 +11,7 @@ use crate::reader::{self, Provenance};
 use crate::spirv::{self, InstructionIndex, Loaded};
 use crate::text::{Lines, Span};
 use crate::trace::{self, Naming};
+use crate::validate;
 use crate::{Input, Names, ReadOptions, limits};
 
 /// Is told the name of each stage as it ends.
@@ -43,8 +44,8 @@ pub(crate) fn check(input: Input, findings: &mut Findings, done: Observer) -> Ch
     let Loaded { text, module, disassembled } = crate::input::load(input, findings);
     let lines = Lines::new(&text);
     done("spirv");
-    let program = cfg::check(&module, findings);
-    done("cfg");
+    let program = validate::check(&module, findings);
+    done("validate");
     Checked { text, lines, module, disassembled, program }
 }
 

@@ -7,7 +7,9 @@
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 
-use super::{BlockId, Digraph, Dominators, Function, Merge};
+use super::digraph::{BlockId, Digraph};
+use super::dominators::Dominators;
+use super::program::{Function, Merge};
 use crate::spirv::{Module, Op};
 
 /// A construct comes after the one that holds it.
@@ -16,7 +18,7 @@ pub(crate) struct ConstructId(u32);
 entity_impl!(ConstructId, "construct");
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Shape {
+pub(crate) enum ConstructKind {
     Selection,
     Switch,
     Loop,
@@ -26,7 +28,7 @@ pub(crate) enum Shape {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Construct {
-    pub shape: Shape,
+    pub kind: ConstructKind,
     /// For a continue construct, the header of its loop.
     pub header: BlockId,
     pub merge: Merge,
@@ -35,16 +37,16 @@ pub(crate) struct Construct {
     /// 1 for an outermost construct. A continue construct is as deep as its loop.
     pub depth: u32,
     /// The innermost loop or continue construct among this one and those that hold it.
-    pub(super) nearest_loop: Option<ConstructId>,
+    pub nearest_loop: Option<ConstructId>,
     /// Likewise the innermost switch, unless a loop is nearer.
-    pub(super) nearest_switch: Option<ConstructId>,
-    pub(super) nearest_continue: Option<ConstructId>,
+    pub nearest_switch: Option<ConstructId>,
+    pub nearest_continue: Option<ConstructId>,
 }
 
 pub(crate) struct Constructs {
     pub all: PrimaryMap<ConstructId, Construct>,
     /// Each block's edges to its merge block, its continue target and its successors.
-    pub(super) graph: Digraph,
+    pub graph: Digraph,
     /// Of `graph`. Blocks that it does not reach are in no construct.
     pub dominators: Dominators,
     places: SecondaryMap<BlockId, Place>,
@@ -69,12 +71,12 @@ impl Constructs {
             let around = tree.place(function, block);
             let terminator = function.blocks[block].terminator.and_then(|index| module[index].op);
             let headed = function.blocks[block].merge.map(|merge| {
-                let shape = match (merge.continue_target, terminator) {
-                    (Some(_), _) => Shape::Loop,
-                    (None, Some(Op::Switch)) => Shape::Switch,
-                    (None, _) => Shape::Selection,
+                let kind = match (merge.continue_target, terminator) {
+                    (Some(_), _) => ConstructKind::Loop,
+                    (None, Some(Op::Switch)) => ConstructKind::Switch,
+                    (None, _) => ConstructKind::Selection,
                 };
-                tree.add(shape, block, merge, around)
+                tree.add(kind, block, merge, around)
             });
             tree.places[block] =
                 Place { around: around.into(), innermost: headed.or(around).into() };
@@ -88,7 +90,7 @@ impl Constructs {
         match function.blocks[above].merge {
             Some(merge) if merge.block == block => self.around(above),
             Some(merge) if merge.continue_target == Some(block) => {
-                Some(self.add(Shape::Continue, above, merge, self.innermost(above)))
+                Some(self.add(ConstructKind::Continue, above, merge, self.innermost(above)))
             }
             _ => self.innermost(above),
         }
@@ -96,27 +98,28 @@ impl Constructs {
 
     fn add(
         &mut self,
-        shape: Shape,
+        kind: ConstructKind,
         header: BlockId,
         merge: Merge,
         parent: Option<ConstructId>,
     ) -> ConstructId {
         let (this, outer) = (Some(self.all.next_key()), parent.map(|parent| self.all[parent]));
-        let is_loop = matches!(shape, Shape::Loop | Shape::Continue);
+        let is_loop = matches!(kind, ConstructKind::Loop | ConstructKind::Continue);
         self.all.push(Construct {
-            shape,
+            kind,
             header,
             merge,
             parent,
-            depth: outer.map_or(0, |outer| outer.depth) + u32::from(shape != Shape::Continue),
+            depth: outer.map_or(0, |outer| outer.depth)
+                + u32::from(kind != ConstructKind::Continue),
             nearest_loop: if is_loop { this } else { outer.and_then(|outer| outer.nearest_loop) },
-            nearest_switch: match shape {
-                Shape::Switch => this,
-                Shape::Selection => outer.and_then(|outer| outer.nearest_switch),
-                Shape::Loop | Shape::Continue => None,
+            nearest_switch: match kind {
+                ConstructKind::Switch => this,
+                ConstructKind::Selection => outer.and_then(|outer| outer.nearest_switch),
+                ConstructKind::Loop | ConstructKind::Continue => None,
             },
-            nearest_continue: match shape {
-                Shape::Continue => this,
+            nearest_continue: match kind {
+                ConstructKind::Continue => this,
                 _ => outer.and_then(|outer| outer.nearest_continue),
             },
         })
@@ -137,7 +140,7 @@ impl Constructs {
     }
 
     /// Whether `block` is in `construct` at any depth. A loop holds its continue construct.
-    pub(super) fn holds(&self, construct: &Construct, block: BlockId) -> bool {
+    pub fn holds(&self, construct: &Construct, block: BlockId) -> bool {
         self.dominators.dominates(construct.start(), block)
             && !self.dominators.dominates(construct.merge.block, block)
     }
@@ -146,7 +149,10 @@ impl Constructs {
 impl Construct {
     /// The block that it is entered at.
     pub fn start(&self) -> BlockId {
-        self.merge.continue_target.filter(|_| self.shape == Shape::Continue).unwrap_or(self.header)
+        self.merge
+            .continue_target
+            .filter(|_| self.kind == ConstructKind::Continue)
+            .unwrap_or(self.header)
     }
 }
 

@@ -12,7 +12,7 @@ impl BlockId {
 }
 
 /// From one block to another.
-pub(super) type Edge = (BlockId, BlockId);
+pub(crate) type Edge = (BlockId, BlockId);
 
 /// For each block, a list of blocks.
 #[derive(Clone, Debug, Default)]

@@ -5,7 +5,7 @@
 
 use cranelift_entity::EntityRef;
 
-use super::{BlockId, Digraph};
+use super::digraph::{BlockId, Digraph};
 
 const NONE: u32 = u32::MAX;
 

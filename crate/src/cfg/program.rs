@@ -3,7 +3,7 @@
 use cranelift_entity::{PrimaryMap, iter_entity_range};
 use rustc_hash::FxHashSet;
 
-use super::{BlockId, Digraph};
+use super::digraph::{BlockId, Digraph};
 use crate::spirv::{Id, InstructionIndex, Module, Op, Operand};
 
 #[derive(Debug, Default)]
@@ -68,7 +68,7 @@ impl Block {
 
     /// Its label as findings spell it.
     pub fn name<'a>(&self, module: &'a Module) -> &'a str {
-        self.id(module).map_or("a block", |id| super::name(module, id))
+        self.id(module).map_or("a block", |id| module.short_name(id))
     }
 
     /// The operands that its terminator branches to, with their positions among the arguments.

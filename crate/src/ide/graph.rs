@@ -6,7 +6,7 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
 use super::{ConstructKind, EdgeKind, Graph, GraphBlock, GraphConstruct, GraphEdge};
-use crate::cfg::{self, Block, BlockId, Constructs, Dominators, Function, Program, Shape};
+use crate::cfg::{self, Block, BlockId, Constructs, Dominators, Function, Program};
 use crate::diagnostic::{Findings, Severity};
 use crate::spirv::{Id, Module, Op, Operand};
 use crate::text::{Escaped, Lines, Span};
@@ -30,7 +30,7 @@ pub(crate) fn graph(
         terminator: contents
             .terminator
             .filter(|&index| !module[index].damaged)
-            .map(|index| cfg::opcode_name(module, index))
+            .map(|index| module.opcode_name(index))
             .unwrap_or_default(),
         instructions: (contents.instructions().count() + contents.terminator.iter().len()) as u32,
         construct: tree
@@ -42,11 +42,11 @@ pub(crate) fn graph(
     });
     let constructs =
         tree.iter().flat_map(|tree| tree.all.values()).map(|construct| GraphConstruct {
-            kind: match construct.shape {
-                Shape::Selection => ConstructKind::Selection,
-                Shape::Switch => ConstructKind::Switch,
-                Shape::Loop => ConstructKind::Loop,
-                Shape::Continue => ConstructKind::Continue,
+            kind: match construct.kind {
+                cfg::ConstructKind::Selection => ConstructKind::Selection,
+                cfg::ConstructKind::Switch => ConstructKind::Switch,
+                cfg::ConstructKind::Loop => ConstructKind::Loop,
+                cfg::ConstructKind::Continue => ConstructKind::Continue,
             },
             header: construct.start().as_u32(),
             parent: construct.parent.map(|parent| parent.as_u32()),
@@ -100,7 +100,7 @@ impl Drawing<'_> {
         let (id, blocks) = (operand.id()?, &mut self.graph.blocks);
         let number = self.numbers.entry(id).or_insert_with(|| {
             blocks.push(GraphBlock {
-                id: Escaped(cfg::name(self.module, id)).to_string(),
+                id: Escaped(self.module.short_name(id)).to_string(),
                 assembly: self.lines.range(operand.span),
                 terminator: String::new(),
                 instructions: 0,
@@ -262,12 +262,12 @@ mod tests {
 
     use super::*;
     use crate::Input;
-    use crate::cfg::tests::shader;
+    use crate::validate::tests::shader;
 
     fn draw(blocks: &str) -> String {
         let (text, mut findings) = (shader(blocks), Findings::default());
         let module = crate::input::load(Input::Text(&text), &mut findings).module;
-        let (program, lines) = (cfg::check(&module, &mut findings), Lines::new(&text));
+        let (program, lines) = (crate::validate::check(&module, &mut findings), Lines::new(&text));
         let graph = graph(&module, &program.functions[0], program.structured, &findings, &lines);
         let (depths, extents) = nesting(&module, &program, &lines);
         let mut out = String::new();

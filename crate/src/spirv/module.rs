@@ -218,6 +218,21 @@ impl Module {
         self.ids[id].name.of(&self.names)
     }
 
+    /// An id as messages spell it. One block's name can stand in every message, so it is capped.
+    pub fn short_name(&self, id: Id) -> &str {
+        const LONGEST: usize = 400;
+        let name = self.name(id);
+        &name[..name.floor_char_boundary(LONGEST)]
+    }
+
+    /// An instruction's opcode as messages spell it, such as `OpIAdd`.
+    pub fn opcode_name(&self, index: InstructionIndex) -> String {
+        match grammar::opcode_name(self[index].opcode) {
+            Some(name) => format!("Op{name}"),
+            None => format!("opcode {}", self[index].opcode),
+        }
+    }
+
     pub fn definition(&self, id: Id) -> Option<InstructionIndex> {
         self.ids[id].definition
     }

@@ -5,10 +5,10 @@
 use std::ops::Range;
 
 use super::{Editor, signature};
-use crate::cfg::kinds;
 use crate::ide::{Completion, CompletionKind, Completions};
 use crate::spirv::grammar::{self, Entry, Expected, Kind, Table};
 use crate::spirv::{Id, InstructionIndex, Lexer, Op, TokenKind, parse_word};
+use crate::validate::kinds;
 
 /// Past this many ids, those that begin as the typed word does come first, then the nearest.
 const MOST_IDS: usize = 1000;
@@ -167,7 +167,7 @@ impl Editor<'_> {
         };
         let detail = match (module.type_of(id), definition) {
             (Some(type_id), _) => crate::spirv::shorten(module.name(type_id)),
-            (None, Some(definition)) => crate::cfg::opcode_name(module, definition),
+            (None, Some(definition)) => module.opcode_name(definition),
             (None, None) => "not defined yet".into(),
         };
         Completion { label: module.name(id).into(), kind, detail }

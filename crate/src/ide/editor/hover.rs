@@ -1,10 +1,10 @@
 //! What the word under the pointer is.
 
 use super::{Editor, signature};
-use crate::cfg::kinds;
 use crate::ide::Hover;
 use crate::spirv::grammar::{Entry, Enumeration};
 use crate::spirv::{Id, InstructionIndex, NumberType, Op, Operand, OperandKind};
+use crate::validate::kinds;
 
 const MOST_ANNOTATIONS: usize = 6;
 

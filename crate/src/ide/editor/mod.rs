@@ -75,7 +75,7 @@ impl Editor<'_> {
         let module = self.module;
         let mut line =
             module[index].result.map_or(String::new(), |id| format!("{} = ", module.name(id)));
-        line += &crate::cfg::opcode_name(module, index);
+        line += &module.opcode_name(index);
         let mut operands =
             module.operands(index).iter().filter(|operand| operand.kind != OperandKind::Result);
         for operand in operands.by_ref().take(MOST_OPERANDS) {

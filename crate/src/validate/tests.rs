@@ -10,7 +10,7 @@ use std::fs;
 use expect_test::expect_file;
 
 use self::folders::{modules, top};
-use super::Program;
+use crate::cfg::Program;
 use crate::diagnostic::Findings;
 use crate::text::Lines;
 use crate::{Diagnostic, Input, Severity, limits, reader, spirv};

@@ -7,15 +7,14 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
-use super::constructs::{Construct, Shape};
-use super::digraph::Edge;
-use super::structure::Structure;
-use super::{BlockId, codes};
+use super::checker::StructureChecker;
+use crate::cfg::{BlockId, Construct, ConstructKind, Edge};
 use crate::diagnostic::Code;
+use crate::validate::codes;
 
-pub(super) fn check(structure: &mut Structure) {
+pub(super) fn check(structure: &mut StructureChecker) {
     let tree = structure.tree;
-    if tree.all.values().all(|construct| construct.shape != Shape::Switch) {
+    if tree.all.values().all(|construct| construct.kind != ConstructKind::Switch) {
         return;
     }
     let (case_of, live) = find_cases(structure);
@@ -29,13 +28,14 @@ pub(super) fn check(structure: &mut Structure) {
             && tree.around(to) == Some(switch)
             && live.contains(from)
             && !cases.structure.is_doubtful(from)
-            && !cases.structure.astray.contains(to)
+            && !cases.structure.misplaced.contains(to)
         {
             cases.check_crossing(&tree.all[switch], case, (from, to), case_of[to] == Some(to));
         }
     }
     if !cases.falls.is_empty() {
-        for switch in tree.all.values().filter(|construct| construct.shape == Shape::Switch) {
+        for switch in tree.all.values().filter(|construct| construct.kind == ConstructKind::Switch)
+        {
             cases.check_order(switch);
         }
     }
@@ -43,12 +43,12 @@ pub(super) fn check(structure: &mut Structure) {
 
 /// For each block the start of its innermost case, and the blocks that branches lead to from there.
 fn find_cases(
-    structure: &Structure,
+    structure: &StructureChecker,
 ) -> (SecondaryMap<BlockId, Option<BlockId>>, EntitySet<BlockId>) {
     let (tree, successors) = (structure.tree, &structure.checker.function.successors);
     let switch_at = |block: BlockId| {
         let construct = &tree.all[tree.innermost(block)?];
-        (construct.shape == Shape::Switch && construct.header == block).then_some(construct)
+        (construct.kind == ConstructKind::Switch && construct.header == block).then_some(construct)
     };
     let mut case_of: SecondaryMap<BlockId, Option<BlockId>> = SecondaryMap::new();
     let (mut live, mut work) = (EntitySet::new(), Vec::new());
@@ -71,7 +71,7 @@ fn find_cases(
 }
 
 struct Cases<'a, 'b, 'c, 'd> {
-    structure: &'d mut Structure<'a, 'b, 'c>,
+    structure: &'d mut StructureChecker<'a, 'b, 'c>,
     /// For each case that falls through, its first edge that does.
     falls: FxHashMap<BlockId, Edge>,
     /// For each case that another falls into, that other.
@@ -94,7 +94,7 @@ impl Cases<'_, '_, '_, '_> {
     fn check_crossing(&mut self, switch: &Construct, case: BlockId, edge: Edge, to_case: bool) {
         let to = edge.1;
         if !to_case {
-            self.structure.astray.insert(to);
+            self.structure.misplaced.insert(to);
             let (this, merge) = (self.structure.describe(switch), self.label(switch.merge.block));
             let rest = format!(
                 ", which is shared by several cases of {this}, but cases may meet only at the start of a case or in the merge block {merge}"

@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 use spirv_names::ExecutionMode;
 
 use super::checker::{Checker, Doubts, FunctionChecker};
-use super::{Function, codes, terminators};
+use super::{codes, terminators};
+use crate::cfg::Function;
 use crate::diagnostic::Finding;
 use crate::spirv::{Id, InstructionIndex, Op};
 

@@ -6,9 +6,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::checker::FunctionChecker;
+use super::home::Home;
 use super::kinds::{self, Kind};
-use super::layout::Home;
-use super::{BlockId, Digraph, Dominators, codes, ids};
+use super::{codes, ids};
+use crate::cfg::{BlockId, Digraph, Dominators};
 use crate::diagnostic::Finding;
 use crate::spirv::{Id, InstructionIndex, Op};
 use crate::text::Span;

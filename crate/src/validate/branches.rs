@@ -7,11 +7,11 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 use spirv_names::LoopControl;
 
-use super::checker::{Checker, Doubts, opcode_name};
-use super::digraph::Edge;
+use super::checker::{Checker, Doubts};
+use super::codes;
 use super::kinds::Kind;
-use super::layout::is_merge;
-use super::{Block, BlockId, Digraph, Function, Merge, codes};
+use super::placement::is_merge;
+use crate::cfg::{Block, BlockId, Digraph, Edge, Function, Merge};
 use crate::diagnostic::{Code, Finding};
 use crate::spirv::{InstructionIndex, Op};
 
@@ -99,7 +99,7 @@ impl<'a, 'b> Resolver<'a, 'b> {
         let (from, to) = (self.label(self.block), self.checker.name(id));
         let finding = if is_merge(module[user].op) {
             let code = if is_label { codes::ID_OF_OTHER_FUNCTION } else { codes::WRONG_KIND };
-            let opcode = opcode_name(module, user);
+            let opcode = module.opcode_name(user);
             Finding::error(code, span, format!("{opcode} names {to}, which is {what}"))
         } else {
             let code = if is_label { codes::BRANCH_TO_OTHER_FUNCTION } else { codes::WRONG_KIND };
@@ -159,8 +159,8 @@ impl<'a, 'b> Resolver<'a, 'b> {
         if !module[next].damaged {
             let message = format!(
                 "{} must stand just before an {suitable}, but {} follows it",
-                opcode_name(module, merge),
-                opcode_name(module, next)
+                module.opcode_name(merge),
+                module.opcode_name(next)
             );
             let finding = Finding::error(codes::MISPLACED_MERGE, module[merge].span, message);
             self.checker.report(finding.related(module[next].span, "this follows it"));

@@ -6,10 +6,10 @@
 
 use cranelift_entity::EntityRef;
 
-use super::constructs::{Construct, Shape};
-use super::structure::Structure;
-use super::{BlockId, Merge, codes};
+use super::checker::StructureChecker;
+use crate::cfg::{BlockId, Construct, ConstructKind, Merge};
 use crate::diagnostic::{Code, Finding};
+use crate::validate::codes;
 
 /// What an edge does to a construct that it may not.
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ enum Fault {
     Detours,
 }
 
-impl<'c> Structure<'_, '_, 'c> {
+impl<'c> StructureChecker<'_, '_, 'c> {
     pub fn check_exits(&mut self, from: BlockId) {
         if self.is_doubtful(from) {
             return;
@@ -45,7 +45,7 @@ impl<'c> Structure<'_, '_, 'c> {
 
     fn judge(&self, from: BlockId, to: BlockId) -> Option<(Fault, &'c Construct)> {
         let tree = self.tree;
-        if self.astray.contains(to) || self.checker.doubts.edges.contains(&(from, to)) {
+        if self.misplaced.contains(to) || self.checker.doubts.edges.contains(&(from, to)) {
             return None;
         }
         let stays = tree.innermost(from) == tree.around(to);
@@ -63,7 +63,7 @@ impl<'c> Structure<'_, '_, 'c> {
             (to != inner.merge.block).then_some((Fault::Detours, inner))
         } else if stays {
             None
-        } else if inner.shape == Shape::Switch && inner.header == from {
+        } else if inner.kind == ConstructKind::Switch && inner.header == from {
             (to != inner.merge.block).then_some((Fault::OutlyingCase, inner))
         } else if self.is_exit(inner, to) {
             None
@@ -86,7 +86,7 @@ impl<'c> Structure<'_, '_, 'c> {
     /// The construct round `to` that `from` is not in. A continue target counts as its loop's.
     fn entered(&self, from: BlockId, to: BlockId) -> Option<&'c Construct> {
         let around = self.tree.get(self.tree.around(to))?;
-        let is_continue_target = around.shape == Shape::Continue && around.start() == to;
+        let is_continue_target = around.kind == ConstructKind::Continue && around.start() == to;
         let around = if is_continue_target { self.tree.get(around.parent)? } else { around };
         (!self.tree.holds(around, from)).then_some(around)
     }
@@ -95,7 +95,7 @@ impl<'c> Structure<'_, '_, 'c> {
     fn is_exit(&self, construct: &Construct, to: BlockId) -> bool {
         let outer = [construct.nearest_loop, construct.nearest_switch].map(|id| self.tree.get(id));
         outer.into_iter().flatten().chain([construct]).any(|left| {
-            left.shape != Shape::Continue
+            left.kind != ConstructKind::Continue
                 && (left.merge.block == to || left.merge.continue_target == Some(to))
         })
     }
@@ -103,7 +103,7 @@ impl<'c> Structure<'_, '_, 'c> {
     fn report_edge(&mut self, from: BlockId, to: BlockId, fault: Fault, construct: &Construct) {
         if matches!(fault, Fault::Enters | Fault::Detours) {
             // The tree has placed `to`, and all that follows it, by way of this edge.
-            self.astray.insert(to);
+            self.misplaced.insert(to);
         }
         let leaver = matches!(fault, Fault::Enters).then(|| self.leaver(construct, to)).flatten();
         let (from, fault) = leaver.map_or((from, fault), |leaver| (leaver, Fault::Leaves));
@@ -121,19 +121,23 @@ impl<'c> Structure<'_, '_, 'c> {
     /// The code, and what follows "%from branches to %to".
     fn explain(&self, fault: Fault, construct: &Construct, to: BlockId) -> (Code, String) {
         let (this, merge) = (self.describe(construct), self.checker.label(construct.merge.block));
-        let code = match (fault, construct.shape) {
+        let code = match (fault, construct.kind) {
             (Fault::Enters, _) => codes::BRANCH_INTO_CONSTRUCT,
             (Fault::OutlyingCase, _) => codes::CASE_OUTSIDE_SWITCH,
-            (Fault::Detours, _) | (Fault::Leaves, Shape::Continue) => codes::BAD_CONTINUE_EXIT,
-            (Fault::Leaves, Shape::Loop) => codes::BAD_LOOP_EXIT,
-            (Fault::Leaves, Shape::Selection | Shape::Switch) => codes::BAD_SELECTION_EXIT,
+            (Fault::Detours, _) | (Fault::Leaves, ConstructKind::Continue) => {
+                codes::BAD_CONTINUE_EXIT
+            }
+            (Fault::Leaves, ConstructKind::Loop) => codes::BAD_LOOP_EXIT,
+            (Fault::Leaves, ConstructKind::Selection | ConstructKind::Switch) => {
+                codes::BAD_SELECTION_EXIT
+            }
         };
         let rest = match fault {
             Fault::Enters if construct.merge.continue_target == Some(to) => {
                 format!(", the continue target of {this}, from outside that loop")
             }
             Fault::Enters => format!(", which enters {this} without passing its header"),
-            Fault::Leaves if construct.shape == Shape::Continue => {
+            Fault::Leaves if construct.kind == ConstructKind::Continue => {
                 format!(", which leaves {this} before the block with its back edge")
             }
             Fault::Leaves => {

@@ -3,11 +3,12 @@
 use cranelift_entity::EntitySet;
 use smallvec::SmallVec;
 
-use super::structure::Structure;
-use super::{BlockId, Merge, codes};
+use super::checker::StructureChecker;
+use crate::cfg::{BlockId, Merge};
 use crate::diagnostic::Finding;
+use crate::validate::codes;
 
-impl Structure<'_, '_, '_> {
+impl StructureChecker<'_, '_, '_> {
     /// Only a loop header has back edges: exactly one, from its continue construct.
     pub fn check_back_edges(&mut self, header: BlockId) {
         if self.checker.doubts.headers.contains(&header) {

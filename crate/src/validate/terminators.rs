@@ -2,7 +2,8 @@
 //! returned values. A fault here leaves the graph as it is.
 
 use super::checker::FunctionChecker;
-use super::{BlockId, codes};
+use super::codes;
+use crate::cfg::BlockId;
 use crate::diagnostic::{Code, Finding};
 use crate::spirv::{InstructionIndex, Op, Version};
 

@@ -6,28 +6,13 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashSet;
 
 use super::capabilities::Capabilities;
-use super::digraph::Edge;
+use super::home::Home;
 use super::kinds::{self, Kind};
-use super::layout::Home;
-use super::{BlockId, Digraph, Function};
+use crate::cfg::{BlockId, Digraph, Edge, Function};
 use crate::diagnostic::{Code, Finding, Findings};
 use crate::limits;
-use crate::spirv::{Id, InstructionIndex, Module, Op, grammar};
+use crate::spirv::{Id, InstructionIndex, Module, Op};
 use crate::text::Span;
-
-/// An id as findings spell it. One block's name can stand in every message, so its length is capped.
-pub(crate) fn name(module: &Module, id: Id) -> &str {
-    const LONGEST: usize = 400;
-    let name = module.name(id);
-    &name[..name.floor_char_boundary(LONGEST)]
-}
-
-pub(crate) fn opcode_name(module: &Module, index: InstructionIndex) -> String {
-    match grammar::opcode_name(module[index].opcode) {
-        Some(name) => format!("Op{name}"),
-        None => format!("opcode {}", module[index].opcode),
-    }
-}
 
 /// The state of the checks on one module.
 pub(super) struct Checker<'a> {
@@ -63,7 +48,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn name(&self, id: Id) -> &'a str {
-        name(self.module, id)
+        self.module.short_name(id)
     }
 
     /// Marks an argument as faulty, and gives its span.
@@ -148,7 +133,7 @@ impl<'a, 'b> FunctionChecker<'a, 'b> {
     }
 
     pub fn name(&self, id: Id) -> &'a str {
-        name(self.module, id)
+        self.module.short_name(id)
     }
 
     /// Marks an argument as faulty, and gives its span.

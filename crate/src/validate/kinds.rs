@@ -5,7 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::layout::Home;
+use super::home::Home;
 use crate::spirv::{Id, Instruction, InstructionIndex, Module, Op, SetFamily};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -20,7 +20,7 @@ pub(crate) enum Kind {
     Set,
     DecorationGroup,
     /// The result of a non-semantic or debug instruction, which only its like may use.
-    Remark,
+    NonSemantic,
     /// Defined by an opcode that says too little: unknown, damaged, or without a type.
     Opaque,
     /// Defined twice, or by an instruction that has no place. No use of it can be judged.
@@ -37,7 +37,7 @@ impl Kind {
             Self::String => "a string",
             Self::Set => "an instruction set",
             Self::DecorationGroup => "a decoration group",
-            Self::Remark => "the result of a non-semantic instruction",
+            Self::NonSemantic => "the result of a non-semantic instruction",
             Self::Undefined | Self::Opaque | Self::Spoiled => "an id",
         }
     }
@@ -66,8 +66,8 @@ pub(crate) fn of_result(module: &Module, index: InstructionIndex) -> Kind {
         Some(Op::String) => Kind::String,
         Some(Op::ExtInstImport) => Kind::Set,
         Some(Op::DecorationGroup) => Kind::DecorationGroup,
-        Some(Op::ExtInst | Op::ExtInstWithForwardRefsKHR) if is_remark(module, index) => {
-            Kind::Remark
+        Some(Op::ExtInst | Op::ExtInstWithForwardRefsKHR) if is_non_semantic(module, index) => {
+            Kind::NonSemantic
         }
         Some(_) if instruction.result_type.is_some() => Kind::Value,
         Some(op) if declares_type(op) => Kind::Type,
@@ -103,7 +103,7 @@ fn family(module: &Module, index: InstructionIndex) -> Option<SetFamily> {
     module.extended(index).map(|extended| extended.family)
 }
 
-fn is_remark(module: &Module, index: InstructionIndex) -> bool {
+fn is_non_semantic(module: &Module, index: InstructionIndex) -> bool {
     matches!(family(module, index), Some(SetFamily::DebugInfo | SetFamily::NonSemantic))
 }
 

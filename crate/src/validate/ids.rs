@@ -1,13 +1,13 @@
 //! The rules of ids that need no graph: each is defined once, is of the kind that its use wants,
-//! and comes before that use. Order within one function is left to [`super::dominance`].
+//! and comes before that use. Order within one function is left to [`super::availability`].
 
 use cranelift_entity::EntityRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::checker::{Checker, opcode_name};
+use super::checker::Checker;
 use super::codes;
+use super::home::Home;
 use super::kinds::{self, Kind};
-use super::layout::Home;
 use crate::diagnostic::{Code, Finding};
 use crate::spirv::{self, Id, InstructionIndex, Module, Op, OperandKind};
 use crate::text::Span;
@@ -138,7 +138,7 @@ impl Ids<'_, '_> {
                 "{} is {}, but {} needs {} here",
                 self.checker.name(found.id),
                 kind.described(),
-                opcode_name(self.checker.module, found.user),
+                self.checker.module.opcode_name(found.user),
                 wanted.described()
             );
             let finding = self.error(codes::WRONG_KIND, found, message);

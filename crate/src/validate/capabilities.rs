@@ -1,6 +1,6 @@
 //! The capabilities that change the rules of control flow.
 
-use super::layout::is_merge;
+use super::placement::is_merge;
 use crate::spirv::{Capability, InstructionIndex, Module, Op, grammar};
 
 #[derive(Clone, Copy, Default)]

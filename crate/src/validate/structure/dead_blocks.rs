@@ -3,11 +3,12 @@
 
 use cranelift_entity::{EntityRef, EntitySet};
 
-use super::structure::Structure;
-use super::{BlockId, Digraph, Dominators, Merge, codes};
+use super::checker::StructureChecker;
+use crate::cfg::{BlockId, Digraph, Dominators, Merge};
 use crate::diagnostic::Finding;
+use crate::validate::codes;
 
-pub(super) fn check(structure: &mut Structure) {
+pub(super) fn check(structure: &mut StructureChecker) {
     let tree = structure.tree;
     // Blocks may be dead only because of a fault that has been reported.
     if tree.dominators.order().len() < tree.graph.len() && structure.checker.doubts.is_empty() {
@@ -17,7 +18,7 @@ pub(super) fn check(structure: &mut Structure) {
 }
 
 /// A dead loop's continue target is dead too.
-fn check_continue_targets(structure: &mut Structure) {
+fn check_continue_targets(structure: &mut StructureChecker) {
     let (checker, live) = (&mut *structure.checker, &structure.tree.dominators);
     for (header, contents) in &checker.function.blocks {
         if let Some(Merge { instruction, continue_target: Some(target), .. }) = contents.merge
@@ -37,7 +38,7 @@ fn check_continue_targets(structure: &mut Structure) {
 
 /// A back edge leads to a loop header. Which edges go back is settled by a search that starts from
 /// the blocks that have no way in, then from any that are left.
-fn check_back_edges(structure: &mut Structure) {
+fn check_back_edges(structure: &mut StructureChecker) {
     let (graph, live) = (&structure.tree.graph, &structure.tree.dominators);
     let root = BlockId::new(graph.len());
     let mut edges: Vec<_> = graph.edges().collect();

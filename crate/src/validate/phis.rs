@@ -1,13 +1,14 @@
 //! The rules of phis: they open their block, take one input from each of its predecessors, and
-//! every input has their type. Whether an input is available is left to [`super::dominance`].
+//! every input has their type. Whether an input is available is left to [`super::availability`].
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
 
-use super::checker::{FunctionChecker, opcode_name};
+use super::checker::FunctionChecker;
+use super::codes;
 use super::kinds::{self, Kind};
-use super::layout::is_line;
-use super::{BlockId, codes};
+use super::placement::is_line;
+use crate::cfg::BlockId;
 use crate::diagnostic::Finding;
 use crate::spirv::{Id, InstructionIndex, Module, Op};
 
@@ -85,7 +86,7 @@ impl Phis<'_, '_, '_> {
         let error = |message| Finding::error(codes::MISPLACED_PHI, module[phi].span, message);
         let finding = match intruder.filter(|_| block != BlockId::ENTRY) {
             Some(intruder) => {
-                let opcode = opcode_name(module, intruder);
+                let opcode = module.opcode_name(intruder);
                 error(format!(
                     "the phi {name} comes after {opcode}, but the phis of {label} must come first"
                 ))

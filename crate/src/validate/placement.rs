@@ -5,42 +5,14 @@
 
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, iter_entity_range};
 
-use super::checker::{name, opcode_name};
-use super::{Block, BlockId, Digraph, Function, codes, kinds};
+use super::home::Home;
+use super::{codes, kinds};
+use crate::cfg::{Block, BlockId, Digraph, Function};
 use crate::diagnostic::{Finding, Findings};
 use crate::spirv::{InstructionIndex, Module, Op, grammar};
 
-/// Where an instruction stands. A function is known by its defining instruction.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Home {
-    /// Outside every function. So is an OpFunction, since all functions can name it.
-    #[default]
-    Module,
-    /// In a function but in none of its blocks, as a parameter is.
-    Function(InstructionIndex),
-    Block(InstructionIndex, BlockId),
-    /// Somewhere that it may not, which has been reported.
-    Stray,
-}
-
-impl Home {
-    pub fn function(self) -> Option<InstructionIndex> {
-        match self {
-            Self::Function(function) | Self::Block(function, _) => Some(function),
-            Self::Module | Self::Stray => None,
-        }
-    }
-
-    pub fn block(self) -> Option<BlockId> {
-        match self {
-            Self::Block(_, block) => Some(block),
-            _ => None,
-        }
-    }
-}
-
 /// The functions have no edges and no merges yet.
-pub(super) struct Layout {
+pub(super) struct Placement {
     pub globals: Vec<InstructionIndex>,
     pub functions: Vec<Function>,
     pub homes: SecondaryMap<InstructionIndex, Home>,
@@ -48,7 +20,7 @@ pub(super) struct Layout {
     pub is_unfinished: bool,
 }
 
-pub(super) fn sort(module: &Module, findings: &mut Findings) -> Layout {
+pub(super) fn sort(module: &Module, findings: &mut Findings) -> Placement {
     let mut homes = SecondaryMap::new();
     homes.resize(module.instructions.len());
     let mut sorter =
@@ -66,7 +38,7 @@ pub(super) fn sort(module: &Module, findings: &mut Findings) -> Layout {
     let is_unfinished = functions.last().is_some_and(|function| {
         !matches!(sorter.op(function.last), Some(Op::FunctionEnd | Op::GraphEndARM))
     });
-    Layout { globals, functions, homes: sorter.homes, is_unfinished }
+    Placement { globals, functions, homes: sorter.homes, is_unfinished }
 }
 
 pub(super) fn is_merge(op: Option<Op>) -> bool {
@@ -152,7 +124,7 @@ impl Sorter<'_> {
                 && self.op(last) != Some(Op::FunctionEnd)
         });
         if !in_run && !self.module[index].damaged {
-            let message = format!("{} {}", opcode_name(self.module, index), complaint());
+            let message = format!("{} {}", self.module.opcode_name(index), complaint());
             let span = self.module[index].span;
             self.findings.add(Finding::error(codes::OUTSIDE_BLOCK, span, message));
         }
@@ -185,7 +157,8 @@ impl Sorter<'_> {
 
     fn report_missing_end(&mut self, function: &Function) {
         let module = self.module;
-        let id = module[function.definition].result.map_or("the function", |id| name(module, id));
+        let id =
+            module[function.definition].result.map_or("the function", |id| module.short_name(id));
         let is_graph = self.op(function.definition) == Some(Op::GraphARM);
         let end = if is_graph { "OpGraphEndARM" } else { "OpFunctionEnd" };
         let message = format!("{id} ends here without an {end}");
