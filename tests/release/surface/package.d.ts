@@ -1,0 +1,103 @@
+export declare function assemble(text: string, options?: AssembleOptions): Promise<Assembled>;
+
+export declare interface Assembled {
+    ok: boolean;
+    binary: Uint8Array<ArrayBuffer>;
+    diagnostics: Diagnostic[];
+}
+
+export declare interface AssembleOptions {
+    version?: string | undefined;
+    preserveNumericIds?: boolean | undefined;
+}
+
+export declare type Bytes = Uint8Array | Uint32Array | ArrayBuffer;
+
+export declare interface Diagnostic {
+    severity: Severity;
+    code: string;
+    message: string;
+    line: number;
+    column: number;
+    endLine: number;
+    endColumn: number;
+    related: Related[];
+    edge?: Edge;
+}
+
+export declare function disassemble(binary: Bytes, options?: DisassembleOptions): Promise<Disassembled>;
+
+export declare interface Disassembled {
+    ok: boolean;
+    assembly: string;
+    diagnostics: Diagnostic[];
+}
+
+export declare interface DisassembleOptions {
+    rawIds?: boolean | undefined;
+}
+
+export declare interface Edge {
+    from: string;
+    to: string;
+}
+
+export declare interface Hop {
+    control: string;
+    exits: Place[];
+    arrives: Place;
+    into?: string;
+}
+
+export declare type Names = "tint" | "source";
+
+export declare type Pass = "promote-vars";
+
+export declare interface Place {
+    ir?: Range;
+    assembly: Range;
+}
+
+export declare interface Range {
+    line: number;
+    column: number;
+    endLine: number;
+    endColumn: number;
+}
+
+export declare function read(input: string | Bytes, options?: ReadOptions): Promise<Reading>;
+
+export declare interface Reading {
+    ok: boolean;
+    assembly: string;
+    ir: string;
+    diagnostics: Diagnostic[];
+    traces: Trace[];
+    links: Uint32Array;
+}
+
+export declare interface ReadOptions {
+    names?: Names | undefined;
+    passes?: readonly Pass[] | undefined;
+}
+
+export declare interface Related {
+    message: string;
+    line: number;
+    column: number;
+    endLine: number;
+    endColumn: number;
+}
+
+export declare type Severity = "error" | "warning" | "note";
+
+export declare interface Trace {
+    id: string;
+    definition: Place;
+    hops: Hop[];
+    uses: Place[];
+    stores?: Place[];
+    loads?: Place[];
+}
+
+export { }
