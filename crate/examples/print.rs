@@ -1,4 +1,4 @@
-//! Prints the IR of a module, natively: `print FILE [--names tint|source] [--passes a,b]`.
+//! Prints the IR of a module, natively: `print FILE [--names tint|source] [--passes a,b] [--module N]`.
 //!
 //! It exits with 1 for an invalid module, as the `throughline` command does, and starts faster.
 
@@ -22,6 +22,7 @@ fn run() -> Result<ExitCode, Box<dyn Error>> {
         let mut value = || arguments.next().ok_or("an option lacks its value");
         match argument.as_str() {
             "--names" => options.names = value()?.parse()?,
+            "--module" => options.module = Some(value()?.parse()?),
             "--passes" => {
                 options.passes = value()?.split(',').map(str::parse).collect::<Result<_, _>>()?
             }

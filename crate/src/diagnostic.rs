@@ -153,6 +153,14 @@ impl Findings {
         }
     }
 
+    /// Adds all of `other`, each as `map` makes it. What `other` only counted is still counted.
+    pub fn absorb(&mut self, other: Self, map: &mut dyn FnMut(Finding) -> Option<Finding>) {
+        other.kept.into_iter().filter_map(map).for_each(|finding| self.add(finding));
+        for (count, more) in self.counts.iter_mut().zip(other.counts) {
+            *count += more.saturating_sub(limits::DIAGNOSTICS);
+        }
+    }
+
     pub fn error_count(&self) -> usize {
         self.counts[Severity::Error as usize]
     }

@@ -55,7 +55,7 @@ pub use diagnostic::{Diagnostic, Edge, Related, Severity};
 pub use options::{
     AssembleOptions, DisassembleOptions, Input, Names, Pass, ReadOptions, UnknownOption,
 };
-pub use reading::{Assembled, Disassembled, Hop, Place, Reading, Trace};
+pub use reading::{Assembled, Disassembled, Hop, ModuleSummary, Place, Reading, Trace};
 pub use spirv::{Version, assemble, disassemble};
 pub use text::Range;
 
@@ -71,7 +71,7 @@ pub fn read(input: Input, options: &ReadOptions) -> Reading {
 pub fn read_ir(input: Input, passes: &[Pass]) -> (Option<ir::Module>, Vec<Diagnostic>) {
     let (mut findings, options) = (
         diagnostic::Findings::default(),
-        ReadOptions { names: Names::Tint, passes: passes.into() },
+        ReadOptions { names: Names::Tint, passes: passes.into(), ..ReadOptions::default() },
     );
     let checked = pipeline::check(input, &mut findings, &mut |_| {});
     let built = pipeline::build(&checked, &options, &mut findings, &mut |_| {});

@@ -43,6 +43,8 @@ pub struct ReadOptions {
     pub names: Names,
     /// The passes to run, in order.
     pub passes: Vec<Pass>,
+    /// Which of the input's [modules](crate::Reading::modules) to read, counted from 1.
+    pub module: Option<u32>,
 }
 
 /// The options of [`assemble`](crate::assemble).

@@ -2,13 +2,16 @@
 //!
 //! `input → spirv → validate → reader → passes → propagation → printer`
 
+use std::sync::Arc;
+
 use crate::cfg::Program;
 use crate::diagnostic::{Finding, Findings};
+use crate::input::{self, Loaded};
 use crate::ir::{self, Carried};
 use crate::passes::{self, Report};
 use crate::print::{self, Printed};
 use crate::reader::{self, Provenance};
-use crate::spirv::{self, InstructionIndex, Loaded};
+use crate::spirv::{self, InstructionIndex};
 use crate::text::{Lines, Span};
 use crate::trace::{self, Naming};
 use crate::validate;
@@ -19,8 +22,8 @@ pub(crate) type Observer<'a> = &'a mut dyn FnMut(&'static str);
 
 /// The input after validation.
 pub(crate) struct Checked {
-    pub text: String,
-    pub lines: Lines,
+    pub text: Arc<String>,
+    pub lines: Arc<Lines>,
     pub module: spirv::Module,
     pub disassembled: bool,
     pub program: Program,
@@ -41,8 +44,12 @@ pub(crate) struct Shown {
 }
 
 pub(crate) fn check(input: Input, findings: &mut Findings, done: Observer) -> Checked {
-    let Loaded { text, module, disassembled } = crate::input::load(input, findings);
-    let lines = Lines::new(&text);
+    check_loaded(input::load(input, findings), findings, done)
+}
+
+/// As [`check`], for a module that was chosen from [`input::Modules`].
+pub(crate) fn check_loaded(loaded: Loaded, findings: &mut Findings, done: Observer) -> Checked {
+    let Loaded { text, lines, module, disassembled } = loaded;
     done("spirv");
     let program = validate::check(&module, findings);
     done("validate");

@@ -28,6 +28,28 @@ pub struct Reading {
         tsify(type = "Uint32Array")
     )]
     pub links: Vec<u32>,
+    /// The modules that the input holds, if it holds several. The option `module` chooses one.
+    #[cfg_attr(feature = "wasm", serde(skip_serializing_if = "Option::is_none"))]
+    pub modules: Option<Vec<ModuleSummary>>,
+}
+
+/// One of several modules in a text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "wasm",
+    derive(serde::Serialize, tsify::Tsify),
+    serde(rename_all = "camelCase")
+)]
+#[non_exhaustive]
+pub struct ModuleSummary {
+    /// The pass that made it, its side of a diff, its heading or its entry point. Else `module 2`.
+    pub name: String,
+    /// Its first line in the input, from 1.
+    pub line: u32,
+    /// Its last line in the input.
+    pub end_line: u32,
+    /// Whether it is the one that was read.
+    pub chosen: bool,
 }
 
 /// The way of one id from its definition to its uses. It stops at a phi, which has its own.

@@ -14,6 +14,7 @@ hex or base64 dump. The file - is standard input.
 Options:
   --names tint|source  name values as Tint does (the default), or by their ids
   --passes a,b         run these passes first; promote-vars turns variables into values
+  --module N           read the Nth module of a text that holds several
   --trace %id          print the value's origins and its route instead of the IR
   --json               print each file's whole reading as one line of JSON
   --open               serve the playground on 127.0.0.1, with the file loaded
@@ -54,8 +55,15 @@ export function parseCall(args: string[]): Call {
   const options = {
     names: (names ?? usualNames) as Names | undefined,
     passes: passes?.flatMap((list) => list.split(",")).filter(Boolean) as Pass[] | undefined,
+    module: moduleNumber(values.module),
   };
   return { files, options, trace: trace?.replace(/^%?/, "%"), json, open, help, version };
+}
+
+function moduleNumber(word: string | undefined): number | undefined {
+  if (word === undefined) return undefined;
+  if (!/^[1-9]\d{0,8}$/.test(word)) throw new WrongCall(`--module takes a number from 1, not "${word}"`);
+  return Number(word);
 }
 
 function parseWords(args: string[]) {
@@ -66,6 +74,7 @@ function parseWords(args: string[]) {
       options: {
         names: { type: "string" },
         passes: { type: "string", multiple: true },
+        module: { type: "string" },
         trace: { type: "string" },
         json: { type: "boolean" },
         open: { type: "boolean" },

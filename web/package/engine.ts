@@ -19,8 +19,8 @@ export interface Analyzed {
 
 /** Reads a module, and keeps its analysis in the wasm. */
 export async function analyze(input: string | Bytes, options: ReadOptions = {}): Promise<Analyzed> {
-  checkOptions(options, { names: "a string", passes: "an array of strings" });
-  const names = options.names ?? "tint";
+  checkOptions(options, { names: "a string", passes: "an array of strings", module: "a whole number from 1" });
+  const { names = "tint", module } = options;
   const passes = [...(options.passes ?? [])];
   const given =
     typeof input === "string"
@@ -33,8 +33,8 @@ export async function analyze(input: string | Bytes, options: ReadOptions = {}):
     () => {
       const analysis = owned(
         typeof source === "string"
-          ? wasm.Analysis.ofText(source, names, passes)
-          : wasm.Analysis.ofBinary(source, names, passes),
+          ? wasm.Analysis.ofText(source, names, passes, module)
+          : wasm.Analysis.ofBinary(source, names, passes, module),
       );
       return { reading: analysis.reading(), analysis };
     },

@@ -11,6 +11,7 @@ export type {
   Disassembled,
   Edge,
   Hop,
+  ModuleSummary,
   Names,
   Pass,
   Place,

@@ -9,6 +9,8 @@ export interface ReadOptions {
   names?: Names | undefined;
   /** The passes to run, in order. By default, none. */
   passes?: readonly Pass[] | undefined;
+  /** Which module to read of a text that holds several, counted from 1. The reading lists them in `modules`. */
+  module?: number | undefined;
 }
 
 /** The options of `assemble`. */
@@ -28,6 +30,7 @@ export interface DisassembleOptions {
 const TYPES = {
   "a string": (value: unknown) => typeof value === "string",
   "a boolean": (value: unknown) => typeof value === "boolean",
+  "a whole number from 1": (value: unknown) => typeof value === "number" && value > 0 && value === value >>> 0,
   "an array of strings": (value: unknown) => Array.isArray(value) && value.every((item) => typeof item === "string"),
 };
 

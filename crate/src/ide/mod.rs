@@ -23,12 +23,13 @@ use crate::ir::Scopes;
 use crate::passes::promote::{Survey, Variable};
 use crate::pipeline::{self, Built, Checked, Observer, Shown};
 use crate::trace::Correspondence;
-use crate::{Input, Names, Range, ReadOptions, Reading};
+use crate::{Input, ModuleSummary, Names, Range, ReadOptions, Reading};
 
 pub struct Analysis {
     names: Names,
     findings: Findings,
     checked: Checked,
+    modules: Option<Vec<ModuleSummary>>,
     /// None if the module gives no IR.
     structured: Option<(Built, Shown)>,
     sources: OnceCell<Sources>,
@@ -44,7 +45,8 @@ impl Analysis {
 
     pub(crate) fn observed(input: Input, options: &ReadOptions, done: Observer) -> Self {
         let mut findings = Findings::default();
-        let checked = pipeline::check(input, &mut findings, done);
+        let (loaded, modules) = crate::input::choose(input, options.module, &mut findings);
+        let checked = pipeline::check_loaded(loaded, &mut findings, done);
         let structured =
             pipeline::build(&checked, options, &mut findings, done).and_then(|built| {
                 let shown = pipeline::show(&checked, &built, options.names, &mut findings, done)?;
@@ -54,6 +56,7 @@ impl Analysis {
             names: options.names,
             findings,
             checked,
+            modules,
             structured,
             sources: OnceCell::new(),
             scopes: OnceCell::new(),
@@ -77,6 +80,7 @@ impl Analysis {
             diagnostics: self.findings.locate(&self.checked.lines),
             traces: correspondence.map_or(Vec::new(), |correspondence| correspondence.traces()),
             links: correspondence.map_or(Vec::new(), |correspondence| correspondence.links()),
+            modules: self.modules.clone(),
             ..Reading::default()
         }
     }

@@ -1,4 +1,4 @@
-//! Finds where a module starts and ends among the lines of a text that has no margins left.
+//! Finds where each module starts and ends among the lines of a text that has no margins left.
 //!
 //! A module is found by its OpMemoryModel, and reaches from its capabilities to its last
 //! OpFunctionEnd. Everything between belongs to it, so a broken line there is never passed over.
@@ -7,90 +7,27 @@ use std::ops::Range;
 
 use spirv_names::Op;
 
-use super::line;
-use crate::spirv::text::lexer::{Lexer, TokenKind};
-use crate::text::Span;
-
-/// A line that is not blank, with the further lines of any string that starts on it.
-#[derive(Clone, Copy)]
-pub(super) struct Line {
-    pub span: Span,
-    pub class: Class,
-    after_blank: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Class {
-    /// The comment that a disassembly starts with.
-    Header,
-    Comment,
-    Instruction(Op),
-    /// It starts as an instruction does, and is none.
-    Attempt,
-    /// The start or end of a block of code in Markdown.
-    Fence,
-    /// The start or end of a raw string in C++.
-    Delimiter,
-    Foreign,
-}
+use super::classify::{Class, Line};
 
 pub(super) struct Extent {
     pub lines: Range<usize>,
     /// Whether it has an OpMemoryModel, unlike a quoted function.
     pub is_whole: bool,
-    /// The first line of each later module.
-    pub others: Vec<usize>,
 }
 
-pub(super) fn classify(text: &str) -> Vec<Line> {
-    let mut lines: Vec<Line> = Vec::new();
-    let mut after_blank = true;
-    for (start, whole) in line::split(text) {
-        let content = whole.trim();
-        if lines.last().is_some_and(|last| start < last.span.end as usize) {
-            continue;
-        }
-        if !content.is_empty() {
-            let start = start + whole.len() - whole.trim_start().len();
-            let class = class_of(content);
-            let has_string =
-                matches!(class, Class::Instruction(_) | Class::Attempt) && content.contains('"');
-            let length = if has_string { length_with_strings(&text[start..]) } else { 0 };
-            let span = Span::new(start, start + length.max(content.len()));
-            lines.push(Line { span, class, after_blank });
-        }
-        after_blank = content.is_empty();
+/// The whole modules in order, or if there are none, the pieces.
+pub(super) fn find(lines: &[Line]) -> Vec<Extent> {
+    let starts = module_starts(lines);
+    if starts.is_empty() {
+        return pieces(lines);
     }
-    lines
-}
-
-fn class_of(content: &str) -> Class {
-    match content {
-        "; SPIR-V" => Class::Header,
-        _ if content.starts_with(';') => Class::Comment,
-        _ if content.starts_with("```") || content.starts_with("~~~") => Class::Fence,
-        _ if line::is_attempt(content) => {
-            line::instruction(content).map_or(Class::Attempt, Class::Instruction)
-        }
-        _ if content.starts_with(")\"") || content.ends_with("R\"(") => Class::Delimiter,
-        _ => Class::Foreign,
-    }
-}
-
-/// How far the line that `text` starts with goes, if a string's line breaks do not count.
-fn length_with_strings(text: &str) -> usize {
-    let tokens = Lexer::new(text).take_while(|token| !token.starts_line);
-    let strings = tokens.filter(|token| token.kind == TokenKind::String);
-    let end = strings.last().map_or(0, |string| string.span.end as usize);
-    end + text[end..].find(['\n', '\r']).unwrap_or(text.len() - end)
-}
-
-pub(super) fn find(lines: &[Line]) -> Option<Extent> {
-    let mut starts = module_starts(lines).into_iter();
-    let Some((start, model)) = starts.next() else { return fragment(lines) };
-    let others: Vec<_> = starts.map(|(start, _)| start).collect();
-    let limit = others.first().copied().unwrap_or(lines.len());
-    Some(Extent { lines: start..end_of(&lines[..limit], model), is_whole: true, others })
+    let first_fence = lines.iter().position(|line| line.class == Class::Fence);
+    let limits = starts.iter().skip(1).map(|&(start, _)| start).chain([lines.len()]);
+    let extents = starts.iter().zip(limits).map(|(&(start, model), limit)| {
+        let is_fenced = first_fence.is_some_and(|fence| fence < model);
+        Extent { lines: start..end_of(&lines[..limit], model, is_fenced), is_whole: true }
+    });
+    extents.collect()
 }
 
 /// The first line and the OpMemoryModel of each module.
@@ -141,8 +78,7 @@ fn start_of(lines: &[Line], floor: usize, model: usize) -> usize {
 }
 
 /// The line after the last of the module that `from` is in.
-fn end_of(lines: &[Line], from: usize) -> usize {
-    let is_fenced = lines[..from].iter().any(|line| line.class == Class::Fence);
+fn end_of(lines: &[Line], from: usize, is_fenced: bool) -> usize {
     let (mut in_function, mut last_function_end, mut last_instruction) = (false, None, from);
     for (at, line) in lines.iter().enumerate().skip(from) {
         match line.class {
@@ -171,30 +107,34 @@ fn end_of(lines: &[Line], from: usize) -> usize {
     end
 }
 
-/// Of a text with no whole module: the block of code with the most instructions.
-fn fragment(lines: &[Line]) -> Option<Extent> {
-    let is_instruction = |line: &Line| matches!(line.class, Class::Instruction(_));
-    let (mut best, mut most, mut at) = (0..lines.len(), 0, 0);
+/// Each block of code that has several instructions, or else the first that has any.
+fn pieces(lines: &[Line]) -> Vec<Extent> {
+    let (mut blocks, mut at) = (Vec::new(), 0);
     for block in lines.split(|line| line.class == Class::Fence) {
-        let count = block.iter().filter(|line| is_instruction(line)).count();
-        if count > most {
-            (best, most) = (at..at + block.len(), count);
-        }
+        blocks.push((
+            at..at + block.len(),
+            block.iter().filter(|line| line.is_instruction()).count(),
+        ));
         at += block.len() + 1;
     }
-    let first = (best.clone().find(|&at| is_instruction(&lines[at]) && !is_quotation(lines, at)))
-        .or_else(|| best.clone().find(|&at| is_instruction(&lines[at])))
-        .or_else(|| best.clone().find(|&at| lines[at].class == Class::Attempt))?;
+    match blocks.iter().map(|&(_, count)| count).max() {
+        Some(2..) => blocks.retain(|&(_, count)| count > 1),
+        Some(1) => blocks = blocks.into_iter().filter(|&(_, count)| count == 1).take(1).collect(),
+        _ => blocks = vec![(0..lines.len(), 0)],
+    }
+    blocks.into_iter().filter_map(|(block, _)| piece(lines, block)).collect()
+}
+
+fn piece(lines: &[Line], block: Range<usize>) -> Option<Extent> {
+    let first = (block.clone().find(|&at| lines[at].is_instruction() && !is_quotation(lines, at)))
+        .or_else(|| block.clone().find(|&at| lines[at].is_instruction()))
+        .or_else(|| block.clone().find(|&at| lines[at].class == Class::Attempt))?;
     let belongs = |&at: &usize| match lines[at].class {
         Class::Attempt => !lines[at + 1].after_blank,
         class => matches!(class, Class::Comment | Class::Header),
     };
-    let start = (best.start..first).rev().take_while(belongs).last().unwrap_or(first);
-    Some(Extent {
-        lines: start..end_of(&lines[..best.end], first),
-        is_whole: false,
-        others: Vec::new(),
-    })
+    let start = (block.start..first).rev().take_while(belongs).last().unwrap_or(first);
+    Some(Extent { lines: start..end_of(&lines[..block.end], first, true), is_whole: false })
 }
 
 /// Whether an instruction stands alone under other text, as in a validator's message.

@@ -43,6 +43,21 @@ pub(super) fn anchor(line: &str) -> Option<usize> {
     Some(result.map_or(opcode, str::len))
 }
 
+/// A line with an instruction, split where that starts.
+#[derive(Clone, Copy)]
+pub(super) struct Listed<'a> {
+    pub start: usize,
+    pub before: &'a str,
+    pub instruction: &'a str,
+}
+
+pub(super) fn listed_lines(text: &str) -> impl Iterator<Item = Listed<'_>> + Clone {
+    split(text).filter_map(|(start, line)| {
+        let (before, instruction) = line.split_at(anchor(line)?);
+        Some(Listed { start, before, instruction })
+    })
+}
+
 /// The opcode of the instruction that `text` starts with, if the rest could be its operands and
 /// is not prose. One that [`Op`] lacks marks no part of a module, and so passes for an OpNop.
 pub(super) fn instruction(text: &str) -> Option<Op> {

@@ -1,81 +1,108 @@
-//! A listing: unwrapped, cut down to its first module, and read.
+//! A listing: unwrapped once, and then read one module at a time.
 
-use super::extent::{self, Class, Extent, Line};
-use super::margin::{self, Removed};
-use super::unescape::unescape;
+use super::classify::{Class, Line, classify};
+use super::extent::{self, Extent};
 use super::view::View;
+use super::{names, steps};
 use crate::diagnostic::{Finding, Findings};
 use crate::spirv::{self, Module, codes, shorten};
-use crate::text::{Lines, Span};
+use crate::text::Span;
 
 pub(super) struct Listing<'a> {
+    /// Which side of a diff it is.
+    pub side: Option<&'static str>,
     view: View<'a>,
-    removed: Removed,
     lines: Vec<Line>,
-    extent: Extent,
+    /// One for each module. They are all whole, or all pieces.
+    pub extents: Vec<Extent>,
 }
 
 impl<'a> Listing<'a> {
-    pub fn find(text: &'a str) -> Option<Self> {
+    /// None if the text has no instruction, two if it is a diff, and else one.
+    pub fn find(text: &'a str) -> Vec<Self> {
         if !text.contains("Op") && !text.contains('%') {
-            return None;
+            return Vec::new();
         }
-        let mut view = View::new(text);
-        unescape(&mut view);
-        let removed = margin::strip(&mut view);
-        let lines = extent::classify(&view.text);
-        let extent = extent::find(&lines)?;
-        Some(Self { view, removed, lines, extent })
+        let listings = steps::unwrap(text).into_iter().map(|(side, view)| {
+            let lines = classify(&view.text);
+            Self { side, extents: extent::find(&lines), view, lines }
+        });
+        listings.filter(|listing| !listing.extents.is_empty()).collect()
     }
 
     pub fn is_whole(&self) -> bool {
-        self.extent.is_whole
+        self.extents[0].is_whole
     }
 
-    /// Where the module starts in the text as given.
-    pub fn start(&self) -> usize {
-        self.view.origin(self.lines[self.extent.lines.start].span).start as usize
-    }
-
-    /// Every span of the module and of the findings points into `given`.
-    pub fn read(mut self, given: &str, findings: &mut Findings) -> Module {
-        self.name_what_is_passed_over(given, findings);
-        let inside = &self.lines[self.extent.lines.clone()];
-        self.view.edit(&mut |text, edits| {
-            edits.remove(0, inside[0].span.start as usize);
-            for line in inside.iter().filter(|line| line.class == Class::Delimiter) {
-                edits.remove(line.span.start as usize, line.span.end as usize);
+    pub fn names(&self) -> Vec<Option<String>> {
+        match (self.side, self.extents.len()) {
+            (Some(side), 1) => vec![Some(side.into())],
+            (Some(side), count) => {
+                (1..=count).map(|number| Some(format!("{side}, {number}"))).collect()
             }
-            edits.remove(inside[inside.len() - 1].span.end as usize, text.len());
+            (None, 1) => vec![None],
+            (None, _) => names::of(&self.view.text, &self.lines, &self.extents),
+        }
+    }
+
+    /// The module that is read if none is chosen: the first whole one, or the longest piece.
+    pub fn usual(&self) -> usize {
+        let size =
+            |&at: &usize| self.inside(at).iter().filter(|line| line.is_instruction()).count();
+        if self.is_whole() {
+            0
+        } else {
+            (0..self.extents.len()).rev().max_by_key(size).unwrap_or(0)
+        }
+    }
+
+    /// Where a module is in the text as given.
+    pub fn place(&self, module: usize) -> Span {
+        self.view.origin(self.span(module))
+    }
+
+    fn inside(&self, module: usize) -> &[Line] {
+        &self.lines[self.extents[module].lines.clone()]
+    }
+
+    fn span(&self, module: usize) -> Span {
+        let inside = self.inside(module);
+        inside[0].span.to(inside[inside.len() - 1].span)
+    }
+
+    /// Takes time for that module alone. Every span points into the text as given.
+    pub fn read(&self, module: usize, findings: &mut Findings) -> Module {
+        self.name_what_is_passed_over(module, findings);
+        let whole = self.span(module);
+        let mut part = View::new(whole.of(&self.view.text));
+        part.edit(&mut |_, edits| {
+            for Line { span, .. } in self.joints(module) {
+                edits
+                    .remove((span.start - whole.start) as usize, (span.end - whole.start) as usize);
+            }
         });
 
         let mut unplaced = Findings::default();
-        let mut module = spirv::text::parse(&self.view.text, &mut unplaced);
-        let place = |span: &mut Span| *span = self.view.origin(*span);
-        module.instructions.values_mut().for_each(|instruction| place(&mut instruction.span));
-        module.operands.iter_mut().for_each(|operand| place(&mut operand.span));
-        for mut finding in unplaced.iter().cloned() {
-            place(&mut finding.span);
-            finding.related.iter_mut().for_each(|(span, _)| place(span));
-            findings.add(finding);
-        }
-        // Errors past the limit are only counted.
-        for _ in crate::limits::DIAGNOSTICS..unplaced.error_count() {
-            findings.add(Finding::error(
-                codes::EXPECTED_INSTRUCTION,
-                Span::default(),
-                String::new(),
-            ));
-        }
+        let mut module = spirv::text::parse(&part.text, &mut unplaced);
+        place(&mut module, unplaced, findings, &|span| {
+            let Span { start, end } = part.origin(span);
+            self.view.origin(Span { start: whole.start + start, end: whole.start + end })
+        });
         module
     }
 
-    fn name_what_is_passed_over(&self, given: &str, findings: &mut Findings) {
+    fn joints(&self, module: usize) -> impl Iterator<Item = &Line> {
+        self.inside(module).iter().filter(|line| line.class == Class::Delimiter)
+    }
+
+    fn name_what_is_passed_over(&self, module: usize, findings: &mut Findings) {
         let mut note =
             |span, message| findings.add(Finding::note(codes::TEXT_PASSED_OVER, span, message));
-        let Extent { lines: inside, others, .. } = &self.extent;
-        let next_module = others.first().copied().unwrap_or(self.lines.len());
-        for (lines, side) in [(0..inside.start, "before"), (inside.end..next_module, "after")] {
+        let inside = &self.extents[module].lines;
+        let floor = self.extents[..module].last().map_or(0, |previous| previous.lines.end);
+        let ceiling =
+            self.extents.get(module + 1).map_or(self.lines.len(), |next| next.lines.start);
+        for (lines, side) in [(floor..inside.start, "before"), (inside.end..ceiling, "after")] {
             let mut lines = self.lines[lines]
                 .iter()
                 .filter(|line| !matches!(line.class, Class::Comment | Class::Header));
@@ -85,49 +112,29 @@ impl<'a> Listing<'a> {
                 note(span, format!("the text {side} the module is passed over, from `{opening}`"));
             }
         }
-        for line in self.lines[inside.clone()].iter().filter(|line| line.class == Class::Delimiter)
-        {
+        for line in self.joints(module) {
             note(
                 self.view.origin(line.span),
                 "this joint between two strings is passed over".into(),
             );
         }
-        if let Some(span) = self.removed.margin {
-            let margin = shorten(span.of(given));
-            note(span, format!("the margin of each line is passed over, such as `{margin}`"));
-        }
-        if let Some(span) = self.removed.old_line {
-            note(
-                span,
-                "this is a diff: its new side is read, and removed lines are passed over".into(),
-            );
-        }
-        if !others.is_empty() {
-            let starts = others.iter().map(|&at| self.view.origin(self.lines[at].span));
-            let starts: Vec<_> = starts.collect();
-            let finding =
-                Finding::warning(codes::MORE_MODULES, starts[0], more_modules(given, &starts));
-            let related = starts.iter().take(LISTED_MODULES);
-            findings.add(
-                related
-                    .fold(finding, |finding, &span| finding.related(span, "a module starts here")),
-            );
-        }
+        self.view.notes.iter().for_each(|(span, message)| note(*span, message.clone()));
     }
 }
 
-const LISTED_MODULES: usize = 8;
-
-/// Says how many modules follow the first in `given`, and where.
-pub(super) fn more_modules(given: &str, starts: &[Span]) -> String {
-    let lines = Lines::new(given);
-    let numbers = starts.iter().take(LISTED_MODULES).map(|span| lines.line(span.start).to_string());
-    let numbers = numbers.collect::<Vec<_>>().join(", ");
-    match starts.len() {
-        1 => format!("only the first module is read: 1 more follows, at line {numbers}"),
-        count => {
-            let rest = if count > LISTED_MODULES { " and beyond" } else { "" };
-            format!("only the first module is read: {count} more follow, at lines {numbers}{rest}")
-        }
-    }
+/// Carries a module and the findings about it back to the text that `origin` leads to.
+fn place(
+    module: &mut Module,
+    unplaced: Findings,
+    findings: &mut Findings,
+    origin: &dyn Fn(Span) -> Span,
+) {
+    let place = |span: &mut Span| *span = origin(*span);
+    module.instructions.values_mut().for_each(|instruction| place(&mut instruction.span));
+    module.operands.iter_mut().for_each(|operand| place(&mut operand.span));
+    findings.absorb(unplaced, &mut |mut finding| {
+        place(&mut finding.span);
+        finding.related.iter_mut().for_each(|(span, _)| place(span));
+        Some(finding)
+    });
 }

@@ -4,12 +4,19 @@ use std::borrow::Cow;
 
 use crate::text::Span;
 
+#[derive(Clone)]
 pub(super) struct View<'a> {
     pub text: Cow<'a, str>,
     rounds: Vec<Vec<Change>>,
+    /// What the steps say of the whole text. The spans are in the original.
+    pub notes: Vec<(Span, String)>,
 }
 
+/// One rewriting of a text. It leaves a text alone that does not have its form.
+pub(super) type Step = fn(&str, &mut Edits);
+
 /// Where an edit was made, and where its replacement went.
+#[derive(Clone)]
 struct Change {
     before: Span,
     after: Span,
@@ -21,39 +28,58 @@ pub(super) struct Edits<'a> {
     copied: usize,
     out: String,
     changes: Vec<Change>,
+    notes: Vec<(Span, String)>,
 }
 
 impl Edits<'_> {
     /// An edit that overlaps the one before it starts where that one ended.
-    pub fn replace(&mut self, start: usize, end: usize, with: Option<char>) {
+    pub fn replace(&mut self, start: usize, end: usize, with: &str) {
         let start = start.max(self.copied);
         let end = end.max(start);
-        if start == end && with.is_none() {
+        if start == end && with.is_empty() {
             return;
         }
         self.out.push_str(&self.source[self.copied..start]);
         let at = self.out.len();
-        self.out.extend(with);
+        self.out.push_str(with);
         self.copied = end;
         let after = Span::new(at, self.out.len());
         self.changes.push(Change { before: Span::new(start, end), after });
     }
 
     pub fn remove(&mut self, start: usize, end: usize) {
-        self.replace(start, end, None);
+        self.replace(start, end, "");
+    }
+
+    pub fn insert(&mut self, at: usize, text: &str) {
+        self.replace(at, at, text);
+    }
+
+    pub fn replace_by_char(&mut self, start: usize, end: usize, with: Option<char>) {
+        let mut buffer = [0; 4];
+        self.replace(start, end, with.map_or("", |with| with.encode_utf8(&mut buffer)));
+    }
+
+    /// Tells the user what this round passes over, at an example of it.
+    pub fn note(&mut self, span: Span, message: impl Into<String>) {
+        self.notes.push((span, message.into()));
     }
 }
 
 impl<'a> View<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text: text.into(), rounds: Vec::new() }
+        Self { text: text.into(), rounds: Vec::new(), notes: Vec::new() }
     }
 
     pub fn edit(&mut self, round: &mut dyn FnMut(&str, &mut Edits)) {
         let source = &*self.text;
-        let mut edits = Edits { source, copied: 0, out: String::new(), changes: Vec::new() };
+        let mut edits =
+            Edits { source, copied: 0, out: String::new(), changes: Vec::new(), notes: Vec::new() };
         round(source, &mut edits);
-        let Edits { copied, mut out, changes, .. } = edits;
+        let Edits { copied, mut out, changes, notes, .. } = edits;
+        for (span, message) in notes {
+            self.notes.push((self.origin(span), message));
+        }
         if !changes.is_empty() {
             out.push_str(&source[copied..]);
             self.text = out.into();
@@ -88,8 +114,8 @@ mod tests {
         let original = "> a &quot;b&quot;!! c";
         let mut view = View::new(original);
         view.edit(&mut |_, edits| {
-            edits.replace(4, 10, Some('"'));
-            edits.replace(11, 17, Some('"'));
+            edits.replace(4, 10, "\"");
+            edits.replace(11, 17, "\"");
             edits.remove(17, 19);
         });
         view.edit(&mut |_, edits| edits.remove(0, 2));

@@ -23,6 +23,7 @@ crate::diagnostic::codes! {
     UNKNOWN_OPCODE = "unknown-opcode",
     UNKNOWN_ENUMERANT = "unknown-enumerant",
     UNKNOWN_INSTRUCTION_SET = "unknown-instruction-set",
+    NO_SUCH_MODULE = "no-such-module",
     MORE_MODULES = "more-modules",
     TEXT_PASSED_OVER = "text-passed-over",
 }

@@ -34,14 +34,11 @@ use crate::{AssembleOptions, Assembled, DisassembleOptions, Disassembled, limits
 
 pub(crate) const EMPTY: &str = "the input is empty";
 
-/// A module, and its assembly.
+/// A binary's module, and its disassembly.
 #[derive(Debug, Default)]
 pub(crate) struct Loaded {
-    /// The text as given, or the disassembly of a binary or a dump. It is empty if the input is
-    /// past the limit.
     pub text: String,
     pub module: Module,
-    pub disassembled: bool,
 }
 
 /// Turns assembly into a binary, as `spirv-as` does.

@@ -58,9 +58,10 @@ impl Analysis {
         text: JsString,
         #[wasm_bindgen(unchecked_param_type = "Names")] names: &str,
         #[wasm_bindgen(unchecked_param_type = "Pass[]")] passes: Vec<String>,
+        module: Option<u32>,
     ) -> Result<Analysis, JsError> {
         let utf8 = String::from_utf8(TextEncoder::new().encode(&text))?;
-        let analysis = Self::new(Input::Text(&utf8), names, &passes)?;
+        let analysis = Self::new(Input::Text(&utf8), names, &passes, module)?;
         Ok(Self { given: analysis.analysis.keeps(&utf8).then_some(text), ..analysis })
     }
 
@@ -70,8 +71,9 @@ impl Analysis {
         bytes: &[u8],
         #[wasm_bindgen(unchecked_param_type = "Names")] names: &str,
         #[wasm_bindgen(unchecked_param_type = "Pass[]")] passes: Vec<String>,
+        module: Option<u32>,
     ) -> Result<Analysis, JsError> {
-        Self::new(Input::Binary(bytes), names, &passes)
+        Self::new(Input::Binary(bytes), names, &passes, module)
     }
 
     /// What `read` gives.
@@ -96,9 +98,15 @@ impl Analysis {
 }
 
 impl Analysis {
-    fn new(input: Input, names: &str, passes: &[String]) -> Result<Self, JsError> {
+    fn new(
+        input: Input,
+        names: &str,
+        passes: &[String],
+        module: Option<u32>,
+    ) -> Result<Self, JsError> {
         let passes = passes.iter().map(|pass| pass.parse()).collect::<Result<_, _>>()?;
-        let (options, mut clock) = (ReadOptions { names: names.parse()?, passes }, Clock::new());
+        let (options, mut clock) =
+            (ReadOptions { names: names.parse()?, passes, module }, Clock::new());
         Ok(Self {
             analysis: ide::Analysis::observed(input, &options, &mut |stage| clock.lap(stage)),
             given: None,

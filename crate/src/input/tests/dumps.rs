@@ -215,7 +215,7 @@ fn a_broken_or_second_dump_is_reported() {
     "#]]
     .assert_eq(&report(&dump.replacen("\n0x00000008", "\n...\n0x00000008", 1)));
     expect![[r#"
-        1:1: Warning more-modules: only the first module is read: 1 more follows, at line 81 of the input
+        1:1: Warning more-modules: module 1 of 2 is read; the option `module` chooses another: 2 at line 81 of the input
         1:1: Note text-passed-over: this is the disassembly of the dump in lines 1 to 79 of the input: the text around it is passed over
     "#]].assert_eq(&report(&format!("a = {{{dump}}};\nb = {{{dump}}};")));
     expect![[r#"

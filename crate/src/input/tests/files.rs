@@ -63,5 +63,5 @@ fn the_newest_names_have_the_words_and_the_disassembly_of_spirv_tools() {
 
     let outcome = Outcome::of(Input::Binary(&binary));
     assert_eq!(outcome.report(), "");
-    assert_eq!(outcome.loaded.text, text("grammar/newest.txt"));
+    assert_eq!(*outcome.loaded.text, text("grammar/newest.txt"));
 }

@@ -218,7 +218,7 @@ fn what_is_passed_over_is_named() {
     let outcome = Outcome::of(Input::Text(&text));
     assert_eq!(outcome.difference_from_clean(), None);
     expect![[r#"
-        91:3: Warning more-modules: only the first module is read: 2 more follow, at lines 91, 178
+        91:3: Warning more-modules: module 1 of 3 is read; the option `module` chooses another: 2 (GLCompute "main") at line 91, 3 (GLCompute "main") at line 178
         1:3: Note text-passed-over: the text before the module is passed over, from `$ spirv-opt --print-all`
         10:1: Note text-passed-over: the margin of each line is passed over, such as `>`
         90:3: Note text-passed-over: the text after the module is passed over, from `took 1 ms`

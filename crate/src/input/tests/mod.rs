@@ -4,12 +4,14 @@ mod binaries;
 mod dumps;
 mod files;
 mod listings;
+mod modules;
 mod round_trip;
 
 use std::path::PathBuf;
 
-use super::{Loaded, Module, load};
+use super::{Loaded, choose};
 use crate::diagnostic::Findings;
+use crate::spirv::Module;
 use crate::text::Lines;
 use crate::{AssembleOptions, Diagnostic, Input, Severity, assemble};
 
@@ -40,8 +42,12 @@ struct Outcome {
 impl Outcome {
     /// Checks what holds for any input: that spans are in order and in the text.
     fn of(input: Input) -> Self {
+        Self::of_module(input, None)
+    }
+
+    fn of_module(input: Input, module: Option<u32>) -> Self {
         let mut findings = Findings::default();
-        let loaded = load(input, &mut findings);
+        let (loaded, _) = choose(input, module, &mut findings);
         let mut end = 0;
         for (index, instruction) in loaded.module.instructions.iter() {
             assert!(end <= instruction.span.start, "{:?}", instruction.span.of(&loaded.text));

@@ -14,22 +14,21 @@ pub(crate) const HEADER_WORDS: usize = 5;
 
 /// Decodes as much as can be decoded. The findings point into the disassembly.
 pub(crate) fn load(bytes: &[u8], raw_ids: bool, findings: &mut Findings) -> Loaded {
-    let nothing = Loaded { disassembled: true, ..Loaded::default() };
     let mut decoded = match words(bytes) {
         Ok(words) => decode::decode(words, bytes.len()),
         Err((code, message)) => {
             findings.add(Finding::error(code, Span::default(), message));
-            return nothing;
+            return Loaded::default();
         }
     };
     names::assign(&mut decoded.module, raw_ids);
     let Some(text) = print::print(&mut decoded.module, raw_ids) else {
         findings.add(print::too_large());
-        return nothing;
+        return Loaded::default();
     };
     let module = decoded.report(&text, findings);
     module.warn_of_unknowns(findings);
-    Loaded { text, module, disassembled: true }
+    Loaded { text, module }
 }
 
 /// The whole words of a binary of either byte order, if it has a header.

@@ -48,7 +48,7 @@ pub(crate) fn parse_if_plain(text: &str, findings: &mut Findings) -> Option<Modu
         }
     }
     let module = Some(assembler.finish()).filter(|module| !module.instructions.is_empty())?;
-    trial.iter().for_each(|finding| findings.add(finding.clone()));
+    findings.absorb(trial, &mut Some);
     Some(module)
 }
 

@@ -3,22 +3,11 @@
 //!
 //! A step that could change a module's own strings is taken only on evidence that it is needed.
 
-use super::line::{self, anchor};
-use super::view::{Edits, View};
-
-pub(super) fn unescape(view: &mut View) {
-    view.edit(&mut colours);
-    view.edit(&mut html);
-    view.edit(&mut array_on_one_line);
-    // A JSON string may well be inside another.
-    view.edit(&mut string_escapes);
-    view.edit(&mut string_escapes);
-    view.edit(&mut doubled_quotes);
-    view.edit(&mut typography);
-}
+use crate::input::line::{self, anchor};
+use crate::input::view::Edits;
 
 /// A terminal's colour codes, whether their escape character is there, spelt out, or lost.
-fn colours(text: &str, edits: &mut Edits) {
+pub(super) fn colours(text: &str, edits: &mut Edits) {
     const ESCAPES: [&str; 9] =
         ["\x1b", "^[", "\\u001b", "\\x1b", "\\033", "\\e", "␛", "←", "\u{fffd}"];
     if !text.contains('\x1b') && !text.contains("[0m") {
@@ -42,7 +31,7 @@ fn colours(text: &str, edits: &mut Edits) {
 }
 
 /// The evidence is a page's markup outside the module's strings, which may hold any.
-fn html(text: &str, edits: &mut Edits) {
+pub(super) fn html(text: &str, edits: &mut Edits) {
     const SIGNS: [&str; 10] =
         ["&quot;", "&#", "&nbsp;", "&gt;", "<br", "<span", "<div", "<td", "<pre", "<code"];
     let has_markup = |(_, line): (usize, &str)| {
@@ -54,7 +43,7 @@ fn html(text: &str, edits: &mut Edits) {
     }
     for at in memchr::memchr2_iter(b'&', b'<', text.as_bytes()) {
         if let Some((length, meaning)) = entity(&text[at..]).or_else(|| tag(&text[at..])) {
-            edits.replace(at, at + length, meaning);
+            edits.replace_by_char(at, at + length, meaning);
         }
     }
 }
@@ -91,17 +80,16 @@ fn tag(text: &str) -> Option<(usize, Option<char>)> {
 }
 
 /// An array of strings, one for each line, that is itself printed on one line.
-fn array_on_one_line(text: &str, edits: &mut Edits) {
+pub(super) fn array_on_one_line(text: &str, edits: &mut Edits) {
     let Some((_, after_label)) = text.split_once("OpLabel") else { return };
     let joints = ["\",\"", "\", \"", "','", "', '"];
     if let Some(joint) = joints.into_iter().find(|joint| after_label.starts_with(joint)) {
-        text.match_indices(joint)
-            .for_each(|(at, _)| edits.replace(at, at + joint.len(), Some('\n')));
+        text.match_indices(joint).for_each(|(at, _)| edits.replace(at, at + joint.len(), "\n"));
     }
 }
 
 /// The backslash escapes of C, JSON, Python, Rust and their kin.
-fn string_escapes(text: &str, edits: &mut Edits) {
+pub(super) fn string_escapes(text: &str, edits: &mut Edits) {
     if !first_marks(text).any(|mark| {
         ["\\n", "\\r", "\\\"", "\\\\", "\\u"].iter().any(|escape| mark.starts_with(escape))
     }) {
@@ -125,7 +113,7 @@ fn string_escapes(text: &str, edits: &mut Edits) {
             _ => continue,
         };
         at += length;
-        edits.replace(start, at, meaning);
+        edits.replace_by_char(start, at, meaning);
     }
 }
 
@@ -144,7 +132,7 @@ fn closing_length(rest: &str) -> Option<usize> {
 }
 
 /// The quotes of a CSV field or a verbatim string.
-fn doubled_quotes(text: &str, edits: &mut Edits) {
+pub(super) fn doubled_quotes(text: &str, edits: &mut Edits) {
     let opens_name = |mark: &str| {
         mark.strip_prefix("\"\"").is_some_and(|name| name.starts_with(line::is_word_character))
     };
@@ -163,7 +151,7 @@ fn first_marks(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Fancy spaces anywhere, and fancy quotes and dashes in instructions that have no plain quotes.
-fn typography(text: &str, edits: &mut Edits) {
+pub(super) fn typography(text: &str, edits: &mut Edits) {
     for (start, line) in line::split(text).filter(|(_, line)| !line.is_ascii()) {
         let has_fancy_marks = anchor(line).is_some_and(|at| !line[at..].contains('"'));
         for (at, character) in line.char_indices().filter(|(_, character)| !character.is_ascii()) {
@@ -175,7 +163,7 @@ fn typography(text: &str, edits: &mut Edits) {
                 _ if character.is_whitespace() => Some(' '),
                 _ => continue,
             };
-            edits.replace(start + at, start + at + character.len_utf8(), plain);
+            edits.replace_by_char(start + at, start + at + character.len_utf8(), plain);
         }
     }
 }

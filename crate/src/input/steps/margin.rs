@@ -5,83 +5,26 @@
 
 use spirv_names::Op;
 
-use super::line::{self, Shape, anchor};
-use super::view::{Edits, View};
+use crate::input::line::{self, Shape, anchor, listed_lines};
+use crate::input::view::Edits;
+use crate::spirv::shorten;
 use crate::spirv::text::lexer::{Lexer, TokenKind};
 use crate::text::Span;
 
 /// How many instruction lines decide what the margins are.
 const VOTERS: usize = 24;
 
-/// The first example of each thing that was taken away, in the original text.
-#[derive(Default)]
-pub(super) struct Removed {
-    pub margin: Option<Span>,
-    pub old_line: Option<Span>,
-}
-
-pub(super) fn strip(view: &mut View) -> Removed {
-    let mut removed = Removed::default();
-    if is_diff(&view.text) {
-        let old = line::split(&view.text)
-            .find(|(_, line)| line.starts_with('-') && anchor(line).is_some());
-        removed.old_line =
-            old.map(|(start, line)| view.origin(Span::new(start, start + line.len())));
-        view.edit(&mut keep_new_side);
+pub(super) fn strip(text: &str, edits: &mut Edits) {
+    let Some(margins) = Margins::find(text) else { return };
+    if let Some(span) = margins.example {
+        let margin = shorten(span.of(text));
+        edits.note(span, format!("the margin of each line is passed over, such as `{margin}`"));
     }
-    view.edit(&mut drop_lines_of_numbers);
-    if let Some(margins) = Margins::find(&view.text) {
-        removed.margin = margins.example.map(|example| view.origin(example));
-        view.edit(&mut |text, edits| margins.strip(text, edits));
-    }
-    view.edit(&mut detach_delimiters);
-    removed
-}
-
-/// A line with an instruction, split where that starts.
-#[derive(Clone, Copy)]
-struct Listed<'a> {
-    start: usize,
-    before: &'a str,
-    instruction: &'a str,
-}
-
-fn listed_lines(text: &str) -> impl Iterator<Item = Listed<'_>> + Clone {
-    line::split(text).filter_map(|(start, line)| {
-        let (before, instruction) = line.split_at(anchor(line)?);
-        Some(Listed { start, before, instruction })
-    })
-}
-
-/// Whether instruction lines are a mix of added, removed and unchanged ones.
-fn is_diff(text: &str) -> bool {
-    if !text.contains("\n+") && !text.contains("\n-") {
-        return false;
-    }
-    let mut seen = [false; 3];
-    for listed in
-        listed_lines(text).filter(|listed| line::instruction(listed.instruction).is_some())
-    {
-        if let Some(side) = ["+", "-", ""].iter().position(|&sign| sign == listed.before.trim_end())
-        {
-            seen[side] = true;
-        }
-    }
-    seen.iter().filter(|&&seen| seen).count() > 1
-}
-
-fn keep_new_side(text: &str, edits: &mut Edits) {
-    for (start, line) in line::split(text) {
-        match line.bytes().next() {
-            Some(b'+') => edits.remove(start, start + 1),
-            Some(b'-') => edits.remove(start, start + line.len()),
-            _ => {}
-        }
-    }
+    margins.strip(text, edits);
 }
 
 /// Copied from a table, each line number may be on a line of its own.
-fn drop_lines_of_numbers(text: &str, edits: &mut Edits) {
+pub(super) fn drop_lines_of_numbers(text: &str, edits: &mut Edits) {
     let numbered = line::split(text).filter_map(|(start, line)| {
         Some((line.trim().parse::<u32>().ok()?, start, start + line.len()))
     });
@@ -139,7 +82,7 @@ impl Margins {
             let Some(rest) = self.left.strip(line).or_else(|| self.left.strip_unlike(line)) else {
                 if self.is_quoted && line.trim_start().starts_with(['/', '#']) {
                     // A comment between the literals is a comment in the listing.
-                    edits.replace(start, start, Some(';'));
+                    edits.insert(start, ";");
                 }
                 continue;
             };
@@ -196,7 +139,7 @@ fn before_closing_quote<'a>(rest: &'a str, in_string: &mut bool) -> &'a str {
 }
 
 /// Moves the start and the end of a host language's string off the first and the last instruction.
-fn detach_delimiters(text: &str, edits: &mut Edits) {
+pub(super) fn detach_delimiters(text: &str, edits: &mut Edits) {
     let mut previous = "";
     for (start, line) in line::split(text).filter(|(_, line)| !line.trim_start().is_empty()) {
         let line_above = std::mem::replace(&mut previous, line);
@@ -207,11 +150,11 @@ fn detach_delimiters(text: &str, edits: &mut Edits) {
             if line::is_attempt(line_above) || !opens_module(before, rest, closing) {
                 continue;
             }
-            edits.replace(start + at, start + at, Some('\n'));
+            edits.insert(start + at, "\n");
             previous = rest;
         }
         if let Some(closing) = closing {
-            edits.replace(start + at + closing, start + at + closing, Some('\n'));
+            edits.insert(start + at + closing, "\n");
         }
     }
 }

@@ -3,8 +3,8 @@
 //! How the magic number is spelt tells the radix and the size of all the numbers. The rest of its
 //! line tells whether lines have an offset before them and a column of characters after.
 
-use super::dump::Dump;
-use super::line::{self, Shape, is_word_character};
+use super::found::Dump;
+use crate::input::line::{self, Shape, is_word_character};
 use crate::limits;
 use crate::spirv::binary::MAGIC;
 use crate::spirv::literal::parse_word;

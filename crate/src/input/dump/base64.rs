@@ -3,8 +3,8 @@
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
-use super::dump::Dump;
-use super::line::{self, Shape};
+use super::found::Dump;
+use crate::input::line::{self, Shape};
 use crate::text::Span;
 
 /// The magic number in each byte order.
