@@ -1,7 +1,7 @@
 //! Packs rspirv's grammar into the tables that `src/spirv/grammar` reads.
 //!
-//! rspirv's own tables are searched linearly and are large in wasm. These are sorted, and
-//! hold nothing that does not compress.
+//! rspirv's own tables are searched linearly, and lack aliases and the newest entries. These are
+//! sorted and whole.
 
 mod collect;
 mod newer;

@@ -22,6 +22,8 @@ const OPCODES: &[Row] = &[
     (5363, "CooperativeMatrixGetCoordinateEXT", "type result id id"),
     (5366, "CooperativeMatrixReduceEXT", "type result id reduce id"),
     (5369, "CooperativeMatrixPerElementOpEXT", "type result id id id*"),
+    (5946, "ReadPipeBlockingALTERA", "id id id id"),
+    (5947, "WritePipeBlockingALTERA", "id id id id"),
     (6096, "CompositeConstructContinuedINTEL", "id*"),
     (6142, "ControlBarrierArriveEXT", "id id id"),
     (6143, "ControlBarrierWaitEXT", "id id id"),

@@ -1,4 +1,4 @@
-//! Writes the tables as Rust source, one array for each column so that they compress well.
+//! Writes the tables as Rust source, one array for each column.
 
 use rspirv::grammar::{LogicalOperand, OperandKind, OperandQuantifier};
 
@@ -26,8 +26,7 @@ pub fn source(
     format!(
         "static TABLES: &[TableRow] = &[{tables}];
 const FIRST_SET: u8 = {first_set};
-/// Each name is followed by a space.
-static NAMES: &str = {names:?};
+static NAMES: &[&str] = &{names:?};
 static VALUES: &[u32] = &{values:?};
 static SIGNATURE_OF: &[u8] = &{signature_of:?};
 static SIGNATURES: &[&[Slot]] = &[{signatures}];
@@ -41,7 +40,7 @@ impl Enumeration {{\n{constants}}}\n"
 #[derive(Default)]
 struct Columns {
     tables: Vec<String>,
-    names: String,
+    names: Vec<String>,
     values: Vec<u32>,
     signature_of: Vec<usize>,
     signatures: Vec<String>,
@@ -68,7 +67,7 @@ impl Columns {
     }
 
     fn add_entry(&mut self, name: &str, value: u32, operands: &[LogicalOperand]) {
-        self.names.extend([name, " "]);
+        self.names.push(name.into());
         self.values.push(value);
 
         let signature = format!("&[{}]", operands.iter().map(slot).collect::<Vec<_>>().join(", "));

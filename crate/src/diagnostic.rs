@@ -4,8 +4,8 @@
 //! At the crate's boundary they become [`Diagnostic`]s, with lines, columns and escaped text.
 
 pub(crate) use crate::code::{Code, codes};
+use crate::limits;
 use crate::text::{Escaped, Lines, Range, Span};
-use crate::{limits, order};
 
 /// How much a diagnostic matters. Only an error makes a reading not `ok`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -177,9 +177,7 @@ impl Findings {
     /// Errors, then warnings, then notes, each in the order of the text.
     pub fn locate(&self, lines: &Lines) -> Vec<Diagnostic> {
         let mut ordered: Vec<_> = self.kept.iter().collect();
-        order::sort_by_key(&mut ordered, &|finding| {
-            (finding.severity as u64) << 32 | u64::from(finding.span.start)
-        });
+        ordered.sort_by_key(|finding| (finding.severity as u8, finding.span.start));
         let mut located: Vec<_> = ordered.iter().map(|finding| finding.locate(lines)).collect();
         let dropped = self.counts.iter().sum::<usize>() - self.kept.len();
         if let Some(last) = self.kept.last().filter(|_| dropped > 0) {

@@ -33,7 +33,6 @@ mod input;
 pub mod ir;
 mod limits;
 mod options;
-mod order;
 mod passes;
 mod pipeline;
 mod print;

@@ -25,7 +25,6 @@ impl Span {
         self.start <= offset && offset <= self.end
     }
 
-    #[inline(always)]
     pub fn of(self, text: &str) -> &str {
         &text[self.start as usize..self.end as usize]
     }
@@ -161,6 +160,9 @@ impl fmt::Display for Escaped<'_> {
             '\t' => f.write_str("\\t"),
             '\0'..='\x1f'
             | '\x7f'..='\u{9f}'
+            | '\u{61c}'
+            | '\u{200e}'
+            | '\u{200f}'
             | '\u{2028}'..='\u{202e}'
             | '\u{2066}'..='\u{2069}' => {
                 write!(f, "\\u{{{:x}}}", character as u32)

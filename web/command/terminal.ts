@@ -6,7 +6,7 @@ export type Colour = keyof typeof COLOURS;
 export type Paint = (colour: Colour, text: string) => string;
 
 /** Whatever could steer a terminal or reorder a line. */
-export const UNSAFE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
+export const UNSAFE = /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
 
 /** Escapes as the crate does in its messages. */
 export function escaped(text: string): string {

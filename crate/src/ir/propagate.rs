@@ -5,13 +5,13 @@
 
 use std::fmt;
 
+use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
 
 use super::scopes::Time;
 use super::{BlockId, BlockRole, Module, OperandId, Scopes, Target, ValueId};
-use crate::{limits, order};
+use crate::limits;
 
 /// The terminators of a module would need more than two million arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,10 +54,9 @@ impl Module {
                 hidden.push(operand);
             }
         }
-        order::sort_by_key(&mut hidden, &|&operand| {
+        hidden.sort_by_cached_key(|&operand| {
             // An instruction's edges were made in the order of the text, after its operands.
-            let edge = self.edge_of(operand).map_or(0, |edge| edge.index() + 1);
-            u64::from(scopes.time(self.user(operand))) << 32 | edge as u64
+            (scopes.time(self.user(operand)), self.edge_of(operand))
         });
         // The last is taken first, so each new argument is settled before the next use in the text.
         hidden.reverse();

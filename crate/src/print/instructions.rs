@@ -5,8 +5,6 @@ use crate::ir::{
     ControlId, ControlKind, EdgeId, InstructionId, Kind, OperandId, Operation, Target, Terminator,
 };
 
-use crate::order;
-
 impl Printer<'_> {
     pub(super) fn instruction(&mut self, instruction: InstructionId) -> Result<(), TooLong> {
         let module = self.module;
@@ -103,7 +101,7 @@ impl Printer<'_> {
         let (selectors, is_default) = self.module.selectors(block);
         let mut texts: Vec<String> =
             selectors.iter().map(|&selector| self.speller.value(selector).into()).collect();
-        order::sort_texts(&mut texts);
+        texts.sort();
         texts.extend(is_default.then(|| "default".into()));
         self.text("c: (");
         self.list(&texts, " ", |printer, text| printer.text(text));

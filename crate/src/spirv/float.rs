@@ -4,7 +4,6 @@
 //! an ordinary one, such as `0x1p+128`, so every bit pattern has a spelling.
 
 use super::FloatFormat;
-use super::decimal::{self, Decimal};
 
 impl FloatFormat {
     pub(crate) fn width(self) -> u32 {
@@ -71,52 +70,55 @@ impl FloatFormat {
         let (_, exponent, fraction) = self.fields(bits);
         let is_ordinary = self.is_finite(bits) && (exponent != 0 || fraction == 0);
         match self {
-            Self::F32 | Self::F64 if is_ordinary => {
-                Decimal::new(self.to_f64(bits)).write_general(self.digits(), out)
-            }
+            Self::F32 | Self::F64 if is_ordinary => self.write_general(self.to_f64(bits), out),
             _ => self.write_hex(bits, out),
         }
     }
 
     /// Writes a finite number as Tint does: with up to twenty decimals if those give it back.
     pub(crate) fn write_as_tint(self, bits: u64, out: &mut String) {
-        let (start, value) = (out.len(), self.to_f64(bits));
-        Decimal::new(value).with_decimals(20).write_fixed(out);
+        let value = self.to_f64(bits);
+        let fixed = format!("{value:.20}");
         // From a thousandth up, enough of the twenty are significant.
-        if value.abs() < 1e-3 && !self.is_spelt(value, &out[start..]) {
-            out.truncate(start);
-            Decimal::new(value).write_general(self.digits(), out);
-        } else if !out[start..].contains('.') {
-            out.push_str(".0");
+        if value.abs() < 1e-3 && !self.is_spelt(value, &fixed) {
+            return self.write_general(value, out);
+        }
+        out.push_str(fixed.trim_end_matches('0'));
+        if out.ends_with('.') {
+            out.push('0');
         }
     }
 
     /// Writes the number for a person: with the fewest digits that give it back.
     pub(crate) fn write_shortest(self, bits: u64, out: &mut String) {
-        let (start, value) = (out.len(), self.to_f64(bits));
-        if !value.is_finite() {
-            return out.push_str(if value.is_nan() {
-                "NaN"
-            } else if value < 0.0 {
-                "-inf"
-            } else {
-                "inf"
-            });
-        }
-        for digits in 1..=self.digits() {
-            out.truncate(start);
-            Decimal::new(value).with_digits(digits).write_general(self.digits(), out);
-            if self.is_spelt(value, &out[start..]) {
-                break;
-            }
+        let value = self.to_f64(bits);
+        let is_plain = value == 0.0 || (1e-4..1e9).contains(&value.abs());
+        *out += &match (self, is_plain) {
+            (Self::F64, true) => format!("{value}"),
+            (Self::F64, false) => format!("{value:e}"),
+            (_, true) => format!("{}", value as f32),
+            (_, false) => format!("{:e}", value as f32),
+        };
+    }
+
+    /// Writes a finite number as C's `%.9g` does, or `%.17g` for binary64.
+    fn write_general(self, value: f64, out: &mut String) {
+        let scientific = format!("{value:.*e}", self.digits() as usize - 1);
+        let (significand, power) = scientific.split_once('e').expect("the number is finite");
+        let power: i32 = power.parse().expect("an exponent is an integer");
+        if (-4..self.digits()).contains(&power) {
+            let decimals = (self.digits() - 1 - power) as usize;
+            out.push_str(without_trailing_zeros(&format!("{value:.decimals$}")));
+        } else {
+            *out += &format!("{}e{power:+03}", without_trailing_zeros(significand));
         }
     }
 
-    /// Whether `text` reads as the magnitude of `value`, at the precision of binary32 or better.
+    /// Whether `text` reads as `value`, at the precision of binary32 or better.
     fn is_spelt(self, value: f64, text: &str) -> bool {
-        match (self, text.trim_start_matches('-')) {
-            (Self::F64, text) => decimal::parse(text) == Some(value.abs()),
-            (_, text) => decimal::parse(text) == Some(value.abs() as f32),
+        match self {
+            Self::F64 => text.parse() == Ok(value),
+            _ => text.parse() == Ok(value as f32),
         }
     }
 
@@ -143,11 +145,11 @@ impl FloatFormat {
 
     fn parse_decimal(self, text: &str) -> Option<u64> {
         let bits = match self {
-            Self::F64 => decimal::parse::<f64>(text)?.to_bits(),
-            Self::F32 => decimal::parse::<f32>(text)?.to_bits().into(),
+            Self::F64 => text.parse::<f64>().ok()?.to_bits(),
+            Self::F32 => text.parse::<f32>().ok()?.to_bits().into(),
             // The narrow formats round to the nearest binary32, and then towards zero.
             _ => {
-                let single = decimal::parse::<f32>(text)?;
+                let single = text.parse::<f32>().ok()?;
                 let largest = match self {
                     Self::F8E4M3 => 448.0,
                     Self::F6E3M2 => 28.0,
@@ -244,6 +246,10 @@ impl FloatFormat {
     }
 }
 
+fn without_trailing_zeros(number: &str) -> &str {
+    if number.contains('.') { number.trim_end_matches('0').trim_end_matches('.') } else { number }
+}
+
 #[cfg(test)]
 mod tests {
     use super::FloatFormat::{self, *};
@@ -266,6 +272,8 @@ mod tests {
             (F32, "0x1.fffffffp0", 0x3fff_ffff, "1.99999988"),
             (F32, "0x1.8p-150", 0, "0"),
             (F32, "+100.", 0x42c8_0000, "100"),
+            (F32, "1e8", 0x4cbe_bc20, "100000000"),
+            (F64, "1e-300", 0x01a5_6e1f_c2f8_f359, "1e-300"),
             (F64, "0.1", 0x3fb9_9999_9999_999a, "0.10000000000000001"),
             (F16, "0.1", 0x2e66, "0x1.998p-4"),
             (F16, "1e-7", 1, "0x1p-24"),

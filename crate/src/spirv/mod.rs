@@ -6,7 +6,6 @@
 mod append;
 pub(crate) mod binary;
 pub(crate) mod codes;
-mod decimal;
 mod float;
 pub(crate) mod grammar;
 pub(crate) mod literal;

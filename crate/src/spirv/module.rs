@@ -184,7 +184,6 @@ impl std::ops::Index<InstructionIndex> for Module {
 
 impl Module {
     /// All operands in the order of the binary: the result type, the result, then the arguments.
-    #[inline(always)]
     pub fn operands(&self, index: InstructionIndex) -> &[Operand] {
         let range = &self[index].operands;
         &self.operands[range.start as usize..range.end as usize]
@@ -213,7 +212,6 @@ impl Module {
     }
 
     /// An id as the assembly spells it, with its `%`.
-    #[inline(always)]
     pub fn name(&self, id: Id) -> &str {
         self.ids[id].name.of(&self.names)
     }

@@ -188,7 +188,6 @@ impl Words<'_> {
         self.push(kind, self.module.words[self.at]);
     }
 
-    #[inline(always)]
     fn push(&mut self, kind: OperandKind, value: u32) {
         self.module.operands.push(Operand::new(kind, value, Span::default()));
         self.at += 1;

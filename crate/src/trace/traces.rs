@@ -11,7 +11,7 @@ use crate::ir::{BlockRole, Event, OperandId, Target, ValueId};
 use crate::passes::promote::{Transfer, Variable};
 use crate::reader::Subject;
 use crate::spirv::{Id, Op};
-use crate::{Hop, Trace, order};
+use crate::{Hop, Trace};
 
 struct Tracer<'a> {
     correspondence: Correspondence<'a>,
@@ -45,7 +45,7 @@ impl Correspondence<'_> {
         tracer.hops();
         tracer.uses();
         let mut traces: Vec<_> = tracer.drafts.into_iter().map(|draft| draft.trace).collect();
-        order::sort_by_key(&mut traces, &|trace| trace.definition.assembly.line.into());
+        traces.sort_by_key(|trace| trace.definition.assembly.line);
         traces
     }
 }
@@ -180,7 +180,7 @@ impl Tracer<'_> {
         for value in sources.into_iter().filter(|&value| is_traced.insert(value)) {
             uses.extend(ir.uses(value).filter(|&operand| ir.edge_of(operand).is_none()));
         }
-        order::sort_by_key(&mut uses, &|&operand| printed.operands[operand].start.into());
+        uses.sort_by_key(|&operand| printed.operands[operand].start);
         uses.into_iter().for_each(|operand| self.add_use(operand));
     }
 

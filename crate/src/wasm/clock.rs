@@ -1,4 +1,4 @@
-//! Times the stages through `performance`. In the page, the browser's profiler shows them too.
+//! Times the stages, for the benchmark.
 
 use wasm_bindgen::prelude::*;
 use web_sys::Performance;
@@ -9,10 +9,6 @@ extern "C" {
     #[wasm_bindgen(thread_local_v2, js_name = performance)]
     static PERFORMANCE: Performance;
 }
-
-const MARK: &str = "throughline";
-/// The timeline of a program that embeds the package is that program's own.
-const USES_TIMELINE: bool = cfg!(feature = "queries");
 
 pub(super) struct Clock {
     last: f64,
@@ -27,25 +23,12 @@ impl Clock {
     }
 
     pub fn restart(&mut self) {
-        PERFORMANCE.with(|performance| {
-            if USES_TIMELINE {
-                performance.clear_marks_with_mark_name(MARK);
-                let _ = performance.mark(MARK);
-            }
-            self.last = performance.now();
-        });
+        self.last = PERFORMANCE.with(Performance::now);
     }
 
-    /// Ends a stage. The timeline keeps only each stage's latest entry, so it does not grow.
+    /// Ends a stage.
     pub fn lap(&mut self, stage: &'static str) {
-        PERFORMANCE.with(|performance| {
-            self.laps.push((stage, performance.now() - self.last));
-            if USES_TIMELINE {
-                let name = format!("{MARK}: {stage}");
-                performance.clear_measures_with_measure_name(&name);
-                let _ = performance.measure_with_start_mark(&name, MARK);
-            }
-        });
+        self.laps.push((stage, PERFORMANCE.with(Performance::now) - self.last));
         self.restart();
     }
 }

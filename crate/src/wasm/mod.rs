@@ -5,7 +5,6 @@
 
 mod clock;
 mod place;
-#[cfg(feature = "queries")]
 mod queries;
 
 use js_sys::JsString;

@@ -1,11 +1,10 @@
-//! What the page and the command ask of an analysis. The wasm that other programs embed lacks these.
+//! What the page and the command ask of an analysis.
 
 use wasm_bindgen::prelude::*;
 
 use super::{Analysis, to_js};
 use crate::ide::{self, Pane};
 
-// Reading three fields here keeps serde's deserializer, and the float printing of its errors, out of the wasm.
 #[wasm_bindgen]
 extern "C" {
     /// A cursor in one of the panes.

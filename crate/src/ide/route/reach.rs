@@ -8,7 +8,6 @@ use cranelift_entity::EntitySet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cfg::{BlockId, Digraph, Dominators, Function};
-use crate::order;
 use crate::passes::promote::{Transfer, Variable};
 use crate::spirv::InstructionIndex;
 use crate::trace::Correspondence;
@@ -71,7 +70,7 @@ impl<'a> Timeline<'a> {
             Some(Event { index: correspondence.origin(touch.instruction)?, touch, is_store })
         };
         let mut events: Vec<_> = touches.filter_map(event).collect();
-        order::sort_by_key(&mut events, &|event| event.index.as_u32().into());
+        events.sort_by_key(|event| event.index);
         let (functions, first) = (&correspondence.checked.program.functions, events.first()?.index);
         let function =
             functions.get(functions.partition_point(|function| function.last < first))?;

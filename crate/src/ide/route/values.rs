@@ -4,10 +4,10 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{Router, count};
+use crate::Edge;
 use crate::ide::Role;
 use crate::ir::{Constant, OperandId, Source, Target, ValueId};
 use crate::reader::{Identity, Subject};
-use crate::{Edge, order};
 
 /// The arguments that pass a value on, by their receiver, and how many phis lie before each receiver.
 pub(super) type Hops = IndexMap<ValueId, (u32, Vec<OperandId>), FxBuildHasher>;
@@ -112,9 +112,8 @@ impl Router<'_> {
     pub(super) fn hops(&mut self, hops: Hops) {
         let mut hops: Vec<_> = hops.into_iter().collect();
         hops.iter_mut().for_each(|(_, (_, arguments))| self.sort(arguments));
-        order::sort_by_key(&mut hops, &|(_, (phis, arguments))| {
-            u64::from(*phis) << 32
-                | arguments.last().map_or(0, |&last| u64::from(self.operand_span(last).start))
+        hops.sort_by_key(|(_, (phis, arguments))| {
+            (*phis, arguments.last().map(|&last| self.operand_span(last).start))
         });
         for (receiver, (_, arguments)) in hops {
             self.hop(&arguments, receiver);
@@ -133,7 +132,7 @@ impl Router<'_> {
     }
 
     pub(super) fn sort(&self, operands: &mut Vec<OperandId>) {
-        order::sort_by_key(operands, &|&operand| self.operand_span(operand).start.into());
+        operands.sort_by_key(|&operand| self.operand_span(operand).start);
     }
 
     /// Lists what a phi can be, each with the edge that it comes by. Gives how many there are.
@@ -247,8 +246,8 @@ impl Router<'_> {
         let mut stops: Vec<_> = carried
             .filter_map(|(&copy, (_, exits))| Some((copy, self.ir.as_receiver(copy)?.0, exits)))
             .collect();
-        order::sort_by_key(&mut stops, &|(.., exits)| {
-            exits.iter().map(|&exit| self.operand_span(exit).start).max().unwrap_or(0).into()
+        stops.sort_by_key(|(.., exits)| {
+            exits.iter().map(|&exit| self.operand_span(exit).start).max()
         });
         let &(last, target, _) = stops.last()?;
         let (control, leaves) =

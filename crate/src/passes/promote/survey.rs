@@ -9,8 +9,6 @@ use crate::ir::{
     Owner, Scopes, TypeId, ValueId,
 };
 
-use crate::order;
-
 /// SPIR-V's universal limit on the indices of one extract or insert.
 const LONGEST_PATH: usize = 255;
 
@@ -123,7 +121,7 @@ impl<'a> Survey<'a> {
         }
         earliest.map_or(Ok(()), Err)?;
         for touches in [&mut variable.stores, &mut variable.loads] {
-            order::sort_by_key(touches, &|touch| self.scopes.time(touch.instruction).into());
+            touches.sort_by_key(|touch| self.scopes.time(touch.instruction));
         }
         if module.block_of(declaration) == Some(BlockId::ROOT) {
             self.check_one_entry_point_touches(&variable)?;

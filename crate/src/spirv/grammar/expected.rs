@@ -17,19 +17,16 @@ impl Expected {
         self.inserted.clear();
     }
 
-    #[inline(always)]
     pub fn peek(&self) -> Option<Slot> {
         self.inserted.last().or(self.slots.first()).copied()
     }
 
     /// The kind of the next operand, if the instruction cannot end without it.
-    #[inline(always)]
     pub fn required(&self) -> Option<Kind> {
         self.peek().filter(|slot| slot.count == Count::One).map(|slot| slot.kind)
     }
 
     /// Passes one operand, and gives its kind.
-    #[inline(always)]
     pub fn advance(&mut self) -> Option<Kind> {
         let slot = self.peek()?;
         if slot.count != Count::Any && self.inserted.pop().is_none() {

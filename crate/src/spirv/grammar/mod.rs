@@ -4,16 +4,33 @@
 //! opcode takes constant time, and any other number is a binary search.
 
 mod expected;
-mod index;
 mod sets;
+#[cfg(test)]
+mod spirv_as;
 
-use index::INDEX;
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
 use spirv_names::Op;
 
 pub(crate) use expected::Expected;
 pub(crate) use sets::{InstructionSet, SetFamily};
 
 include!(concat!(env!("OUT_DIR"), "/grammar.rs"));
+
+/// Opcodes from here on belong to extensions, and are few and far between.
+const FIRST_EXTENSION_OPCODE: u16 = 512;
+
+/// By opcode.
+static CORE_INSTRUCTIONS: LazyLock<Vec<Option<(Option<Op>, Entry)>>> =
+    LazyLock::new(|| (0..FIRST_EXTENSION_OPCODE).map(search_instruction).collect());
+
+/// For each table, its entries and their aliases.
+static BY_NAME: LazyLock<Vec<FxHashMap<&str, Entry>>> = LazyLock::new(|| {
+    // Of two entries with one name, the earlier wins.
+    let entries = |row: &TableRow| (row.start..row.aliases_end).rev().map(Entry);
+    TABLES.iter().map(|row| entries(row).map(|entry| (entry.name(), entry)).collect()).collect()
+});
 
 /// An opcode's name, without the "Op".
 pub(crate) fn opcode_name(opcode: u16) -> Option<&'static str> {
@@ -22,7 +39,10 @@ pub(crate) fn opcode_name(opcode: u16) -> Option<&'static str> {
 
 /// What the grammar knows of an opcode. The newest have no [`Op`].
 pub(crate) fn instruction(opcode: u16) -> Option<(Option<Op>, Entry)> {
-    INDEX.core.get(usize::from(opcode)).copied().unwrap_or_else(|| search_instruction(opcode))
+    CORE_INSTRUCTIONS
+        .get(usize::from(opcode))
+        .copied()
+        .unwrap_or_else(|| search_instruction(opcode))
 }
 
 fn search_instruction(opcode: u16) -> Option<(Option<Op>, Entry)> {
@@ -156,7 +176,7 @@ impl Table {
 
     /// Aliases are found too.
     pub fn by_name(self, name: &str) -> Option<Entry> {
-        INDEX.find(self, name)
+        BY_NAME[usize::from(self.0)].get(name).copied()
     }
 
     /// By value, without the aliases.
@@ -180,7 +200,7 @@ impl Entry {
     }
 
     pub fn name(self) -> &'static str {
-        INDEX.name(self)
+        NAMES[usize::from(self.0)]
     }
 
     pub fn value(self) -> u32 {

@@ -84,7 +84,6 @@ impl Ids {
         self.last_number
     }
 
-    #[inline(always)]
     fn digits(&self, name: &str) -> Option<usize> {
         let digits @ [b'1'..=b'9', ..] = &name.as_bytes()[1..] else { return None };
         digits.iter().try_fold(0, |number: usize, digit| {

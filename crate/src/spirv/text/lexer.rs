@@ -85,7 +85,6 @@ impl<'a> Lexer<'a> {
         passed_line_end
     }
 
-    #[inline(always)]
     fn word(&mut self, kind: TokenKind) -> TokenKind {
         let rest = &self.text[self.at..];
         self.at += rest.iter().position(|&byte| ENDS_WORD[usize::from(byte)]).unwrap_or(rest.len());
