@@ -2,7 +2,7 @@
 
 import { chmodSync, copyFileSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { FULL, LEAN, WASM } from "./build-wasm.js";
+import { BINDINGS, WASM } from "./build-wasm.js";
 import { unlessFresh } from "./fresh.js";
 import { fail, root, run } from "./shell.js";
 
@@ -11,22 +11,20 @@ const DECODER = "@exodus/bytes/encoding-browser";
 
 export async function buildPackage() {
   const shared = ["web/package", "scripts/build-package.js", "package.json", "package-lock.json"];
-  const outputs = ["dist/index.js", "dist/throughline.cjs", "dist/throughline.wasm", "dist/throughline-command.wasm"];
-  await unlessFresh({ name: "package", inputs: [...shared, "web/command", FULL, LEAN], outputs }, bundleCode);
+  const outputs = ["dist/index.js", "dist/throughline.cjs", "dist/throughline.wasm"];
+  await unlessFresh({ name: "package", inputs: [...shared, "web/command", BINDINGS], outputs }, bundleCode);
   const inputs = [...shared, "build/wasm/throughline.d.ts"];
   await unlessFresh({ name: "types", inputs, outputs: ["dist/index.d.ts"] }, bundleTypes);
 }
 
 async function bundleCode() {
   mkdirSync(dist, { recursive: true });
+  copyFileSync(join(root, WASM), join(dist, "throughline.wasm"));
 
   const modules = [
-    ...(await bundle("web/package/index.ts", "index.js", "neutral", "esm", { from: LEAN, to: "throughline.wasm" })),
+    ...(await bundle("web/package/index.ts", "index.js", "neutral", "esm")),
     // Node starts CommonJS sooner than an ES module.
-    ...(await bundle("web/command/main.ts", "throughline.cjs", "node", "cjs", {
-      from: FULL,
-      to: "throughline-command.wasm",
-    })),
+    ...(await bundle("web/command/main.ts", "throughline.cjs", "node", "cjs")),
   ];
   chmodSync(join(dist, "throughline.cjs"), 0o755);
   writeFileSync(join(dist, "licenses.txt"), licensesOf(modules));
@@ -37,15 +35,9 @@ async function bundleCode() {
  * @param {string} file
  * @param {"neutral" | "node"} platform
  * @param {"esm" | "cjs"} format
- * @param {{ from: string, to: string }} wasm The folder of its wasm and bindings, and the wasm's name in dist.
  * @returns {Promise<string[]>} The paths of the modules that went in.
  */
-async function bundle(input, file, platform, format, wasm) {
-  copyFileSync(join(root, wasm.from, WASM), join(dist, wasm.to));
-  const replacements = {
-    [`../../${FULL}/${WASM}`]: `./${wasm.to}`,
-    [`${FULL}/throughline.js`]: `${wasm.from}/throughline.js`,
-  };
+async function bundle(input, file, platform, format) {
   const { build } = await import("rolldown");
   const { replacePlugin } = await import("rolldown/plugins");
   const { output } = await build({
@@ -54,7 +46,7 @@ async function bundle(input, file, platform, format, wasm) {
     platform,
     // For Node it would take a version that holds the tables of every legacy encoding.
     resolve: { alias: { [`${DECODER}.js`]: join(root, "node_modules", `${DECODER}.browser.js`) } },
-    plugins: [replacePlugin(replacements, { delimiters: ["", ""] })],
+    plugins: [replacePlugin({ [`../../${WASM}`]: "./throughline.wasm" }, { delimiters: ["", ""] })],
     output: {
       dir: dist,
       entryFileNames: file,

@@ -19,14 +19,7 @@ const gzipped = (/** @type {string} */ path) => gzipSync(readFileSync(path)).len
 
 /** @returns {AsyncGenerator<Row>} */
 export async function* size() {
-  yield {
-    name: "the package's wasm, gzipped",
-    value: gzipped(join(root, "dist/throughline.wasm")),
-    unit: "kB",
-    limit: 250,
-  };
-  const full = gzipped(join(root, "dist/throughline-command.wasm"));
-  yield { name: "the wasm of the page and the command, gzipped", value: full, unit: "kB" };
+  yield { name: "the wasm, gzipped", value: gzipped(join(root, "dist/throughline.wasm")), unit: "kB", limit: 700 };
 
   const { address, requested, close } = await serve();
   const browser = await chromium.launch({ executablePath: chromiumPath() });
@@ -37,7 +30,7 @@ export async function* size() {
   close();
   const files = [...requested].map((path) => join(site, path === "/" ? "index.html" : path)).filter(existsSync);
   const value = files.reduce((sum, file) => sum + gzipped(file), 0);
-  yield { name: "the page's first load, gzipped", value, unit: "kB", limit: 500, detail: `${files.length} files` };
+  yield { name: "the page's first load, gzipped", value, unit: "kB", limit: 900, detail: `${files.length} files` };
 }
 
 /** @returns {AsyncGenerator<Row>} */

@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
-import { Analysis, initSync } from "../../build/wasm-lean/throughline.js";
+import { Analysis, initSync } from "../../build/wasm/throughline.js";
 import { root } from "../shell.js";
 import { contentOf, inputPath, native, probe, readValid, scratchPath } from "./subjects.js";
 import { median, race } from "./timing.js";
