@@ -1,13 +1,12 @@
 //! What a module says about the source that it was compiled from: lines, text and variables.
 
-use std::collections::hash_map::Entry;
+mod numbering;
+mod variables;
 
-use rustc_hash::FxHashMap;
-
+use self::numbering::line_of;
+use self::variables::Variables;
 use super::SourceLine;
 use crate::spirv::{Id, InstructionIndex, Module, Op, SetFamily};
-
-const LONGEST_NAME: usize = 100;
 
 #[derive(Debug, Default)]
 pub(crate) struct Sources {
@@ -15,10 +14,7 @@ pub(crate) struct Sources {
     changes: Vec<(InstructionIndex, Option<Location>)>,
     /// Each embedded file, in order.
     files: Vec<File>,
-    /// For each value that stands for a variable, the OpString of the variable's name.
-    variables: FxHashMap<Id, Id>,
-    /// The start of each such name, since any number of values may share one.
-    names: FxHashMap<Id, String>,
+    variables: Variables,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,9 +76,9 @@ impl Sources {
         Some(SourceLine { file: file_name, line, text })
     }
 
-    /// The name of the variable whose value `id` is, or whose storage.
+    /// The variable whose value or storage `id` is, or the part of one, such as `light.tint`.
     pub fn variable(&self, id: Id) -> Option<&str> {
-        self.names.get(self.variables.get(&id)?).map(String::as_str)
+        self.variables.get(id)
     }
 
     /// Records the text or the variable that an instruction declares.
@@ -105,29 +101,11 @@ impl Sources {
             (_, Some("DebugSourceContinued")) => {
                 self.files.last_mut()?.pieces.push(module.definition(argument(0)?)?);
             }
-            (_, Some("DebugGlobalVariable")) => self.add_variable(module, argument(7)?, index)?,
-            (_, Some("DebugValue" | "DebugDeclare")) => {
-                self.add_variable(module, argument(1)?, module.definition(argument(0)?)?)?;
+            (_, Some(name @ ("DebugGlobalVariable" | "DebugValue" | "DebugDeclare"))) => {
+                self.variables.note(module, index, name)?;
             }
             _ => {}
         }
-        Some(())
-    }
-
-    /// A value keeps the first variable that it is given to.
-    fn add_variable(
-        &mut self,
-        module: &Module,
-        value: Id,
-        variable: InstructionIndex,
-    ) -> Option<()> {
-        debug_name(module, variable)
-            .filter(|&name| name == "DebugLocalVariable" || name == "DebugGlobalVariable")?;
-        let name = debug_argument(module, variable, 0)?;
-        if let Entry::Vacant(entry) = self.names.entry(name) {
-            entry.insert(string(module, name)?.chars().take(LONGEST_NAME).collect());
-        }
-        self.variables.entry(value).or_insert(name);
         Some(())
     }
 }
@@ -142,43 +120,20 @@ impl File {
     }
 }
 
-/// Line `wanted_line` of `wanted_file` in the text of `file`, whose `#line` directives renumber it.
-/// The last line to have the number is the one: compilers put their own lines before the first.
-fn line_of<'a>(
-    text: &'a str,
-    mut file: &'a str,
-    wanted_file: &str,
-    wanted_line: u32,
-) -> Option<&'a str> {
-    let (mut number, mut found) = (1u32, None);
-    for line in text.lines() {
-        if let Some((next_number, next_file)) = line_directive(line) {
-            (number, file) = (next_number, next_file.unwrap_or(file));
-            continue;
-        }
-        if number == wanted_line && file == wanted_file {
-            found = Some(line);
-        }
-        number = number.saturating_add(1);
-    }
-    found
-}
-
-fn line_directive(line: &str) -> Option<(u32, Option<&str>)> {
-    let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("line")?;
-    Some((rest.split_ascii_whitespace().next()?.parse().ok()?, rest.split('"').nth(1)))
-}
-
 fn plain_location(module: &Module, index: InstructionIndex) -> Option<Location> {
     Some(Location { file: module.id_argument(index, 0)?, line: module.arguments(index)[1].word() })
 }
 
 fn debug_location(module: &Module, index: InstructionIndex) -> Option<Location> {
     let source = module.definition(debug_argument(module, index, 0)?)?;
-    let constant = module.definition(debug_argument(module, index, 1)?)?;
-    let line =
-        module.arguments(constant).first().filter(|_| module[constant].op == Some(Op::Constant))?;
-    Some(Location { file: debug_argument(module, source, 0)?, line: module.bits(line) as u32 })
+    let line = constant(module, debug_argument(module, index, 1)?)?;
+    Some(Location { file: debug_argument(module, source, 0)?, line })
+}
+
+fn constant(module: &Module, id: Id) -> Option<u32> {
+    let definition =
+        module.definition(id).filter(|&index| module[index].op == Some(Op::Constant))?;
+    Some(module.bits(module.arguments(definition).first()?) as u32)
 }
 
 fn debug_name(module: &Module, index: InstructionIndex) -> Option<&'static str> {
@@ -270,5 +225,25 @@ mod tests {
                 .map(|name| sources.variable(id(&module, name)));
             assert_eq!(names, [Some("sum"), Some("sum"), Some("max"), None], "{set}");
         }
+    }
+
+    #[test]
+    fn a_value_is_named_as_the_part_that_it_is_and_a_constant_is_nobodys() {
+        let (module, sources) = load(
+            "%set = OpExtInstImport \"NonSemantic.Shader.DebugInfo.100\"
+            %s = OpString \"s\"  %p = OpString \"p\"  %q = OpString \"q\"
+            %uint = OpTypeInt 32 0  %n = OpConstant %uint 0  %one = OpConstant %uint 1
+            %vector = OpExtInst %void %set DebugTypeVector %t %n
+            %grid = OpExtInst %void %set DebugTypeArray %vector %n %n
+            %first = OpExtInst %void %set DebugTypeMember %p %t %f %n %n %n %n %n
+            %second = OpExtInst %void %set DebugTypeMember %q %grid %f %n %n %n %n %n
+            %S = OpExtInst %void %set DebugTypeComposite %s %n %f %n %n %f %s %n %n %first %second
+            %local = OpExtInst %void %set DebugLocalVariable %s %S %f %n %n %f %n
+            %1 = OpExtInst %void %set DebugValue %local %a %e %n
+            %2 = OpExtInst %void %set DebugValue %local %b %e %one %n %i %one
+            %3 = OpExtInst %void %set DebugValue %local %one %e %n",
+        );
+        let names = ["%a", "%b", "%one"].map(|name| sources.variable(id(&module, name)));
+        assert_eq!(names, [Some("s.p"), Some("s.q[0][…].y"), None]);
     }
 }
