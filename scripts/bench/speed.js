@@ -56,7 +56,7 @@ export async function* stages() {
       () => {
         const analysis =
           typeof content === "string" ? Analysis.ofText(content, "tint", []) : Analysis.ofBinary(content, "tint", []);
-        analysis.reading();
+        analysis.reading(true);
         for (const [stage, time] of analysis.timings()) times.set(stage, [...(times.get(stage) ?? []), time]);
         analysis.free();
       },

@@ -1,6 +1,6 @@
 // Reads the files that the command is given.
 
-import { createReadStream } from "node:fs";
+import { createReadStream, fstatSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
 import { INPUT_LIMIT } from "../package/input.ts";
 import { WrongCall } from "./arguments.ts";
@@ -14,7 +14,7 @@ export async function readInput(file: string): Promise<Uint8Array> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
-    const stream = file === "-" ? process.stdin : createReadStream(file, { highWaterMark: 1 << 20 });
+    const stream = file === "-" ? standardInput() : createReadStream(file, { highWaterMark: 1 << 20 });
     for await (const chunk of stream as AsyncIterable<Buffer>) {
       chunks.push(chunk);
       size += chunk.length;
@@ -24,6 +24,11 @@ export async function readInput(file: string): Promise<Uint8Array> {
     throw new WrongCall(`cannot read ${nameOf(file)}: ${causeOf(error)}`);
   }
   return Buffer.concat(chunks);
+}
+
+/** Node gives an empty stream for a folder, which would pass for an empty module. */
+function standardInput(): NodeJS.ReadableStream {
+  return fstatSync(0).isDirectory() ? createReadStream("", { fd: 0 }) : process.stdin;
 }
 
 /** The system's own words for a failed call, such as "no such file or directory". */

@@ -6,7 +6,8 @@ import { analyze, guarded } from "../package/engine.ts";
 import { type Call, HELP, USAGE, WrongCall, parseCall } from "./arguments.ts";
 import { formatDiagnostics } from "./diagnostics.ts";
 import { causeOf, nameOf, readInput } from "./files.ts";
-import { colourIr, formatJson, formatRoute } from "./results.ts";
+import { jsonLine } from "./json.ts";
+import { colourIr, formatRoute } from "./results.ts";
 import { Output, escaped } from "./terminal.ts";
 
 const INVALID_INPUT = 1;
@@ -25,7 +26,7 @@ async function main(): Promise<void> {
   else {
     for (const file of call.files) {
       const result = await resultFor(file, call).catch(complain);
-      if (result !== undefined && !(await out.write(result))) break;
+      if (result !== undefined && !(await out.writeAll(result))) break;
     }
   }
 }
@@ -43,10 +44,10 @@ async function checkedCall(): Promise<Call | undefined> {
   }
 }
 
-/** Prints a file's diagnostics, and gives what goes to standard output. */
-async function resultFor(file: string, { files, options, trace, json }: Call): Promise<string> {
+/** Prints a file's diagnostics, and gives what goes to standard output, in chunks. */
+async function resultFor(file: string, { files, options, trace, json }: Call): Promise<Iterable<string>> {
   const name = escaped(nameOf(file));
-  const { reading, analysis } = await analyze(await readInput(file), options);
+  const { reading, analysis } = await analyze(await readInput(file), options, { traces: json });
   const route = trace === undefined ? undefined : guarded(() => analysis?.route(trace));
   analysis?.free();
 
@@ -56,11 +57,11 @@ async function resultFor(file: string, { files, options, trace, json }: Call): P
 
   if (json) {
     const traces = reading.traces.filter(({ id }) => trace === undefined || id === trace);
-    return formatJson(nameOf(file), { ...reading, traces });
+    return jsonLine({ file: nameOf(file), ...reading, traces });
   }
   const heading = files.length > 1 ? `${out.paint("bold", `# ${name}`)}\n` : "";
-  if (trace !== undefined) return heading + (route ? formatRoute(name, route, out.paint) : "");
-  return heading + (out.coloured ? colourIr(reading.ir, out.paint) : reading.ir);
+  if (trace !== undefined) return [heading, route ? formatRoute(name, route, out.paint) : ""];
+  return [heading, out.coloured ? colourIr(reading.ir, out.paint) : reading.ir];
 }
 
 async function open({ files, options }: Call): Promise<void> {

@@ -1,7 +1,7 @@
-// What the command prints on standard output: the IR, a route in words, or JSON.
+// What the command prints on standard output: the IR, or a route in words.
 
-import type { Reading, Route, Step } from "../package/engine.ts";
-import { type Colour, type Paint, UNSAFE, escaped } from "./terminal.ts";
+import type { Route, Step } from "../package/engine.ts";
+import { type Colour, type Paint, escaped } from "./terminal.ts";
 
 const TOKENS: [Colour, RegExp][] = [
   ["green", /"(?:[^"\\\n]|\\.)*"/],
@@ -28,9 +28,4 @@ export function formatRoute(file: string, route: Route, paint: Paint): string {
   const variable = route.variable ? ` (${escaped(route.variable)} in the source)` : "";
   const heading = `${paint("cyan", escaped(route.id))}${type}${variable}\n${escaped(route.summary)}\n`;
   return heading + section("Origins", route.origins) + section("Route", route.steps);
-}
-
-export function formatJson(file: string, reading: Reading): string {
-  const json = JSON.stringify({ file, ...reading, links: Array.from(reading.links) });
-  return `${json.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`)}\n`;
 }

@@ -24,6 +24,12 @@ export class Output {
 
   readonly paint: Paint = (colour, text) => (this.coloured ? `\x1b[${COLOURS[colour]}m${text}\x1b[0m` : text);
 
+  /** Makes each chunk only when the one before it has left. It resolves as `write` does. */
+  async writeAll(chunks: Iterable<string>): Promise<boolean> {
+    for (const chunk of chunks) if (!(await this.write(chunk))) return false;
+    return true;
+  }
+
   /** Resolves once the text has left the process: to true, or to false if the reader has closed its pipe. */
   write(text: string): Promise<boolean> {
     return new Promise((resolve, reject) => {

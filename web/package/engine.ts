@@ -4,7 +4,7 @@
 
 import * as wasm from "../../build/wasm/throughline.js";
 import type { Analysis, Assembled, Diagnostic, Disassembled, Reading } from "../../build/wasm/throughline.js";
-import { type Bytes, INPUT_LIMIT, kindOf, textOrBinary, viewOf } from "./input.ts";
+import { type Bytes, INPUT_LIMIT, kindOf, textOrBinary, bytesOf } from "./input.ts";
 import { guarded, isTrap, owned, ready } from "./instance.ts";
 import { type AssembleOptions, type DisassembleOptions, type ReadOptions, checkOptions } from "./options.ts";
 
@@ -17,15 +17,19 @@ export interface Analyzed {
   analysis: Analysis | undefined;
 }
 
-/** Reads a module, and keeps its analysis in the wasm. */
-export async function analyze(input: string | Bytes, options: ReadOptions = {}): Promise<Analyzed> {
+/** Reads a module, and keeps its analysis in the wasm. Without `traces`, the reading lists none. */
+export async function analyze(
+  input: string | Bytes,
+  options: ReadOptions = {},
+  { traces = true } = {},
+): Promise<Analyzed> {
   checkOptions(options, { names: "a string", passes: "an array of strings", module: "a whole number from 1" });
   const { names = "tint", module } = options;
   const passes = [...(options.passes ?? [])];
   const given =
     typeof input === "string"
       ? input
-      : viewOf(input, "the input must be a string, a Uint8Array, a Uint32Array or an ArrayBuffer");
+      : bytesOf(input, "the input must be a string, a Uint8Array, a Uint32Array or an ArrayBuffer");
   const source = typeof given === "string" || given.length > INPUT_LIMIT ? given : textOrBinary(given);
   const assembly = typeof source === "string" ? source : "";
   return attempt<Analyzed>(
@@ -36,7 +40,7 @@ export async function analyze(input: string | Bytes, options: ReadOptions = {}):
           ? wasm.Analysis.ofText(source, names, passes, module)
           : wasm.Analysis.ofBinary(source, names, passes, module),
       );
-      return { reading: analysis.reading(), analysis };
+      return { reading: analysis.reading(traces), analysis };
     },
     (diagnostics) => ({
       reading: { ok: false, assembly, ir: "", diagnostics, traces: [], links: new Uint32Array() },
@@ -67,7 +71,7 @@ export async function assemble(text: string, options: AssembleOptions = {}): Pro
 export async function disassemble(binary: Bytes, options: DisassembleOptions = {}): Promise<Disassembled> {
   checkOptions(options, { rawIds: "a boolean" });
   const { rawIds = false } = options;
-  const bytes = viewOf(binary, "the binary must be a Uint8Array, a Uint32Array or an ArrayBuffer");
+  const bytes = bytesOf(binary, "the binary must be a Uint8Array, a Uint32Array or an ArrayBuffer");
   return attempt(
     bytes.length,
     () => wasm.disassemble(bytes, rawIds),

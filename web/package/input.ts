@@ -15,13 +15,17 @@ export function kindOf(value: unknown): string {
   return Object.prototype.toString.call(value).slice("[object ".length, -1);
 }
 
-/** A view of the bytes, with no copy. `wanted` opens the error for a value of any other type. */
-export function viewOf(bytes: Bytes, wanted: string): Uint8Array {
+/**
+ * The bytes as they are at the call, whatever the caller does with them later. Past the limit they are not copied, since
+ * only their length counts. `wanted` opens the error for a value of any other type.
+ */
+export function bytesOf(bytes: Bytes, wanted: string): Uint8Array {
   const kind = kindOf(bytes);
   if (!["Uint8Array", "Uint32Array", "ArrayBuffer"].includes(kind)) throw new TypeError(`${wanted}, not ${kind}`);
-  return ArrayBuffer.isView(bytes)
+  const view = ArrayBuffer.isView(bytes)
     ? new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength)
     : new Uint8Array(bytes);
+  return view.length > INPUT_LIMIT ? view : view.slice();
 }
 
 /** Bytes are a binary if they start with the magic number or are no text, and the crate then says what is wrong. */
