@@ -2,9 +2,14 @@
 
 import assert from "node:assert/strict";
 import { manyExits, manyFunctions } from "./modules.js";
-import { becomes, browserTest, pageTest } from "./support.js";
+import { becomes, browserTest, example, pageTest } from "./support.js";
 
 const block = (tab, id) => tab.page.locator(".block", { has: tab.page.getByText(id, { exact: true }) });
+const inside = (inner, outer) =>
+  outer.x <= inner.x &&
+  outer.y <= inner.y &&
+  inner.x + inner.width <= outer.x + outer.width &&
+  inner.y + inner.height <= outer.y + outer.height;
 
 browserTest("the graph loads on demand, nests constructs and lights the route", async ({ open }) => {
   const tab = await open();
@@ -16,11 +21,6 @@ browserTest("the graph loads on demand, nests constructs and lights the route", 
   assert.equal(await tab.count(".edge.continue")(), 1);
   assert.equal(await tab.textOf(".edge.lit title")(), "branch from %left to %after\nbranch from %right to %after");
 
-  const inside = (inner, outer) =>
-    outer.x <= inner.x &&
-    outer.y <= inner.y &&
-    inner.x + inner.width <= outer.x + outer.width &&
-    inner.y + inner.height <= outer.y + outer.height;
   const [loop, selection] = await Promise.all(
     ["loop", "selection"].map((kind) => tab.page.locator(`.construct.${kind} rect`).boundingBox()),
   );
@@ -79,3 +79,36 @@ pageTest("a function too large to lay out says so", async (tab) => {
   await becomes(tab.textOf("#graph-status"), /too large to lay out: its edges cross/);
   assert.equal(tab.page.workers().length, 1);
 });
+
+pageTest("the graph shows a fault that is no branch's: on its block, or on its merge edge", async (tab) => {
+  await tab.replaceText(example("nested-exits").replace(/ *OpSelectionMerge.*\n/, ""));
+  await tab.button("Show it in the graph").click();
+  await becomes(tab.textOf(".block.faulty title"), /needs an OpSelectionMerge/);
+  await tab.replaceText(example("multi-exit").replace("OpSelectionMerge %never", "OpSelectionMerge %after"));
+  await becomes(tab.textOf(".edge.merge.faulty title"), /%after.*merge block/);
+});
+
+pageTest("a click beside an edge goes to the operand that names its target", async (tab) => {
+  await tab.button("Graph").click();
+  const { x, y } = await tab.page.locator(".edge.continue .line").evaluate((line) => {
+    const { x, y } = line.getPointAtLength(line.getTotalLength() / 2).matrixTransform(line.getScreenCTM());
+    return { x, y };
+  });
+  await tab.page.mouse.click(x + 4, y);
+  await becomes(tab.assembly.currentLine, /^OpLoopMerge/);
+});
+
+for (const viewport of [
+  { width: 420, height: 800 },
+  { width: 1366, height: 650 },
+]) {
+  const fits = async (tab) => {
+    await tab.openFile("nested.spvasm", example("nested-exits"));
+    await tab.press("Alt+G");
+    await block(tab, "%candidate").waitFor();
+    const frame = await tab.page.locator("#graph-frame").boundingBox();
+    assert.ok(frame.height > 200);
+    for (const each of await tab.page.locator(".block").all()) assert.ok(inside(await each.boundingBox(), frame));
+  };
+  pageTest(`the graph opens whole at ${viewport.width} × ${viewport.height}`, fits, { viewport });
+}

@@ -1,10 +1,13 @@
 // The keys that work all over the page. index.html lists them for the user.
 
+import type { EditorView } from "@codemirror/view";
+import type { Range } from "../package/engine.ts";
 import { byId, onClick } from "./dom.ts";
 import { openGoTo } from "./go-to.ts";
 import { findReferences } from "./inspector/references.ts";
 import { goToDefinition, stepBy, switchPane, visit } from "./navigation.ts";
 import { panes } from "./panes/panes.ts";
+import { offsetOf } from "./panes/positions.ts";
 import { deselect } from "./selection.ts";
 import { currentLines, diagnostics, followsVariables, followVariables, graphIsOpen, tab } from "./state.ts";
 
@@ -32,9 +35,9 @@ export function setUpKeys(): void {
     const isTaken = event.defaultPrevented || document.querySelector("dialog[open], :popover-open");
     if (event.key === "Escape" && !isTaken) deselect();
   });
-  panes.assembly.contentDOM.addEventListener("click", (event) => {
-    if (hasModifier(event)) void (event.shiftKey ? findReferences() : goToDefinition());
-  });
+  for (const view of Object.values(panes)) {
+    view.contentDOM.addEventListener("mousedown", (event) => followLink(event, view), { capture: true });
+  }
   onClick("show-keys", showKeys);
   if (IS_APPLE) {
     for (const key of document.querySelectorAll<HTMLElement>("[data-apple]")) key.textContent = key.dataset.apple!;
@@ -43,6 +46,15 @@ export function setUpKeys(): void {
 
 function hasModifier(event: KeyboardEvent | MouseEvent): boolean {
   return IS_APPLE ? event.metaKey : event.ctrlKey;
+}
+
+/** The editor does not see this click, since with Shift it would extend the selection. */
+function followLink(event: MouseEvent, view: EditorView): void {
+  if (event.button !== 0 || !hasModifier(event)) return;
+  event.preventDefault();
+  view.dispatch({ selection: { anchor: view.posAtCoords(event, false) } });
+  view.focus();
+  void (event.shiftKey ? findReferences() : goToDefinition());
 }
 
 function runKey(event: KeyboardEvent): void {
@@ -57,8 +69,14 @@ function runKey(event: KeyboardEvent): void {
 }
 
 function goToNextProblem(): void {
-  const inOrder = diagnostics.value.toSorted((a, b) => a.line - b.line);
-  const next = inOrder.find(({ line }) => line > currentLines.value.assembly) ?? inOrder.at(0);
+  const { doc, selection } = panes.assembly.state;
+  const start = ({ line, column }: Range): number => offsetOf(doc, line, column);
+  // A cursor in the IR moves the current line, and leaves the assembly's cursor behind.
+  const { assembly: line } = currentLines.value;
+  const isAtCursor = line === 0 || line === doc.lineAt(selection.main.head).number;
+  const from = isAtCursor ? selection.main.head : offsetOf(doc, line, 1);
+  const inOrder = diagnostics.value.toSorted((a, b) => start(a) - start(b));
+  const next = inOrder.find((problem) => start(problem) > from) ?? inOrder.at(0);
   if (!next) return;
   tab.value = "problems";
   visit({ assembly: next });

@@ -1,7 +1,7 @@
 // Takes both panes to a place: a step of the route, a function, a problem.
 
 import { batch } from "@preact/signals-core";
-import type { Pane, Place, Range } from "../package/engine.ts";
+import type { Pane, Place, Range, References } from "../package/engine.ts";
 import { ask } from "./analysis/client.ts";
 import { panes } from "./panes/panes.ts";
 import { offsetOf, positionOf } from "./panes/positions.ts";
@@ -83,11 +83,16 @@ export function revealRoute(): void {
   void remarkOn({ pane: "assembly", line: definition.assembly.line, column: definition.assembly.column });
 }
 
-/** Goes to the definition of the id at the assembly's cursor. */
+/** The mentions of the id at the cursor, in the pane that has the focus or else in the assembly. */
+export async function referencesAtCursor(): Promise<References | undefined> {
+  const pane: Pane = panes.ir.hasFocus ? "ir" : "assembly";
+  const { doc, selection } = panes[pane].state;
+  const id = await ask((engine) => engine.idAt({ pane, ...positionOf(doc, selection.main.head) }));
+  return id === undefined ? undefined : ask((engine) => engine.references(id));
+}
+
 export async function goToDefinition(): Promise<void> {
-  const { state } = panes.assembly;
-  const { line, column } = positionOf(state.doc, state.selection.main.head);
-  const found = await ask((engine) => engine.references(line, column));
+  const found = await referencesAtCursor();
   if (found?.definition) await goTo(found.definition);
 }
 

@@ -227,6 +227,8 @@ pub struct GraphBlock {
     pub reachable: bool,
     /// A branch names it, but the function has no such block.
     pub missing: bool,
+    /// The message of an error in it that is about none of its edges.
+    pub fault: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -241,6 +243,8 @@ pub struct GraphEdge {
     pub kind: EdgeKind,
     /// `true`, `false`, a switch's selectors, or nothing.
     pub label: String,
+    /// The operand that names its target.
+    pub assembly: Range,
     /// The message of the error that is about this edge.
     pub fault: Option<String>,
 }
@@ -312,7 +316,10 @@ pub struct Hover {
 pub struct Completions {
     /// The column at which the word that they replace starts.
     pub column: u32,
+    /// The best come first.
     pub items: Vec<Completion>,
+    /// Whether an id that is nowhere yet, such as a new label, may be meant.
+    pub may_be_new: bool,
 }
 
 #[derive(Clone, Debug)]

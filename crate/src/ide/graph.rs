@@ -2,12 +2,14 @@
 //!
 //! Nothing here needs a sound function: the broken one is the one that people want to see.
 
+use std::cmp::Reverse;
+
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
 use super::{ConstructKind, EdgeKind, Graph, GraphBlock, GraphConstruct, GraphEdge};
 use crate::cfg::{self, Block, BlockId, Constructs, Dominators, Function, Program};
-use crate::diagnostic::{Findings, Severity};
+use crate::diagnostic::{Finding, Findings, Severity};
 use crate::spirv::{Id, Module, Op, Operand};
 use crate::text::{Escaped, Lines, Span};
 
@@ -39,6 +41,7 @@ pub(crate) fn graph(
             .map(|construct| construct.as_u32()),
         reachable: branches.reaches(block),
         missing: false,
+        fault: None,
     });
     let constructs =
         tree.iter().flat_map(|tree| tree.all.values()).map(|construct| GraphConstruct {
@@ -61,6 +64,7 @@ pub(crate) fn graph(
         lines,
         order: tree.as_ref().map_or(&branches, |tree| &tree.dominators),
         numbers: labels.collect(),
+        operands: FxHashMap::default(),
         graph: Graph {
             blocks: blocks.collect(),
             edges: Vec::new(),
@@ -74,7 +78,10 @@ pub(crate) fn graph(
         }
     }
     let span = module[function.definition].span.to(module[function.last].span);
-    drawing.mark_faults(findings, span);
+    let errors = findings.iter().filter(|finding| finding.severity == Severity::Error);
+    for error in errors.filter(|error| span.touches(error.span.start)) {
+        drawing.mark_fault(function, error);
+    }
     drawing.graph
 }
 
@@ -91,6 +98,8 @@ struct Drawing<'a> {
     order: &'a Dominators,
     /// The block that each id stands for, missing ones included.
     numbers: FxHashMap<Id, u32>,
+    /// The edge that each operand stands for, by where the operand starts.
+    operands: FxHashMap<u32, usize>,
     graph: Graph,
 }
 
@@ -107,6 +116,7 @@ impl Drawing<'_> {
                 construct: None,
                 reachable: false,
                 missing: true,
+                fault: None,
             });
             blocks.len() as u32 - 1
         });
@@ -123,8 +133,9 @@ impl Drawing<'_> {
             let next = self.graph.edges.len();
             let edge = if op == Some(Op::Switch) { *cases.entry(to).or_insert(next) } else { next };
             if edge == next {
-                self.add_edge(from, to, self.direction(from, to));
+                self.add_edge(from, to, self.direction(from, to), operand);
             }
+            self.operands.insert(operand.span.start, edge);
             let label = &mut self.graph.edges[edge].label;
             match (op, position) {
                 (Some(Op::BranchConditional), 1) => *label += "true",
@@ -160,39 +171,47 @@ impl Drawing<'_> {
             };
             for (&kind, operand) in kinds.iter().zip(self.module.arguments(index)) {
                 if let Some(to) = self.block_named(operand) {
-                    self.add_edge(from, to, kind);
+                    self.operands.insert(operand.span.start, self.graph.edges.len());
+                    self.add_edge(from, to, kind, operand);
                 }
             }
         }
     }
 
-    fn add_edge(&mut self, from: BlockId, to: u32, kind: EdgeKind) {
+    fn add_edge(&mut self, from: BlockId, to: u32, kind: EdgeKind, operand: &Operand) {
         self.graph.edges.push(GraphEdge {
             from: from.as_u32(),
             to,
             kind,
             label: String::new(),
+            assembly: self.lines.range(operand.span),
             fault: None,
         });
     }
 
-    /// Gives each branch the first error that names it.
-    fn mark_faults(&mut self, findings: &Findings, function: Span) {
-        let mut faults = FxHashMap::default();
-        for finding in findings.iter().filter(|finding| {
-            finding.severity == Severity::Error && function.touches(finding.span.start)
-        }) {
-            if let Some(edge) = &finding.edge {
-                let ends = [&edge.from, &edge.to].map(|name| Escaped(name).to_string());
-                faults.entry(ends).or_insert(&finding.message);
+    /// Marks the branch that an error names, and the edge whose operand it points at. An error with
+    /// neither marks the block that it is in or after. The first error that marks something stays.
+    fn mark_fault(&mut self, function: &Function, error: &Finding) {
+        let (message, Graph { blocks, edges, .. }) = (Escaped(&error.message), &mut self.graph);
+        let named = error
+            .edge
+            .as_ref()
+            .map(|edge| [&edge.from, &edge.to].map(|id| Escaped(id).to_string()));
+        let pointed_at = self.operands.get(&error.span.start);
+        let mut is_marked = false;
+        for (index, edge) in edges.iter_mut().enumerate() {
+            let ends = [edge.from, edge.to].map(|block| &blocks[block as usize].id);
+            let is_named = matches!(edge.kind, EdgeKind::Branch | EdgeKind::Back)
+                && named.as_ref().is_some_and(|named| named.each_ref() == ends);
+            if is_named || pointed_at == Some(&index) {
+                edge.fault.get_or_insert_with(|| message.to_string());
+                is_marked = true;
             }
         }
-        let Graph { blocks, edges, .. } = &mut self.graph;
-        let branches =
-            edges.iter_mut().filter(|edge| matches!(edge.kind, EdgeKind::Branch | EdgeKind::Back));
-        for edge in branches.filter(|_| !faults.is_empty()) {
-            let ends = [edge.from, edge.to].map(|block| blocks[block as usize].id.clone());
-            edge.fault = faults.get(&ends).map(|message| Escaped(message).to_string());
+        if !is_marked {
+            let has_begun = |block: &Block| self.module[block.label].span.start <= error.span.start;
+            let begun = function.blocks.values().as_slice().partition_point(has_begun);
+            blocks[begun.saturating_sub(1)].fault.get_or_insert_with(|| message.to_string());
         }
     }
 }
@@ -224,7 +243,7 @@ pub(crate) fn nesting(module: &Module, program: &Program, lines: &Lines) -> (Vec
         for (id, construct) in tree.all.iter().rev() {
             let all = members[id.index()];
             if all.last.0 - all.first.0 + 1 == all.count {
-                extents.push(u64::from(all.first.1) << 32 | u64::from(!all.last.1));
+                extents.push([all.first.1, all.last.1]);
             }
             if let Some(parent) = construct.parent {
                 members[parent.index()].add(all);
@@ -232,8 +251,8 @@ pub(crate) fn nesting(module: &Module, program: &Program, lines: &Lines) -> (Vec
         }
     }
     // By first line, and of two that start together the longer first.
-    extents.sort_unstable();
-    (depths, extents.iter().flat_map(|&key| [(key >> 32) as u32, !(key as u32)]).collect())
+    extents.sort_by_key(|&[first, last]| (first, Reverse(last)));
+    (depths, extents.concat())
 }
 
 /// The blocks of a construct. Each end is a block's rank in the text and its outermost line.
@@ -262,7 +281,8 @@ mod tests {
 
     use super::*;
     use crate::Input;
-    use crate::validate::tests::shader;
+    use crate::ide::Analysis;
+    use crate::validate::tests::{folders::modules, shader};
 
     fn draw(blocks: &str) -> String {
         let (text, mut findings) = (shader(blocks), Findings::default());
@@ -285,7 +305,7 @@ mod tests {
             writeln!(out, "{id} line {line} depth {depth} in {construct:?} {state} [{terminator}]")
                 .unwrap();
         }
-        for GraphEdge { from, to, kind, label, fault } in &graph.edges {
+        for GraphEdge { from, to, kind, label, fault, .. } in &graph.edges {
             let fault = fault.as_deref().unwrap_or_default();
             writeln!(out, "{}", format!("{from} -> {to} {kind:?} [{label}] {fault}").trim_end())
                 .unwrap();
@@ -351,6 +371,42 @@ mod tests {
             Selection at 1 in Some(0)
             extents [10, 19, 13, 17]
         "#]].assert_eq(&drawing);
+    }
+
+    /// The blocks and edges that are marked in any function.
+    fn marks(text: &str) -> Vec<String> {
+        let analysis = Analysis::new(Input::Text(text), &Default::default());
+        let mut marks = Vec::new();
+        for Graph { blocks, edges, .. } in (0..).map_while(|function| analysis.graph(function)) {
+            let faulty = blocks.iter().filter(|block| block.fault.is_some());
+            marks.extend(faulty.map(|block| block.id.clone()));
+            let faulty = edges.iter().filter(|edge| edge.fault.is_some());
+            marks
+                .extend(faulty.map(|edge| format!("{} -> {} {:?}", edge.from, edge.to, edge.kind)));
+        }
+        marks
+    }
+
+    #[test]
+    fn a_fault_marks_its_block_or_the_edge_that_declares_it() {
+        for (blocks, mark) in [
+            ("to 1 | to 2 3 | to 4 | to 4 | return", "%b1"),
+            ("merge 3, to 1 3 | merge 3, to 2 3 | to 3 | return", "1 -> 3 Merge"),
+            ("to 1 | merge 3 2, to 2 | to 3 | return", "%b1"),
+            ("to 1 | merge 2 2, to 2 | return", "1 -> 2 Continue"),
+        ] {
+            assert_eq!(marks(&shader(blocks)), [mark], "{blocks}");
+        }
+    }
+
+    #[test]
+    fn every_function_without_an_ir_has_a_mark() {
+        for (path, text) in modules("invalid") {
+            let analysis = Analysis::new(Input::Text(&text), &Default::default());
+            if analysis.checked.program.functions.iter().any(|function| !function.sound) {
+                assert_ne!(marks(&text), [""; 0], "{path:?}");
+            }
+        }
     }
 
     #[test]

@@ -68,17 +68,19 @@ impl Analysis {
         Reading {
             assembly: self.assembly().into(),
             ir: self.ir().into(),
-            ..self.reading_without_texts()
+            ..self.reading_without_texts(true)
         }
     }
 
     /// For a caller that copies the two texts itself, since they are most of a reading.
-    pub(crate) fn reading_without_texts(&self) -> Reading {
+    pub(crate) fn reading_without_texts(&self, with_traces: bool) -> Reading {
         let correspondence = self.correspondence();
         Reading {
             ok: self.findings.error_count() == 0,
             diagnostics: self.findings.locate(&self.checked.lines),
-            traces: correspondence.map_or(Vec::new(), |correspondence| correspondence.traces()),
+            traces: correspondence
+                .filter(|_| with_traces)
+                .map_or(Vec::new(), |correspondence| correspondence.traces()),
             links: correspondence.map_or(Vec::new(), |correspondence| correspondence.links()),
             modules: self.modules.clone(),
             ..Reading::default()
@@ -124,8 +126,18 @@ impl Analysis {
         self.editor().completions(self.offset(line, column))
     }
 
-    pub fn references(&self, line: u32, column: u32) -> Option<References> {
-        self.editor().references(self.offset(line, column))
+    /// The id that a position is about. In the IR, that of the value there.
+    pub fn id_at(&self, position: Position) -> Option<String> {
+        match position.pane {
+            Pane::Assembly => {
+                self.editor().id_at(self.offset(position.line, position.column)).map(String::from)
+            }
+            Pane::Ir => Some(self.inspect(position).route?.id),
+        }
+    }
+
+    pub fn references(&self, id: &str) -> Option<References> {
+        self.editor().references(id)
     }
 
     fn editor(&self) -> Editor<'_> {

@@ -6,7 +6,7 @@
 use cranelift_entity::SecondaryMap;
 
 use super::home::Home;
-use crate::spirv::{Id, Instruction, InstructionIndex, Module, Op, SetFamily};
+use crate::spirv::{Id, Instruction, InstructionIndex, Module, Op, Operand, SetFamily};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -194,7 +194,7 @@ pub(super) fn annotates(op: Op) -> bool {
 
 /// Whether the argument at `position` may name an id of `kind` that is defined later. Forward
 /// pointers are not known here.
-pub(super) fn may_refer_forwards(
+pub(crate) fn may_refer_forwards(
     module: &Module,
     index: InstructionIndex,
     op: Op,
@@ -217,7 +217,10 @@ fn describes_what_follows(module: &Module, index: InstructionIndex) -> bool {
     const DEBUG_TYPE_COMPOSITE: u32 = 10;
     const DEBUG_FUNCTION: u32 = 20;
     is_older_debug_info(module, index)
-        && matches!(module.arguments(index)[1].word(), DEBUG_TYPE_COMPOSITE | DEBUG_FUNCTION)
+        && matches!(
+            module.arguments(index).get(1).map(Operand::word),
+            Some(DEBUG_TYPE_COMPOSITE | DEBUG_FUNCTION)
+        )
 }
 
 /// Whether an instruction is from one of the two debug sets that predate non-semantic instructions,

@@ -2,7 +2,7 @@
 //! `spirv-val`, and the documentation to the codes.
 
 #[path = "../../tests/it/folders.rs"]
-mod folders;
+pub(crate) mod folders;
 
 use std::fmt::Write;
 use std::fs;

@@ -77,9 +77,9 @@ impl Analysis {
 
     /// What `read` gives.
     #[wasm_bindgen(unchecked_return_type = "Reading")]
-    pub fn reading(&mut self) -> JsValue {
+    pub fn reading(&mut self, with_traces: bool) -> JsValue {
         self.clock.restart();
-        let reading = self.analysis.reading_without_texts();
+        let reading = self.analysis.reading_without_texts(with_traces);
         self.clock.lap("trace");
         let reading: Texts = to_js(&reading).unchecked_into();
         reading

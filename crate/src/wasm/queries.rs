@@ -21,6 +21,13 @@ extern "C" {
     fn column(this: &Position) -> u32;
 }
 
+impl From<&Position> for ide::Position {
+    fn from(position: &Position) -> Self {
+        let pane = if position.pane() == "ir" { Pane::Ir } else { Pane::Assembly };
+        Self { pane, line: position.line(), column: position.column() }
+    }
+}
+
 #[wasm_bindgen]
 impl Analysis {
     /// What the page draws beside the texts.
@@ -32,12 +39,7 @@ impl Analysis {
     /// All that the inspector says about a position.
     #[wasm_bindgen(unchecked_return_type = "Inspection")]
     pub fn inspect(&self, position: &Position) -> JsValue {
-        let pane = if position.pane() == "ir" { Pane::Ir } else { Pane::Assembly };
-        to_js(&self.analysis.inspect(ide::Position {
-            pane,
-            line: position.line(),
-            column: position.column(),
-        }))
+        to_js(&self.analysis.inspect(position.into()))
     }
 
     /// The route of an id.
@@ -64,10 +66,16 @@ impl Analysis {
         to_js(&self.analysis.completions(line, column))
     }
 
-    /// Every mention of the id at a position of the assembly.
+    /// The id that a position is about.
+    #[wasm_bindgen(js_name = idAt)]
+    pub fn id_at(&self, position: &Position) -> Option<String> {
+        self.analysis.id_at(position.into())
+    }
+
+    /// Every mention of an id in the assembly.
     #[wasm_bindgen(unchecked_return_type = "References | undefined")]
-    pub fn references(&self, line: u32, column: u32) -> JsValue {
-        to_js(&self.analysis.references(line, column))
+    pub fn references(&self, id: &str) -> JsValue {
+        to_js(&self.analysis.references(id))
     }
 
     /// The graph of a function, by its place in the outline.

@@ -43,7 +43,8 @@ const engine = {
   find: (query: string) => ask((analysis) => analysis.find(query)),
   hover: (line: number, column: number) => ask((analysis) => analysis.hover(line, column)),
   completions: (line: number, column: number) => ask((analysis) => analysis.completions(line, column)),
-  references: (line: number, column: number) => ask((analysis) => analysis.references(line, column)),
+  idAt: (position: Position) => ask((analysis) => analysis.idAt(position)),
+  references: (id: string) => ask((analysis) => analysis.references(id)),
   graph: (functionIndex: number) => ask((analysis) => analysis.graph(functionIndex)),
   assemble: (text: string) => assemble(text, { preserveNumericIds: true }),
 };

@@ -166,8 +166,8 @@ function publish(result: Overview): void {
     page.overview.value = result;
     page.route.value = page.selectedId.value === undefined ? undefined : result.route;
     page.currentStep.value = -1;
-    page.references.value = undefined;
-    if (hadErrors === result.ok || isArriving) page.tab.value = result.ok ? "route" : "problems";
+    const listsReferences = page.tab.value === "references";
+    if ((hadErrors === result.ok && !listsReferences) || isArriving) page.tab.value = result.ok ? "route" : "problems";
     if (isArriving) return;
     const { line } = positionOf(editor.state.doc, editor.state.selection.main.head);
     const followed = editor.hasFocus ? line : page.currentLines.value.assembly;

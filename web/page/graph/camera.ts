@@ -1,8 +1,8 @@
-// Pans and zooms the graph, by pointer, wheel, pinch and keys.
+// Pans and zooms the graph, by pointer, double click, wheel, pinch and keys.
 
 import type { Box, Point } from "./shape.ts";
 
-const SCALES = { least: 0.05, legible: 0.65, fitted: 1.1, most: 3 };
+const SCALES = { least: 0.05, fitted: 1.1, most: 3 };
 const KEY_PAN = 60;
 export const ZOOM_STEP = 1.25;
 /** A press that moves less than this many pixels is a click. */
@@ -23,27 +23,23 @@ export class Camera {
   ) {
     this.followPointers();
     frame.addEventListener("wheel", (event) => this.turnWheel(event), { passive: false });
+    frame.addEventListener("dblclick", (event) => this.zoom(Math.max(1 / this.scale, ZOOM_STEP), this.pointOf(event)));
     frame.addEventListener("keydown", (event) => this.press(event));
   }
 
-  /** Shows a graph whole if its text stays readable, and else its top, as wide as it can. */
-  present(size: { width: number; height: number }, top: Point): void {
+  /** Shows a new graph, whole. */
+  present(size: { width: number; height: number }): void {
     this.size = size;
     this.fit();
-    const across = this.frame.clientWidth / size.width;
-    if (this.scale < SCALES.legible) this.fit(Math.min(Math.max(across, SCALES.legible), SCALES.fitted));
-    if (size.width * this.scale > this.frame.clientWidth) this.x = this.frame.clientWidth / 2 - top.x * this.scale;
-    this.pan(0, 0);
-    this.isMoved = false;
   }
 
-  fit(least = SCALES.least): void {
+  fit(): void {
     const { clientWidth, clientHeight } = this.frame;
-    const whole = Math.min(clientWidth / this.size.width, clientHeight / this.size.height, SCALES.fitted);
-    this.scale = Math.max(whole, least);
+    this.scale = Math.min(clientWidth / this.size.width, clientHeight / this.size.height, SCALES.fitted);
     this.x = (clientWidth - this.size.width * this.scale) / 2;
-    this.y = Math.max((clientHeight - this.size.height * this.scale) / 2, 0);
-    this.pan(0, 0);
+    this.y = (clientHeight - this.size.height * this.scale) / 2;
+    this.isMoved = false;
+    this.apply();
   }
 
   /** Centres a box on each axis where it is out of view, as far as that shows no empty space. */
@@ -60,7 +56,8 @@ export class Camera {
   }
 
   zoom(factor: number, about: Point = { x: this.frame.clientWidth / 2, y: this.frame.clientHeight / 2 }): void {
-    const growth = Math.min(Math.max(this.scale * factor, SCALES.least), SCALES.most) / this.scale;
+    const least = Math.min(SCALES.least, this.scale);
+    const growth = Math.min(Math.max(this.scale * factor, least), SCALES.most) / this.scale;
     this.scale *= growth;
     this.pan((about.x - this.x) * (1 - growth), (about.y - this.y) * (1 - growth));
   }

@@ -40,7 +40,7 @@ export function setUpGraph(): void {
   onClick("zoom-in", () => camera.zoom(ZOOM_STEP));
   onClick("zoom-out", () => camera.zoom(1 / ZOOM_STEP));
   onClick("zoom-fit", () => camera.fit());
-  new ResizeObserver(() => camera.isMoved || present()).observe(frame);
+  new ResizeObserver(() => camera.isMoved || camera.fit()).observe(frame);
 
   effect(() => {
     byId("toggle-graph").ariaPressed = String(graphIsOpen.value);
@@ -76,14 +76,12 @@ export function setUpGraph(): void {
   frame.addEventListener("pointerleave", () => (hoveredLines.value = NO_LINES));
 }
 
-/** A block stands for its label, and an edge for the branch that ends its block. */
+/** A block stands for its label, and an edge for the operand that names its target. */
 function rangeOf(target: Element): Range | undefined {
   const { block, edge } = target.closest<SVGElement>("[data-block], [data-edge]")?.dataset ?? {};
   const graph = picture.value?.graph;
   if (!graph || (block ?? edge) === undefined) return undefined;
-  if (block !== undefined) return graph.blocks[Number(block)].assembly;
-  const { assembly } = graph.blocks[graph.edges[Number(edge)].from];
-  return { ...assembly, line: assembly.endLine, column: assembly.endColumn };
+  return (block === undefined ? graph.edges[Number(edge)] : graph.blocks[Number(block)]).assembly;
 }
 
 async function show(index: number, summary: FunctionSummary | undefined): Promise<void> {
@@ -109,17 +107,7 @@ async function draw(graph: Graph): Promise<void> {
   }
   byId("graph-status").textContent = "";
   picture.value = new Picture(graph, laidOut.layout);
-  if (isNew) present();
-}
-
-/** Frames the picture on its faulty edge, or else on the current block. */
-function present(): void {
-  if (!picture.value) return;
-  const { graph, layout } = picture.value;
-  camera.present(layout, layout.blocks[0]);
-  const fault = graph.edges.find(({ fault }) => fault !== undefined);
-  const block = fault?.from ?? picture.value.blockAt(currentLines.value.assembly);
-  if (block >= 0) camera.reveal(layout.blocks[block]);
+  if (isNew) camera.present(laidOut.layout);
 }
 
 function say(message: string): void {

@@ -73,12 +73,13 @@ function drawConstruct(kind: string, box: Box): SVGElement {
 }
 
 function drawBlock(block: GraphBlock, index: number, box: Box): SVGElement {
-  const { id, missing, reachable, instructions, terminator } = block;
+  const { id, missing, reachable, instructions, terminator, fault } = block;
   const facts = [count(instructions, "instruction"), terminator || "no terminator", !reachable && "unreachable"];
+  const state = missing ? "missing" : reachable ? "" : "unreachable";
   return svg(
     "g",
-    { class: `block ${missing ? "missing" : reachable ? "" : "unreachable"}`, "data-block": index },
-    svg("title", {}, `${id}: ${missing ? "no block of this function" : facts.filter(Boolean).join(", ")}`),
+    { class: `block ${state} ${fault === undefined ? "" : "faulty"}`, "data-block": index },
+    svg("title", {}, fault ?? `${id}: ${missing ? "no block of this function" : facts.filter(Boolean).join(", ")}`),
     rectangle(box, 6),
     svg("text", { x: box.x, y: box.y }, blockTitle(block)),
   );
@@ -100,7 +101,7 @@ function drawEdge(
   );
 }
 
-/** A smooth line that follows the points, and its head. */
+/** A smooth line that follows the points, a wider one to click on, and its head. */
 function arrow(points: Point[]): SVGElement[] {
   const [tip, before] = [points.at(-1)!, points.at(-2)!];
   const angle = Math.atan2(tip.y - before.y, tip.x - before.x);
@@ -110,8 +111,10 @@ function arrow(points: Point[]): SVGElement[] {
     const to = next === tip ? end : { x: (x + next.x) / 2, y: (y + next.y) / 2 };
     return `Q${x} ${y} ${to.x} ${to.y}`;
   });
+  const d = `M${points[0].x} ${points[0].y}${curves.join("")}L${end.x} ${end.y}`;
   return [
-    svg("path", { class: "line", d: `M${points[0].x} ${points[0].y}${curves.join("")}L${end.x} ${end.y}` }),
+    svg("path", { class: "target", d }),
+    svg("path", { class: "line", d }),
     svg("path", {
       class: "head",
       d: `M0 0l${-ARROW_LENGTH} -3.5v7z`,

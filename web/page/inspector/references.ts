@@ -4,11 +4,10 @@ import { batch, effect } from "@preact/signals-core";
 import type { Range } from "../../package/engine.ts";
 import { ask } from "../analysis/client.ts";
 import { byId, html } from "../dom.ts";
-import { visit } from "../navigation.ts";
+import { referencesAtCursor, visit } from "../navigation.ts";
 import { panes } from "../panes/panes.ts";
-import { positionOf } from "../panes/positions.ts";
 import { glyphIcon } from "../roles.ts";
-import { references, tab } from "../state.ts";
+import { overview, references, tab } from "../state.ts";
 import { Rows } from "../widgets/rows.ts";
 import { clip } from "../wording.ts";
 import { assemblyCells } from "./cells.ts";
@@ -30,13 +29,20 @@ export function setUpReferences(): void {
     byId("references-id").textContent = clip(found?.id ?? "", 30);
     rows.show(found ? [found.definition ?? [], found.uses].flat() : []);
   });
+  overview.subscribe(() => void refresh());
 }
 
-/** Lists the references of the id at the assembly's cursor. */
+/** Keeps the list true of an edited text. An id that is gone for now has no mentions. */
+async function refresh(): Promise<void> {
+  const id = references.peek()?.id;
+  if (id === undefined) return;
+  const found = await ask(async (engine) => (await engine.references(id)) ?? { id, definition: undefined, uses: [] });
+  if (found && references.peek()?.id === id) references.value = found;
+}
+
+/** Lists the references of the id at the cursor. */
 export async function findReferences(): Promise<void> {
-  const { state } = panes.assembly;
-  const { line, column } = positionOf(state.doc, state.selection.main.head);
-  const found = await ask((engine) => engine.references(line, column));
+  const found = await referencesAtCursor();
   if (!found) return;
   batch(() => {
     references.value = found;

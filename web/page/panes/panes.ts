@@ -1,13 +1,14 @@
 // The two editors, each put together from the other files of this folder.
 
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { search, searchKeymap } from "@codemirror/search";
+import { searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import type { Pane } from "../../package/engine.ts";
 import { identity } from "../documents/identity.ts";
 import { byId } from "../dom.ts";
 import { diagnostics } from "../state.ts";
+import { completion } from "./completion.ts";
 import { debugFolding } from "./debug-folding.ts";
 import { adoptEditorStyles, typeOverSelection } from "./editor-styles.ts";
 import { assemblyFolding, irFolding } from "./folding.ts";
@@ -18,6 +19,7 @@ import { textMarks } from "./marks.ts";
 import { nestingGutter } from "./nesting.ts";
 import { rail } from "./rail.ts";
 import { ruler } from "./ruler.ts";
+import { searching } from "./search.ts";
 import { assemblyColours, irColours } from "./syntax.ts";
 
 function editor(pane: Pane, label: string, own: Extension[]): EditorView {
@@ -33,7 +35,7 @@ function editor(pane: Pane, label: string, own: Extension[]): EditorView {
       textMarks(pane),
       linking(pane, other, () => panes[other]),
       highlightSpecialChars(),
-      search({ top: true, scrollToMatch: (range) => EditorView.scrollIntoView(range, { y: "center" }) }),
+      searching(),
       keymap.of([...searchKeymap, ...defaultKeymap]),
     ],
   });
@@ -47,6 +49,7 @@ export const panes: Record<Pane, EditorView> = {
     assemblyFolding(),
     nestingGutter(),
     debugFolding(),
+    completion(),
     language(),
     typeOverSelection,
     identity,

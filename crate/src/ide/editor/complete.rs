@@ -4,13 +4,18 @@
 
 use std::ops::Range;
 
+use cranelift_entity::iter_entity_range;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::fit::{Fit, Typed};
 use super::{Editor, signature};
 use crate::ide::{Completion, CompletionKind, Completions};
 use crate::spirv::grammar::{self, Entry, Expected, Kind, Table};
 use crate::spirv::{Id, InstructionIndex, Lexer, Op, TokenKind, parse_word};
 use crate::validate::kinds;
 
-/// Past this many ids, those that begin as the typed word does come first, then the nearest.
+/// Only the best of the ids are offered.
 const MOST_IDS: usize = 1000;
 
 /// What the grammar expects after the start of a line.
@@ -19,9 +24,18 @@ enum Wanted {
         has_result: bool,
     },
     Names(Table, CompletionKind),
-    ResultType,
-    /// An id, at a position among the instruction's arguments.
-    Argument(Op, usize),
+    ResultType(Option<Op>),
+    /// An id, as the next argument.
+    Argument(Typed),
+}
+
+/// The place of an id that is being typed.
+struct Slot {
+    here: InstructionIndex,
+    kind: Option<kinds::Kind>,
+    fit: Option<Fit>,
+    /// Whether the id may be defined later.
+    looks_ahead: bool,
 }
 
 impl Editor<'_> {
@@ -33,21 +47,45 @@ impl Editor<'_> {
         let instruction =
             self.module.instruction_at(word.start).map(|index| self.module[index].span.start);
         let start = instruction.unwrap_or(line_start);
-        let items = match self.wanted_after(&self.text[start as usize..word.start as usize]) {
+        let wanted = self.wanted_after(&self.text[start as usize..word.start as usize]);
+        let (items, may_be_new) = match wanted {
             Some(Wanted::Opcode { has_result: false }) if typed.starts_with('%') => {
-                self.undefined_ids(offset)
+                (self.undefined_ids(offset), true)
             }
-            Some(Wanted::Opcode { has_result }) => opcodes(has_result),
-            Some(Wanted::Names(table, kind)) => names(table, kind),
-            Some(Wanted::ResultType) => self.ids(Some(kinds::Kind::Type), offset, typed),
-            Some(Wanted::Argument(op, position)) => {
-                let index = self.instruction_before(offset);
-                let kind = index.and_then(|index| kinds::wanted(self.module, index, op, position));
-                self.ids(kind, offset, typed)
-            }
-            None => Vec::new(),
+            Some(Wanted::Opcode { has_result }) => (opcodes(has_result), false),
+            Some(Wanted::Names(table, kind)) => (names(table, kind), false),
+            _ => match wanted.and_then(|wanted| self.slot(&wanted, offset)) {
+                Some(slot) => (self.ids(&slot, offset, typed), slot.looks_ahead),
+                None => (Vec::new(), false),
+            },
         };
-        Completions { column: self.lines.range(word).column, items }
+        Completions { column: self.lines.range(word).column, items, may_be_new }
+    }
+
+    fn slot(&self, wanted: &Wanted, offset: u32) -> Option<Slot> {
+        let (module, here) = (self.module, self.instruction_before(offset)?);
+        match wanted {
+            Wanted::ResultType(op) => {
+                let (kind, fit) = (Some(kinds::Kind::Type), op.and_then(Fit::of_result));
+                Some(Slot { here, kind, fit, looks_ahead: false })
+            }
+            Wanted::Argument(typed @ Typed { op, position, .. }) => {
+                let kind = kinds::wanted(module, here, *op, *position);
+                let function = self.scopes(here).1.and_then(|body| module[body.start].result);
+                let returned = function.and_then(|function| module.type_of(function));
+                let fit = Fit::of_argument(module, typed, returned)
+                    .filter(|_| kind == Some(kinds::Kind::Value));
+                let looks_ahead = kinds::may_refer_forwards(
+                    module,
+                    here,
+                    *op,
+                    *position,
+                    kind.unwrap_or_default(),
+                );
+                Some(Slot { here, kind, fit, looks_ahead })
+            }
+            Wanted::Opcode { .. } | Wanted::Names(..) => None,
+        }
     }
 
     /// Nothing is wanted in a comment or a string, or where a literal or no operand belongs.
@@ -73,12 +111,14 @@ impl Editor<'_> {
         let mut expected = Expected::default();
         expected.start(entry.argument_slots());
         let mut words = operands.iter().map(|token| token.span.of(start));
-        if entry.result_position() == Some(1) && words.next().is_none() {
-            return Some(Wanted::ResultType);
+        let (op, mut result_type) = (Op::from_u32(entry.value()), None);
+        if entry.result_position() == Some(1) {
+            let Some(word) = words.next() else { return Some(Wanted::ResultType(op)) };
+            result_type = self.id_spelt(word);
         }
-        let set =
-            words.clone().next().and_then(|name| self.module.instruction_set(self.id_spelt(name)?));
-        let position = words.len();
+        let (first, position) =
+            (words.clone().next().and_then(|word| self.id_spelt(word)), words.len());
+        let set = first.and_then(|id| self.module.instruction_set(id));
         for word in words {
             match expected.advance()? {
                 Kind::Enumerant(enumeration) => {
@@ -99,7 +139,7 @@ impl Editor<'_> {
         }
         Some(match expected.advance()? {
             Kind::Id | Kind::IdAndId | Kind::IdAndInteger => {
-                Wanted::Argument(Op::from_u32(entry.value())?, position)
+                Wanted::Argument(Typed { op: op?, result_type, first, position })
             }
             Kind::Enumerant(enumeration) => {
                 Wanted::Names(enumeration.table(), CompletionKind::Enumerant)
@@ -110,10 +150,10 @@ impl Editor<'_> {
         })
     }
 
-    /// The ids of a kind, or of any, leaving out what belongs to other functions.
-    fn ids(&self, wanted: Option<kinds::Kind>, offset: u32, typed: &str) -> Vec<Completion> {
-        let module = self.module;
-        let Some(here) = self.instruction_before(offset) else { return Vec::new() };
+    /// The ids that may stand in a slot, leaving out what belongs to other functions. Those that
+    /// begin as `typed` does come first, then those in reach, of a fitting type, and near.
+    fn ids(&self, slot: &Slot, offset: u32, typed: &str) -> Vec<Completion> {
+        let (module, here) = (self.module, slot.here);
         let (globals, function) = self.scopes(here);
         let suits = |&(_, definition): &(Id, InstructionIndex)| {
             let kind = kinds::of_result(module, definition);
@@ -125,24 +165,48 @@ impl Editor<'_> {
             let is_own_result = definition == here && module[here].opcode != Op::Phi as u16;
             is_visible
                 && !is_own_result
-                && wanted.is_none_or(|wanted| {
+                && slot.kind.is_none_or(|wanted| {
                     kind == wanted || (kind == kinds::Kind::Opaque && wanted == kinds::Kind::Value)
                 })
         };
         let defined = module.ids.keys().filter_map(|id| Some((id, module.definition(id)?)));
-        let mut ranked: Vec<u64> = (defined.filter(suits))
-            .map(|(id, definition)| {
-                let is_unlike = !module.name(id)[1..].starts_with(typed.trim_start_matches('%'));
-                let distance = definition.as_u32().abs_diff(here.as_u32());
-                u64::from(is_unlike) << 63 | u64::from(distance) << 32 | u64::from(id.as_u32())
-            })
-            .collect();
-        ranked.sort_unstable();
-        ranked
-            .iter()
-            .take(MOST_IDS)
-            .map(|&rank| self.completion(Id::from_u32(rank as u32)))
-            .collect()
+        let mut places: Vec<_> = defined.filter(suits).collect();
+        if slot.looks_ahead {
+            places.extend(self.awaited_ids(slot, function, offset));
+        }
+        places.sort_by_cached_key(|&(id, place)| {
+            let is_like = module.name(id)[1..].starts_with(typed.trim_start_matches('%'));
+            let is_in_reach = slot.looks_ahead || place < here;
+            let ty =
+                if slot.kind == Some(kinds::Kind::Type) { Some(id) } else { module.type_of(id) };
+            let fits = slot.fit.zip(ty).is_some_and(|(fit, ty)| fit.suits(module, ty));
+            (!is_like, !is_in_reach, !fits, place.as_u32().abs_diff(here.as_u32()))
+        });
+        places.iter().take(MOST_IDS).map(|&(id, _)| self.completion(id)).collect()
+    }
+
+    /// The ids that nothing defines yet, but that the function names in a slot of the same kind.
+    /// Each comes with the last instruction that does. The one at `offset` does not count.
+    fn awaited_ids(
+        &self,
+        slot: &Slot,
+        function: Option<Range<InstructionIndex>>,
+        offset: u32,
+    ) -> IndexMap<Id, InstructionIndex, FxBuildHasher> {
+        let (module, mut awaited) = (self.module, IndexMap::default());
+        for index in function.into_iter().flat_map(iter_entity_range) {
+            let Some(op) = module[index].op else { continue };
+            for (position, operand) in module.arguments(index).iter().enumerate() {
+                if let Some(id) = operand.id()
+                    && module.definition(id).is_none()
+                    && !operand.span.touches(offset)
+                    && kinds::wanted(module, index, op, position) == slot.kind
+                {
+                    awaited.insert(id, index);
+                }
+            }
+        }
+        awaited
     }
 
     /// A new result may well be an id that is used already.

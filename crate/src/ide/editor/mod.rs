@@ -4,6 +4,7 @@
 
 mod complete;
 mod find;
+mod fit;
 mod hover;
 mod signature;
 #[cfg(test)]
@@ -19,10 +20,15 @@ pub(crate) struct Editor<'a> {
     pub module: &'a Module,
 }
 
-impl Editor<'_> {
-    /// Every mention of the id at `offset`.
-    pub fn references(&self, offset: u32) -> Option<References> {
-        let id = self.operand_at(offset)?.1.id()?;
+impl<'a> Editor<'a> {
+    /// The id at `offset`, as the assembly spells it.
+    pub fn id_at(&self, offset: u32) -> Option<&'a str> {
+        Some(self.module.name(self.operand_at(offset)?.1.id()?))
+    }
+
+    /// Every mention of an id.
+    pub fn references(&self, name: &str) -> Option<References> {
+        let id = self.id_spelt(name)?;
         let definition = self.definition_span(id);
         let uses = self.mentions(id).map(|(_, operand)| operand.span);
         Some(References {

@@ -91,7 +91,7 @@ fn completions_follow_the_grammar_through_a_half_typed_line() {
     expect![[r#"
         "‸" from column 1: ["OpNop", "OpSourceContinued", "OpSource"]
         "%x = Op‸" from column 6: ["OpUndef", "OpString", "OpExtInstImport"]
-        "%x = OpFAdd ‸" from column 13: ["%fn", "%half"]
+        "%x = OpFAdd ‸" from column 13: ["%half", "%fn"]
         "%x = OpFAdd %half %c %‸" from column 22: ["%sum", "%c"]
         "%x = OpFAdd %half %c %c ‸" from column 25: []
         "%x = OpPhi %half %c ‸" from column 21: ["%entry"]
@@ -107,9 +107,48 @@ fn completions_follow_the_grammar_through_a_half_typed_line() {
 }
 
 #[test]
+fn ids_are_ranked_by_fitting_type_and_then_by_nearness() {
+    let types = "%bool = OpTypeBool\n%int = OpTypeInt 32 1\n%to_int = OpTypePointer Private %int
+%to_half = OpTypePointer Private %half\n%takes_bool = OpTypeFunction %half %bool\n%c =";
+    let values = "%pi = OpUndef %to_int\n%ph = OpUndef %to_half\n%far = OpUndef %int
+%near = OpUndef %int\n%b = OpUndef %bool\n%last = OpUndef %fn\n; here\n%later = OpUndef %int";
+    let module = MODULE.replace("%c =", types).replace("; here", values);
+    for (line, best) in [
+        ("%x = OpIAdd %int ‸", &["%near", "%far", "%last"][..]),
+        ("%x = OpIAdd ‸", &["%int"]),
+        ("%x = OpFOrdEqual ‸", &["%bool"]),
+        ("%x = OpFOrdEqual %bool ‸", &["%sum", "%c"]),
+        ("%x = OpSLessThan %bool %far ‸", &["%near", "%far"]),
+        ("%x = OpLoad %int ‸", &["%pi", "%last"]),
+        ("%x = OpPhi %int ‸", &["%x", "%later", "%near"]),
+        ("%x = OpFunctionCall %half %other ‸", &["%b"]),
+        ("OpStore ‸", &["%ph", "%pi"]),
+        ("OpStore %ph ‸", &["%sum", "%c"]),
+        ("OpBranchConditional ‸", &["%b"]),
+        ("OpReturnValue ‸", &["%sum", "%c"]),
+    ] {
+        let text = module.replace("None %fn", "None %takes_bool").replace("; here", line);
+        let items = ask(&text, |editor, offset| editor.completions(offset)).items;
+        let labels: Vec<_> = items.iter().map(|item| item.label.as_str()).collect();
+        assert_eq!(labels[..best.len()], *best, "{line}");
+    }
+}
+
+#[test]
+fn a_label_may_be_new_or_only_named_so_far() {
+    let after = |line: &str| {
+        let lines = format!("%y = OpFNegate %half %typo\nOpSelectionMerge %merge None\n{line}");
+        let found = ask(&MODULE.replace("; here", &lines), |editor, at| editor.completions(at));
+        (found.items.into_iter().map(|item| item.label).collect::<Vec<_>>(), found.may_be_new)
+    };
+    assert_eq!(after("OpBranch %me‸"), (vec!["%merge".into(), "%entry".into()], true));
+    assert!(!after("OpReturnValue %me‸").1);
+}
+
+#[test]
 fn references_part_the_definition_from_the_uses() {
     let references = ask(&MODULE.replace("Value %sum", "Value %sum‸"), |editor, offset| {
-        editor.references(offset)
+        editor.references(editor.id_at(offset)?)
     })
     .unwrap();
     assert_eq!((references.id.as_str(), references.definition.unwrap().line), ("%sum", 16));
@@ -149,7 +188,12 @@ fn any_position_can_be_asked_about() {
             let offset = offset as u32;
             let line = editor.lines.line(offset);
             assert!(editor.hover(offset).is_none_or(|hover| hover.range.line == line));
-            assert!(editor.completions(offset).column >= 1);
+            let start = editor.lines.offset(&text, line, editor.completions(offset).column);
+            let replaced = text[start as usize..offset as usize].trim_start_matches('%');
+            assert!(replaced.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'));
+            assert!(
+                !text[..start as usize].ends_with('%') || text[start as usize..].starts_with('%')
+            );
         }
     });
 }

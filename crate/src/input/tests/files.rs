@@ -34,9 +34,7 @@ fn every_pasted_file_holds_the_clean_module() {
 #[test]
 fn every_fault_is_explained() {
     for path in inputs("pasted/explain").iter().chain(&inputs("assembly-faults")) {
-        if !path.ends_with("function-only.spvasm") {
-            expect_file![path.with_extension("expected")].assert_eq(&outcome(path).report());
-        }
+        expect_file![path.with_extension("expected")].assert_eq(&outcome(path).report());
     }
 }
 
