@@ -46,7 +46,9 @@ fn ask_as_the_page_does(analysis: &Analysis, reading: &Reading) {
         let (line, column) = (found.line, found.column);
         analysis.hover(line, column);
         analysis.completions(line, column);
-        analysis.references(line, column);
+        analysis
+            .id_at(Position { pane: Pane::Assembly, line, column })
+            .and_then(|id| analysis.references(&id));
         analysis.inspect(Position { pane: Pane::Assembly, line, column });
     }
     for trace in reading.traces.iter().take(SAMPLES) {
