@@ -49,8 +49,11 @@ pub(crate) fn check(input: Input, findings: &mut Findings, done: Observer) -> Ch
 
 /// As [`check`], for a module that was chosen from [`input::Modules`].
 pub(crate) fn check_loaded(loaded: Loaded, findings: &mut Findings, done: Observer) -> Checked {
-    let Loaded { text, lines, module, disassembled } = loaded;
+    let Loaded { text, lines, mut module, disassembled } = loaded;
     done("spirv");
+    if !disassembled {
+        validate::complete(&mut module);
+    }
     let program = validate::check(&module, findings);
     done("validate");
     Checked { text, lines, module, disassembled, program }

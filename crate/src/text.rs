@@ -20,6 +20,10 @@ impl Span {
         Self { start: self.start, end: last.end }
     }
 
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+
     /// Whether a cursor at `offset` is inside the span or at one of its ends.
     pub fn touches(self, offset: u32) -> bool {
         self.start <= offset && offset <= self.end

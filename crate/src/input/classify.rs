@@ -20,7 +20,7 @@ pub(super) enum Class {
     Header,
     Comment,
     Instruction(Op),
-    /// It starts as an instruction does, and is none.
+    /// It starts as an instruction does and is none, or it goes on with one.
     Attempt,
     /// The start or end of a block of code in Markdown.
     Fence,
@@ -45,7 +45,15 @@ pub(super) fn classify(text: &str) -> Vec<Line> {
         }
         if !content.is_empty() {
             let start = start + whole.len() - whole.trim_start().len();
-            let class = class_of(content);
+            let follows_instruction = lines
+                .last()
+                .is_some_and(|last| matches!(last.class, Class::Instruction(_) | Class::Attempt));
+            let class = match class_of(content) {
+                Class::Foreign if follows_instruction && !after_blank && is_operands(content) => {
+                    Class::Attempt
+                }
+                class => class,
+            };
             let has_string =
                 matches!(class, Class::Instruction(_) | Class::Attempt) && content.contains('"');
             let length = if has_string { length_with_strings(&text[start..]) } else { 0 };
@@ -68,6 +76,13 @@ fn class_of(content: &str) -> Class {
         _ if content.starts_with(")\"") || content.ends_with("R\"(") => Class::Delimiter,
         _ => Class::Foreign,
     }
+}
+
+/// Whether a line has only ids and numbers, as where a switch or a phi goes on from the line above.
+fn is_operands(content: &str) -> bool {
+    let is_operand =
+        |word: &str| word.starts_with(|first: char| first == '%' || first.is_ascii_digit());
+    content.contains('%') && content.split_whitespace().all(is_operand)
 }
 
 /// How far the line that `text` starts with goes, if a string's line breaks do not count.

@@ -20,10 +20,8 @@ pub(super) struct Listing<'a> {
 impl<'a> Listing<'a> {
     /// None if the text has no instruction, two if it is a diff, and else one.
     pub fn find(text: &'a str) -> Vec<Self> {
-        if !text.contains("Op") && !text.contains('%') {
-            return Vec::new();
-        }
-        let listings = steps::unwrap(text).into_iter().map(|(side, view)| {
+        let listings = steps::unwrap(text).into_iter().map(|(side, mut view)| {
+            view.remarks.sort_by_key(|(span, _)| span.start);
             let lines = classify(&view.text);
             Self { side, extents: extent::find(&lines), view, lines }
         });
@@ -32,6 +30,10 @@ impl<'a> Listing<'a> {
 
     pub fn is_whole(&self) -> bool {
         self.extents[0].is_whole
+    }
+
+    pub fn has_instruction(&self) -> bool {
+        self.lines.iter().any(Line::is_instruction)
     }
 
     pub fn names(&self) -> Vec<Option<String>> {
@@ -119,6 +121,16 @@ impl<'a> Listing<'a> {
             );
         }
         self.view.notes.iter().for_each(|(span, message)| note(*span, message.clone()));
+        let (Span { start, end }, remarks) = (self.place(module), &self.view.remarks);
+        // A remark on the first or the last line lies just outside the module.
+        let first = remarks.partition_point(|(span, _)| span.end < start);
+        let next =
+            self.lines.get(inside.end).map_or(u32::MAX, |next| self.view.origin(next.span).start);
+        for &(span, message) in
+            remarks[first..].iter().take_while(|(span, _)| span.start < next.max(end))
+        {
+            note(span, message.into());
+        }
     }
 }
 

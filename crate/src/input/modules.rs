@@ -92,8 +92,19 @@ impl<'a> Modules<'a> {
         let whole = self.listings.iter().find(|listing| listing.is_whole());
         let dumps =
             dump::find_all(text, whole.map_or(text.len(), |whole| whole.place(0).start as usize));
-        if whole.is_none() && (!dumps.is_empty() || explain::is_glslang_listing(text)) {
-            self.listings.clear();
+        if whole.is_none() {
+            let lookalike = match &self.listings[..] {
+                _ if let Some(finding) = explain::translator_text(text) => Some(finding),
+                _ if !dumps.is_empty() => None,
+                listings if listings.iter().any(Listing::has_instruction) => {
+                    explain::validator_message(text)
+                }
+                _ => explain::other_form(text),
+            };
+            if let Some(finding) = lookalike {
+                return self.add_only(Source::Nothing(finding));
+            }
+            self.listings.retain(|_| dumps.is_empty());
         }
         let has_dumps = !dumps.is_empty();
         let entry = |dump: Dump| Entry { name: None, place: dump.span, source: Source::Dump(dump) };

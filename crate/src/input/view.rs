@@ -10,6 +10,8 @@ pub(super) struct View<'a> {
     rounds: Vec<Vec<Change>>,
     /// What the steps say of the whole text. The spans are in the original.
     pub notes: Vec<(Span, String)>,
+    /// What they say of single places, which matters only to the module that is there.
+    pub remarks: Vec<(Span, &'static str)>,
 }
 
 /// One rewriting of a text. It leaves a text alone that does not have its form.
@@ -29,6 +31,7 @@ pub(super) struct Edits<'a> {
     out: String,
     changes: Vec<Change>,
     notes: Vec<(Span, String)>,
+    remarks: Vec<(Span, &'static str)>,
 }
 
 impl Edits<'_> {
@@ -64,21 +67,35 @@ impl Edits<'_> {
     pub fn note(&mut self, span: Span, message: impl Into<String>) {
         self.notes.push((span, message.into()));
     }
+
+    /// Tells the user what is made of one place.
+    pub fn remark(&mut self, span: Span, message: &'static str) {
+        self.remarks.push((span, message));
+    }
 }
 
 impl<'a> View<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text: text.into(), rounds: Vec::new(), notes: Vec::new() }
+        Self { text: text.into(), rounds: Vec::new(), notes: Vec::new(), remarks: Vec::new() }
     }
 
     pub fn edit(&mut self, round: &mut dyn FnMut(&str, &mut Edits)) {
         let source = &*self.text;
-        let mut edits =
-            Edits { source, copied: 0, out: String::new(), changes: Vec::new(), notes: Vec::new() };
+        let mut edits = Edits {
+            source,
+            copied: 0,
+            out: String::new(),
+            changes: Vec::new(),
+            notes: Vec::new(),
+            remarks: Vec::new(),
+        };
         round(source, &mut edits);
-        let Edits { copied, mut out, changes, notes, .. } = edits;
+        let Edits { copied, mut out, changes, notes, remarks, .. } = edits;
         for (span, message) in notes {
             self.notes.push((self.origin(span), message));
+        }
+        for (span, message) in remarks {
+            self.remarks.push((self.origin(span), message));
         }
         if !changes.is_empty() {
             out.push_str(&source[copied..]);

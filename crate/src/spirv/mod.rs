@@ -10,6 +10,7 @@ mod float;
 pub(crate) mod grammar;
 pub(crate) mod literal;
 mod module;
+pub(crate) mod splice;
 mod suggest;
 pub(crate) mod text;
 mod unknown;

@@ -36,6 +36,10 @@ pub(crate) struct Module {
     pub ids: PrimaryMap<Id, IdEntry>,
     /// Whether the input ends in the middle of the module, which has been reported.
     pub cut_short: bool,
+    /// The positions of the instructions that the text may leave something out before, ascending.
+    pub gaps: Vec<usize>,
+    /// Whether it lacks something at one of its gaps. Instructions may then have been made up.
+    pub is_piece: bool,
     pub(crate) operands: Vec<Operand>,
     /// The words that strings and numbers point into.
     pub(super) words: Vec<u32>,
@@ -156,6 +160,11 @@ pub enum FloatFormat {
 }
 
 impl Instruction {
+    /// Whether it stands in for a part of the module that the input does not show.
+    pub fn is_made_up(&self) -> bool {
+        self.span.is_empty()
+    }
+
     /// Whether the grammar explains it: it is not damaged, and its opcode is known, if not to [`Op`].
     pub fn is_understood(&self) -> bool {
         self.op.is_some() || (!self.damaged && grammar::instruction(self.opcode).is_some())
@@ -323,11 +332,17 @@ impl Module {
     pub fn instruction_at(&self, offset: u32) -> Option<InstructionIndex> {
         let instructions = self.instructions.values().as_slice();
         let position = instructions.partition_point(|instruction| instruction.span.end < offset);
-        instructions
-            .get(position)?
+        let position = (position..instructions.len()).find(|&at| !instructions[at].is_made_up())?;
+        instructions[position]
             .span
             .touches(offset)
             .then(|| InstructionIndex::from_u32(position as u32))
+    }
+
+    /// Whether something may be left out just before an instruction at one of these positions.
+    pub fn has_gap_in(&self, positions: std::ops::Range<usize>) -> bool {
+        let first = self.gaps.partition_point(|&gap| gap < positions.start);
+        self.gaps.get(first).is_some_and(|&gap| gap < positions.end)
     }
 }
 

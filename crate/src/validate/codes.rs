@@ -8,6 +8,7 @@ crate::diagnostic::codes! {
 
     UNDEFINED_ID = "undefined-id",
     MISSING_DECLARATIONS = "missing-declarations",
+    CONSTRUCTS_NOT_SHOWN = "constructs-not-shown",
     DUPLICATE_ID = "duplicate-id",
     WRONG_KIND = "wrong-kind",
     USE_BEFORE_DEFINITION = "use-before-definition",

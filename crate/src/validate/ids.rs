@@ -39,7 +39,7 @@ pub(super) fn check(checker: &mut Checker, is_unfinished: bool) {
             ids.check_instruction(index, op);
         }
     }
-    if !ids.undefined.is_empty() && !module.cut_short {
+    if !ids.undefined.is_empty() && !module.cut_short && !module.is_piece {
         ids.report_undefined();
     }
 }
@@ -179,7 +179,13 @@ impl Ids<'_, '_> {
             .any(|instruction| instruction.opcode == Op::MemoryModel as u16);
         let lacks_types = others.iter().any(|found| found.wanted == Some(Kind::Type));
         if (is_excerpt && others.len() > 1) || (lacks_types && others.len() >= MANY) {
-            self.report_missing_declarations(&std::mem::take(&mut others));
+            let span = others[0].span;
+            let missing: Vec<_> = others.drain(..).map(|found| found.id).collect();
+            self.checker.report(Finding::error(
+                codes::MISSING_DECLARATIONS,
+                span,
+                missing_declarations(module, &missing),
+            ));
         }
         for (count, found) in labels.into_iter().chain(others).enumerate() {
             let name = self.checker.name(found.id);
@@ -195,18 +201,6 @@ impl Ids<'_, '_> {
             let finding = self.error(codes::UNDEFINED_ID, found, message);
             self.checker.report(finding);
         }
-    }
-
-    fn report_missing_declarations(&mut self, missing: &[Use]) {
-        const LISTED: usize = 40;
-        let names: Vec<_> =
-            missing.iter().take(LISTED).map(|found| self.checker.name(found.id)).collect();
-        let mut message =
-            format!("the declarations of {} ids are missing: {}", missing.len(), names.join(", "));
-        if missing.len() > LISTED {
-            message = format!("{message} and {} more", missing.len() - LISTED);
-        }
-        self.checker.report(Finding::error(codes::MISSING_DECLARATIONS, missing[0].span, message));
     }
 
     /// The most similar name of the right kind, among the first definitions and the nearest.
@@ -227,6 +221,42 @@ impl Ids<'_, '_> {
             (is_visible && fits && index != found.user).then(|| checker.name(id))
         });
         spirv::suggest(checker.name(found.id), candidates)
+    }
+}
+
+/// The one error of a piece, for all that it lacks.
+pub(super) fn missing_from_piece(module: &Module) -> Finding {
+    let mut seen = FxHashSet::default();
+    let undefined =
+        module.operands.iter().filter(|operand| !operand.span.is_empty()).filter_map(|operand| {
+            let id =
+                operand.id().filter(|&id| module.definition(id).is_none() && seen.insert(id))?;
+            Some((id, operand.span))
+        });
+    let (missing, spans): (Vec<_>, Vec<_>) = undefined.unzip();
+    let shown = module.instructions.values().find(|instruction| !instruction.is_made_up());
+    let span = spans.first().copied().or(shown.map(|first| first.span)).unwrap_or_default();
+    let mut message = "this is a piece of a module, and only what it shows is judged".to_string();
+    if module.instructions.values().any(|instruction| instruction.is_made_up()) {
+        message += "; the paths through what it leaves out are a guess";
+    }
+    if !missing.is_empty() {
+        message = format!("{message}; {}", missing_declarations(module, &missing));
+    }
+    Finding::error(codes::MISSING_DECLARATIONS, span, message)
+}
+
+fn missing_declarations(module: &Module, missing: &[Id]) -> String {
+    const LISTED: usize = 40;
+    let names: Vec<_> = missing.iter().take(LISTED).map(|&id| module.short_name(id)).collect();
+    let names = names.join(", ");
+    match missing.len() {
+        1 => format!("the declaration of {names} is missing"),
+        count @ ..=LISTED => format!("the declarations of {count} ids are missing: {names}"),
+        count => format!(
+            "the declarations of {count} ids are missing: {names} and {} more",
+            count - LISTED
+        ),
     }
 }
 

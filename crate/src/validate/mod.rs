@@ -12,6 +12,7 @@ mod home;
 mod ids;
 pub(crate) mod kinds;
 mod phis;
+mod piece;
 mod placement;
 mod reconvergence;
 mod structure;
@@ -24,12 +25,20 @@ use crate::diagnostic::Findings;
 use crate::spirv::Module;
 use capabilities::Capabilities;
 use checker::{Checker, Doubts, FunctionChecker};
+pub(crate) use piece::complete;
 
 /// Sorts `module` into functions and blocks, and reports what breaks a rule of control flow or ids.
 pub(crate) fn check(module: &Module, findings: &mut Findings) -> Program {
+    let check =
+        |may_be_structured, findings: &mut _| check_all(module, may_be_structured, findings);
+    if module.is_piece { piece::judge(module, findings, &check) } else { check(true, findings) }
+}
+
+fn check_all(module: &Module, may_be_structured: bool, findings: &mut Findings) -> Program {
     let placement::Placement { globals, mut functions, homes, is_unfinished } =
         placement::sort(module, findings);
     let mut checker = Checker::new(module, Capabilities::of(module, &globals), homes, findings);
+    checker.capabilities.structured &= may_be_structured;
     ids::check(&mut checker, is_unfinished);
     for function in &mut functions {
         let doubts = branches::resolve(&mut checker, function);

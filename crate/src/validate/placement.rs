@@ -49,7 +49,7 @@ pub(super) fn is_line(op: Option<Op>) -> bool {
     matches!(op, Some(Op::Line | Op::NoLine))
 }
 
-fn is_terminator(op: Op) -> bool {
+pub(super) fn is_terminator(op: Op) -> bool {
     use Op::*;
     matches!(op, Branch | BranchConditional | Switch | Return | ReturnValue | Unreachable | Kill)
         || matches!(op, TerminateInvocation | IgnoreIntersectionKHR | TerminateRayKHR)
@@ -57,7 +57,7 @@ fn is_terminator(op: Op) -> bool {
 }
 
 /// Extensions keep adding declarations, so any of their opcodes but a terminator passes.
-fn may_stand_in_module(module: &Module, index: InstructionIndex, op: Op) -> bool {
+pub(super) fn may_stand_in_module(module: &Module, index: InstructionIndex, op: Op) -> bool {
     use Op::*;
     match op {
         Capability | Extension | ExtInstImport | MemoryModel | EntryPoint | ExecutionMode
@@ -66,6 +66,16 @@ fn may_stand_in_module(module: &Module, index: InstructionIndex, op: Op) -> bool
         _ if kinds::is_extension(op as u32) => !is_terminator(op),
         _ => op.is_type() || op.is_constant() || op.is_annotation() || op.is_debug(),
     }
+}
+
+/// The opcode that an instruction has or, if it is damaged, is known to have been given.
+pub(super) fn meant_op(module: &Module, index: InstructionIndex) -> Option<Op> {
+    let instruction = module.instructions.get(index)?;
+    instruction.op.or_else(|| {
+        let (op, _) =
+            grammar::instruction(instruction.opcode).filter(|_| instruction.opcode != 0)?;
+        Some(op.unwrap_or(kinds::stand_in(instruction.opcode)))
+    })
 }
 
 struct Sorter<'a> {
@@ -77,14 +87,8 @@ struct Sorter<'a> {
 }
 
 impl Sorter<'_> {
-    /// The opcode that an instruction has or, if it is damaged, is known to have been given.
     fn op(&self, index: InstructionIndex) -> Option<Op> {
-        let instruction = self.module.instructions.get(index)?;
-        instruction.op.or_else(|| {
-            let (op, _) =
-                grammar::instruction(instruction.opcode).filter(|_| instruction.opcode != 0)?;
-            Some(op.unwrap_or(kinds::stand_in(instruction.opcode)))
-        })
+        meant_op(self.module, index)
     }
 
     fn peek(&self) -> Option<(InstructionIndex, Option<Op>)> {

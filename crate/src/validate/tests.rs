@@ -149,7 +149,8 @@ fn the_documentation_lists_exactly_the_codes() {
 #[test]
 fn every_rule_has_a_module_that_breaks_it() {
     let errors: Vec<_> = modules("invalid").iter().flat_map(|(_, text)| check(text).1).collect();
-    for code in super::codes::ALL_CODES {
+    let is_rule = |code: &&_| **code != super::codes::CONSTRUCTS_NOT_SHOWN;
+    for code in super::codes::ALL_CODES.iter().filter(is_rule) {
         assert!(errors.iter().any(|error| error.code == code.0), "{code:?}");
     }
 }

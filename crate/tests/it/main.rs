@@ -6,6 +6,7 @@ mod files;
 mod folders;
 mod interpreter;
 mod limits;
+mod posted;
 mod programs;
 mod properties;
 mod tree;

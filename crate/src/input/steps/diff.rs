@@ -40,6 +40,8 @@ fn keep_side(text: &str, edits: &mut Edits, other_sign: char, note: &str) {
                 edits.note(Span::new(start, end), note);
             }
             edits.remove(start, end);
+        } else if line.starts_with("+++ ") || line.starts_with("--- ") {
+            edits.remove(start, end);
         } else if line.starts_with(['+', '-']) {
             edits.remove(start, start + 1);
         }

@@ -119,6 +119,7 @@ fn right_margin(text: &str) -> &str {
     };
     let is_margin = |ending: &&str| {
         ending.starts_with(|first: char| !line::is_word_character(first) && !";%".contains(first))
+            && !ending.starts_with("...")
     };
     endings.iter().copied().find(is_shared).filter(is_margin).unwrap_or("")
 }

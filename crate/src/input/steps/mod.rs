@@ -4,7 +4,11 @@
 //! To read a new form, write a step and enter it here.
 
 mod diff;
+mod filecheck;
+mod glslang;
 mod margin;
+mod omissions;
+mod remarks;
 mod unescape;
 
 use super::view::{Step, View};
@@ -19,11 +23,19 @@ const SPELLING: &[Step] = &[
     unescape::string_escapes,
     unescape::doubled_quotes,
     unescape::typography,
+    glslang::listing,
+    filecheck::directives,
+    filecheck::variables,
 ];
 
 /// After these, a line with an instruction has nothing else but a comment.
-const SURROUNDINGS: &[Step] =
-    &[margin::drop_lines_of_numbers, margin::strip, margin::detach_delimiters];
+const SURROUNDINGS: &[Step] = &[
+    margin::drop_lines_of_numbers,
+    margin::strip,
+    margin::detach_delimiters,
+    omissions::dots,
+    remarks::strip,
+];
 
 /// The text after every step. A diff gives two, its old side and its new, each with its name.
 pub(super) fn unwrap(text: &str) -> Vec<(Option<&'static str>, View<'_>)> {

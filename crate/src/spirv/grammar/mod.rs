@@ -168,6 +168,10 @@ impl Table {
     /// Their names lack the "Op".
     pub const OPCODES: Self = Self(0);
 
+    pub fn name(self) -> &'static str {
+        self.row().name
+    }
+
     pub fn by_value(self, value: u32) -> Option<Entry> {
         let row = self.row();
         let position = VALUES[row.start.into()..row.end.into()].binary_search(&value).ok()?;

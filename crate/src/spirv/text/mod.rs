@@ -26,6 +26,9 @@ const LONGEST_INSTRUCTION: usize = 0xffff;
 /// A text with this many errors is not worth the time and memory of reading on.
 const MOST_ERRORS: usize = 10_000;
 
+/// The comment that stands for a part that is left out.
+pub(crate) const GAP: &str = "; ...";
+
 /// Reads `text`, past any faults.
 pub(crate) fn parse(text: &str, findings: &mut Findings) -> Module {
     let mut assembler = Assembler::new(text, false, findings);
@@ -114,6 +117,16 @@ impl<'a> Assembler<'a> {
     fn finish(mut self) -> Module {
         self.module.infer_results(&mut |module, word, _| self.ids.get_numeric(module, word));
         self.module.warn_of_unknowns(self.findings);
+        let instructions = self.module.instructions.values().as_slice();
+        let gaps = memchr::memmem::find_iter(self.text.as_bytes(), GAP).filter_map(|at| {
+            let next = instructions.partition_point(|above| above.span.end as usize <= at);
+            // Inside an instruction it is part of a string.
+            instructions
+                .get(next)
+                .is_none_or(|below| at < below.span.start as usize)
+                .then_some(next)
+        });
+        self.module.gaps = gaps.collect();
         self.module
     }
 

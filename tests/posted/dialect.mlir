@@ -1,0 +1,5 @@
+spirv.module Logical GLSL450 {
+  spirv.func @main() "None" {
+    spirv.Return
+  }
+}
