@@ -9,14 +9,6 @@ const linkOf = (content) => `#v1=${deflateSync(JSON.stringify(content)).toString
 
 const store = (tab, ...entry) => tab.page.evaluate((entry) => localStorage.setItem(...entry), entry);
 
-async function share(tab) {
-  await tab.button("Share").click();
-  await tab.page.locator("#share-link").waitFor();
-  const link = await tab.page.locator("#share-address").inputValue();
-  await tab.press("Escape");
-  return new URL(link).hash;
-}
-
 async function assertShowsFixture(tab) {
   await becomes(tab.assembly.text, /^; version 1 — é😀\n/);
   await becomes(tab.selected, "%sum");
@@ -28,7 +20,7 @@ browserTest("a link holds the text, the options and the selection", async ({ ope
   const tab = await open();
   await tab.openExample("Variables");
   await tab.page.getByLabel("Tint names").check();
-  const other = await open(await share(tab));
+  const other = await open(await tab.share());
   assert.equal(await other.assembly.text(), example("variables"));
   assert.equal(await other.ir.text(), await tab.ir.text());
   assert.equal(await other.selected(), "%result");
@@ -67,7 +59,7 @@ browserTest("a link that cannot be read gives a message, and leaves the draft op
     [linkOf({ version: 1, name: "a", text: 5 }), /damaged/],
     [linkOf(null), /damaged/],
     [linkOf({ version: 1, name: "a", text: " ".repeat(60e6) }), /damaged/],
-    [good.replace("v1", "v2"), /newer version/],
+    [good.replace("v1", "v3"), /newer version/],
   ];
   for (const [link, message] of links) {
     await tab.page.evaluate((link) => void (location.hash = link), link);
@@ -80,7 +72,7 @@ browserTest("a link that cannot be read gives a message, and leaves the draft op
 });
 
 pageTest("the draft survives a reload, also after a link was made", async (tab) => {
-  await share(tab);
+  await tab.share();
   await tab.typeComment("mine");
   await tab.reload();
   assert.equal(await tab.assembly.text(), `; mine\n${example("multi-exit")}`);
@@ -124,14 +116,21 @@ browserTest("two tabs on one draft each keep their text", async ({ open }) => {
   assert.equal(await right.assembly.text(), "; right");
   await becomes(left.assembly.text, /^; left\n; shared/);
   const third = await open();
-  const stored = await third.page.evaluate(() =>
-    Object.values(localStorage).map((json) => JSON.parse(json).text.split("\n")[0]),
-  );
-  assert.ok(stored.includes("; left") && stored.includes("; right"), stored.join());
+  const texts = [await third.assembly.text()];
+  await third.button("Drafts").click();
+  for (const name of await third.page.locator(".draft strong").allTextContents()) {
+    await third.press("Escape");
+    await third.openDraft(name);
+    texts.push(await third.assembly.text());
+  }
+  assert.deepEqual(texts.map((text) => text.split("\n")[0]).sort(), ["; left", "; right"]);
 });
 
 const REFUSALS = {
   full: () => {
+    IDBObjectStore.prototype.put = () => {
+      throw new DOMException("full", "QuotaExceededError");
+    };
     for (let size = 1 << 22; size >= 1; size >>= 1) {
       try {
         localStorage.setItem(String(size), "x".repeat(size));
@@ -141,7 +140,7 @@ const REFUSALS = {
     }
   },
   blocked: () => {
-    for (const name of ["localStorage", "sessionStorage"]) {
+    for (const name of ["indexedDB", "localStorage", "sessionStorage"]) {
       Object.defineProperty(window, name, {
         get() {
           throw new DOMException("denied", "SecurityError");
@@ -159,6 +158,7 @@ for (const [kind, refuse] of Object.entries(REFUSALS)) {
     await becomes(tab.notices, /not saved/);
     await tab.openExample("Fallthrough");
     await becomes(tab.ir.text, /fallthrough/);
+    assert.match(String((await tab.download("Download it")).content), /^; mine/);
     await tab.button("Drafts").click();
     await tab.button(/^multi-exit/).click();
     await becomes(tab.assembly.text, /^; mine/);
@@ -170,5 +170,6 @@ browserTest("a damaged draft gives a message, and is left alone", async ({ open 
   const tab = await open();
   await becomes(tab.notices, /could not be read/);
   await tab.typeComment("mine");
-  await becomes(() => tab.page.evaluate(() => localStorage.length), 2);
+  await tab.reload();
+  assert.equal(await tab.page.evaluate(() => localStorage.getItem("throughline.draft.1")), '{"version":1,"te');
 });

@@ -139,6 +139,7 @@ class Tab {
   button = (name) => this.page.getByRole("button", { name });
   textOf = (selector) => () =>
     this.page.locator(selector).evaluateAll((all) => all.map((one) => one.textContent).join("\n"));
+  name = this.textOf("#document-name");
   notices = this.textOf("#notices");
   selected = this.textOf("#summary .value");
   count = (selector) => () => this.page.locator(selector).count();
@@ -178,6 +179,30 @@ class Tab {
   async openExample(title) {
     await this.button("Examples").click();
     await this.button(title).click();
+    await this.settled();
+  }
+
+  async openDraft(name) {
+    await this.button("Drafts").click();
+    await this.page.locator(".draft .item", { hasText: name }).first().click();
+    await becomes(this.name, name);
+    await this.settled();
+  }
+
+  /** Gives the fragment of a link. */
+  async share() {
+    await this.button("Share").click();
+    await this.page.locator("#share-link").waitFor();
+    const link = await this.page.locator("#share-address").inputValue();
+    await this.press("Escape");
+    return new URL(link).hash;
+  }
+
+  /** Pastes from the clipboard, wherever the focus is. */
+  async paste(text) {
+    await this.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+    await this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
+    await this.press("ControlOrMeta+V");
     await this.settled();
   }
 

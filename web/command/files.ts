@@ -1,6 +1,7 @@
 // Reads the files that the command is given.
 
 import { createReadStream, fstatSync } from "node:fs";
+import { stat } from "node:fs/promises";
 import { getSystemErrorMap } from "node:util";
 import { INPUT_LIMIT } from "../package/input.ts";
 import { WrongCall } from "./arguments.ts";
@@ -29,6 +30,12 @@ export async function readInput(file: string): Promise<Uint8Array> {
 /** Node gives an empty stream for a folder, which would pass for an empty module. */
 function standardInput(): NodeJS.ReadableStream {
   return fstatSync(0).isDirectory() ? createReadStream("", { fd: 0 }) : process.stdin;
+}
+
+/** Reads a file now, and gives what reads it again. A pipe has nothing to give a second time, so its bytes are kept. */
+export async function readerOf(file: string): Promise<() => Promise<Uint8Array>> {
+  const bytes = await readInput(file);
+  return file !== "-" && (await stat(file)).isFile() ? () => readInput(file) : () => Promise.resolve(bytes);
 }
 
 /** The system's own words for a failed call, such as "no such file or directory". */

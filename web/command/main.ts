@@ -5,7 +5,7 @@ import { version } from "../../package.json";
 import { analyze, guarded } from "../package/engine.ts";
 import { type Call, HELP, USAGE, WrongCall, parseCall } from "./arguments.ts";
 import { formatDiagnostics } from "./diagnostics.ts";
-import { causeOf, nameOf, readInput } from "./files.ts";
+import { causeOf, nameOf, readerOf, readInput } from "./files.ts";
 import { jsonLine } from "./json.ts";
 import { colourIr, formatRoute } from "./results.ts";
 import { Output, escaped } from "./terminal.ts";
@@ -68,7 +68,7 @@ async function open({ files, options }: Call): Promise<void> {
   // Loading Node's HTTP server would slow every other call.
   const { openInBrowser, serve } = await import("./serve.ts");
   const file = files.at(0);
-  const module = file === undefined ? undefined : { name: nameOf(file), bytes: await readInput(file) };
+  const module = file === undefined ? undefined : { name: nameOf(file), read: await readerOf(file) };
   const address = await serve(module, options);
   await out.write(`Serving the playground at ${address}\n`);
   await err.write("Press Ctrl+C to stop.\n");

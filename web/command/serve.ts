@@ -2,7 +2,7 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { type RequestListener, createServer } from "node:http";
+import { type RequestListener, type ServerResponse, createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -16,7 +16,8 @@ const USUAL_PORT = 7230;
 
 export interface Module {
   name: string;
-  bytes: Uint8Array;
+  /** Called for each request, so that a reload shows the file as it is now. */
+  read: () => Promise<Uint8Array>;
 }
 
 /** Gives the address of the page. Its fragment tells the page to fetch the module, and how to read it. */
@@ -34,14 +35,26 @@ function answer(module: Module | undefined): RequestListener {
   return (request, response) => {
     response.setHeader("X-Content-Type-Options", "nosniff");
     response.setHeader("Cross-Origin-Resource-Policy", "same-origin");
+    // sirv throws on a range that ends before it starts, and misreads other forms. HTTP lets a server ignore those.
+    const range = /^bytes=(\d+)-(\d*)$/.exec(request.headers.range ?? "");
+    if (!range) delete request.headers.range;
     // Another site can point its own name at this address, and would then be allowed to read the module.
     if (!/^(127\.0\.0\.1|localhost)(:\d+)?$/.test(request.headers.host ?? "")) response.writeHead(403).end();
     else if (request.method !== "GET" && request.method !== "HEAD") response.writeHead(405).end();
-    else if (module && request.url === "/module") {
-      response.writeHead(200, { "Content-Type": "application/octet-stream", "Cache-Control": "no-store" });
-      response.end(module.bytes);
-    } else site(request, response);
+    else if (range?.[2] && Number(range[2]) < Number(range[1])) response.writeHead(416).end();
+    else if (module && request.url === "/module") void send(module, response);
+    else site(request, response);
   };
+}
+
+async function send(module: Module, response: ServerResponse): Promise<void> {
+  response.setHeader("Cache-Control", "no-store");
+  try {
+    const bytes = await module.read();
+    response.writeHead(200, { "Content-Type": "application/octet-stream" }).end(bytes);
+  } catch (error) {
+    response.writeHead(404, { "Content-Type": "text/plain; charset=utf-8" }).end(causeOf(error));
+  }
 }
 
 async function listen(listener: RequestListener): Promise<number> {

@@ -1,8 +1,10 @@
 // One box that goes anywhere: to a function by its name, or to whatever another tool's error cites.
 
 import { effect } from "@preact/signals-core";
-import type { FunctionSummary, Range } from "../package/engine.ts";
+import type { Found, FunctionSummary } from "../package/engine.ts";
 import { ask } from "./analysis/client.ts";
+import { shownSource } from "./documents/snapshot.ts";
+import { openDocument } from "./documents/workspace.ts";
 import { byId, type Child, html, onClick } from "./dom.ts";
 import { assemblyCells, lineCell } from "./inspector/cells.ts";
 import { goTo, goToFunction } from "./navigation.ts";
@@ -11,7 +13,7 @@ import { currentFunction, overview } from "./state.ts";
 import { Rows } from "./widgets/rows.ts";
 import { clip, count } from "./wording.ts";
 
-type Destination = { range: Range } | { summary: FunctionSummary; index: number };
+type Destination = Found | { summary: FunctionSummary; index: number };
 
 const dialog = byId<HTMLDialogElement>("go-to");
 const input = byId<HTMLInputElement>("go-to-input");
@@ -50,12 +52,13 @@ function holdEnter(event: KeyboardEvent): void {
 
 async function search(): Promise<void> {
   const query = input.value.trim();
-  const range = query ? await ask((engine) => engine.find(query)) : undefined;
+  const original = shownSource(openDocument.peek()).original?.binary;
+  const found = (query && (await ask((engine) => engine.find(query, original)))) || [];
   if (query !== input.value.trim()) return;
   const functions = functionsMatching(query);
-  const isListed = functions.some(({ summary }) => summary.assembly.line === range?.line);
-  const found = range && !isListed ? [{ range }, ...functions] : functions;
-  show(found, isListed ? functions.findIndex(({ summary }) => summary.assembly.line === range?.line) : 0);
+  const listed = functions.findIndex(({ summary }) => summary.assembly.line === found[0]?.range.line);
+  if (listed >= 0 && found.length === 1) show(functions, listed);
+  else show([...found, ...functions], 0);
 }
 
 function functionsMatching(query: string): { summary: FunctionSummary; index: number }[] {
@@ -73,7 +76,10 @@ function show(destinations: Destination[], active: number): void {
 }
 
 function render(destination: Destination): Child[] {
-  if ("range" in destination) return assemblyCells(destination.range.line);
+  if ("range" in destination) {
+    const [quote, line] = assemblyCells(destination.range.line);
+    return [quote, html("span", { class: "line reason" }, destination.label), line];
+  }
   const { id, name, blocks, assembly } = destination.summary;
   return [
     html("code", {}, clip(id, 200)),

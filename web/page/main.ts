@@ -1,6 +1,8 @@
 // Starts the playground: gives each part of index.html its behaviour, then opens the first module.
 
 import { effect } from "@preact/signals-core";
+import { setUpAddress } from "./documents/address.ts";
+import { setUpAutosave } from "./documents/autosave.ts";
 import { setUpDownloads } from "./documents/downloads.ts";
 import { setUpDraftsMenu } from "./documents/drafts-menu.ts";
 import { setUpExamples } from "./documents/examples.ts";
@@ -28,6 +30,8 @@ onClick("follow", () => followVariables(!followsVariables.value));
 effect(() => void (byId("follow").ariaChecked = String(followsVariables.value)));
 
 setUpWorkspace();
+setUpAutosave();
+setUpAddress();
 setUpCaptions();
 setUpInspector();
 setUpGraph();

@@ -1,15 +1,26 @@
 // What the page shows. Each part of the page watches these signals, and none keeps a copy of its own.
 
 import { computed, signal } from "@preact/signals-core";
-import type { Inspection, Pane, References, Route, Step } from "../package/engine.ts";
-import type { Options, Overview } from "./analysis/overview.ts";
+import type { Inspection, Names, Pane, Pass, References, Route, Step } from "../package/engine.ts";
+import type { ReadOptions } from "../package/options.ts";
+import type { Overview } from "./analysis/overview.ts";
+import { aBoolean, aString, listOf, oneOf, setting } from "./settings.ts";
 
-export const DEFAULT_OPTIONS: Options = { names: "source", passes: [] };
-export const options = signal(DEFAULT_OPTIONS);
-export const followsVariables = computed(() => options.value.passes.includes("promote-vars"));
+/** The passes that the page offers. */
+export const PASSES: Pass[] = ["promote-vars"];
+
+export const names = setting<Names>("names", "source", oneOf(["source", "tint"]), true);
+/** In the order in which they run. */
+export const passes = setting("passes", [], listOf(oneOf(PASSES)), true);
+
+/** The settings that an analysis depends on. */
+export const options = computed<ReadOptions>(() => ({ names: names.value, passes: passes.value }));
+
+export const followsVariables = computed(() => passes.value.includes("promote-vars"));
 
 export function followVariables(follow: boolean): void {
-  options.value = { ...options.value, passes: follow ? ["promote-vars"] : [] };
+  const others = passes.value.filter((pass) => pass !== "promote-vars");
+  passes.value = follow ? [...others, "promote-vars"] : others;
 }
 
 /** The latest analysis of the text in the assembly pane. */
@@ -21,7 +32,7 @@ export const irText = signal("");
 export const stale = computed(() => irText.value !== "" && !overview.value?.ir);
 
 /** The selected value. It outlives its route, so that the route comes back once a broken text is mended. */
-export const selectedId = signal<string | undefined>();
+export const selectedId = setting<string | undefined>("selection", undefined, aString);
 export const route = signal<Route | undefined>();
 
 /** The route from its origins to its uses, as the inspector tells it. */
@@ -55,9 +66,10 @@ export const currentFunction = computed(() => {
   return Math.max(index ?? 0, 0);
 });
 
-export type Tab = "route" | "problems" | "references";
-export const tab = signal<Tab>("route");
+const TABS = ["route", "problems", "references"] as const;
+export type Tab = (typeof TABS)[number];
+export const tab = setting<Tab>("tab", "route", oneOf(TABS));
 export const references = signal<References | undefined>();
 
-export const graphIsOpen = signal(false);
-export const debugIsFolded = signal(false);
+export const graphIsOpen = setting("graph", false, aBoolean, true);
+export const debugIsFolded = setting("foldDebug", false, aBoolean, true);

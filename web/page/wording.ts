@@ -10,6 +10,14 @@ export function clip(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length - 1)}…` : text;
 }
 
+/** A user's name for a file, with whatever could reorder or break its line escaped as the crate's messages do. */
+export function fileName(name: string, length = 80): string {
+  return clip(name, length).replace(
+    /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,
+    (mark) => `\\u{${mark.charCodeAt(0).toString(16)}}`,
+  );
+}
+
 const NAME =
   /(%\w+|\$B\d+|\b(?:if|loop|switch|scope)_\d+|\b(?:Op[A-Z]\w*|exit_[a-z]+|next_iteration|break_if)\b|^(?:continue|fallthrough)\b)/;
 

@@ -18,6 +18,15 @@ pub struct Position {
     pub column: u32,
 }
 
+/// A place that a query of the go-to box may mean.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "wasm", derive(serde::Serialize, tsify::Tsify))]
+pub struct Found {
+    pub range: Range,
+    /// How the query was taken, such as "id 12 after spirv-as". Empty for a name.
+    pub label: String,
+}
+
 /// What the page draws beside the two texts. Lines count from 1; line 1 is at index 0 of a table.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(
@@ -28,6 +37,9 @@ pub struct Position {
 pub struct Outline {
     /// Whether the assembly is a disassembly: of a binary, or of a hex or base64 dump.
     pub disassembled: bool,
+    /// What the binary's header or the text's `; Version:` line states, such as "1.3".
+    #[cfg_attr(feature = "wasm", tsify(optional))]
+    pub version: Option<String>,
     pub functions: Vec<FunctionSummary>,
     /// For each line of the assembly, the line of the IR that shows it, or 0.
     #[cfg_attr(

@@ -5,9 +5,11 @@
 #![allow(missing_docs)]
 
 mod answers;
+mod download;
 mod editor;
 mod graph;
 mod inspect;
+mod numbering;
 mod outline;
 mod route;
 mod source;
@@ -16,14 +18,14 @@ use std::cell::OnceCell;
 
 pub use answers::*;
 
-use self::editor::Editor;
+use self::editor::{Editor, Origin};
 use self::source::Sources;
 use crate::diagnostic::Findings;
 use crate::ir::Scopes;
 use crate::passes::promote::{Survey, Variable};
 use crate::pipeline::{self, Built, Checked, Observer, Shown};
 use crate::trace::Correspondence;
-use crate::{Input, ModuleSummary, Names, Range, ReadOptions, Reading};
+use crate::{Input, ModuleSummary, Names, ReadOptions, Reading};
 
 pub struct Analysis {
     names: Names,
@@ -114,8 +116,16 @@ impl Analysis {
     }
 
     /// Where an id, an instruction's index or a byte offset is, as other tools' errors cite them.
-    pub fn find(&self, query: &str) -> Option<Range> {
-        Some(self.checked.lines.range(self.editor().find(query)?))
+    /// `original` is the binary whose disassembly the text was before it was edited.
+    pub fn find(&self, query: &str, original: Option<&[u8]>) -> Vec<Found> {
+        let Checked { lines, disassembled, .. } = &self.checked;
+        let origin = if *disassembled {
+            Origin::Binary
+        } else {
+            original.map_or(Origin::Text, Origin::Edited)
+        };
+        let found = self.editor().find(query, origin).into_iter();
+        found.map(|(span, label)| Found { range: lines.range(span), label }).collect()
     }
 
     pub fn hover(&self, line: u32, column: u32) -> Option<Hover> {

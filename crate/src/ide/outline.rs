@@ -18,6 +18,7 @@ impl Analysis {
         let correspondence = self.correspondence();
         Outline {
             disassembled: *disassembled,
+            version: module.version.map(|version| format!("{}.{}", version.major, version.minor)),
             functions: self.functions(),
             twins: correspondence
                 .map_or_else(|| vec![0; lines.count()], |correspondence| correspondence.twins()),

@@ -28,7 +28,7 @@ pub struct Version {
     pub minor: u8,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Module {
     /// What the binary's header or the text's `; Version:` line states.
     pub version: Option<Version>,
@@ -192,6 +192,11 @@ impl std::ops::Index<InstructionIndex> for Module {
 }
 
 impl Module {
+    /// All the words of the binary that this module was decoded from.
+    pub fn decoded_words(&self) -> &[u32] {
+        &self.words
+    }
+
     /// All operands in the order of the binary: the result type, the result, then the arguments.
     pub fn operands(&self, index: InstructionIndex) -> &[Operand] {
         let range = &self[index].operands;

@@ -121,16 +121,20 @@ pub fn assemble(
     version: Option<String>,
     preserve_numeric_ids: bool,
 ) -> Result<JsValue, JsError> {
-    let version = version.map(|version| match *version.as_bytes() {
-        [b'1', b'.', minor @ b'0'..=b'6'] => Ok(Version { major: 1, minor: minor - b'0' }),
-        _ => Err(JsError::new(&format!(
-            "unknown version \"{version}\"; the known ones are 1.0 to 1.6"
-        ))),
-    });
+    let version = version.as_deref().map(parse_version);
     Ok(to_js(&crate::assemble(
         text,
         &AssembleOptions { version: version.transpose()?, preserve_numeric_ids },
     )))
+}
+
+fn parse_version(version: &str) -> Result<Version, JsError> {
+    match *version.as_bytes() {
+        [b'1', b'.', minor @ b'0'..=b'6'] => Ok(Version { major: 1, minor: minor - b'0' }),
+        _ => Err(JsError::new(&format!(
+            "unknown version \"{version}\"; the known ones are 1.0 to 1.6"
+        ))),
+    }
 }
 
 /// Turns a binary into assembly.

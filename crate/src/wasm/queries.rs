@@ -49,9 +49,26 @@ impl Analysis {
     }
 
     /// Where an id or an instruction is, as other tools' errors cite them.
-    #[wasm_bindgen(unchecked_return_type = "Range | undefined")]
-    pub fn find(&self, query: &str) -> JsValue {
-        to_js(&self.analysis.find(query))
+    #[wasm_bindgen(unchecked_return_type = "Found[]")]
+    pub fn find(&self, query: &str, original: Option<Vec<u8>>) -> JsValue {
+        to_js(&self.analysis.find(query, original.as_deref()))
+    }
+
+    /// The module as assembly, without what a log has around it.
+    #[wasm_bindgen(js_name = plainAssembly)]
+    pub fn plain_assembly(&self) -> String {
+        self.analysis.plain_assembly().into()
+    }
+
+    /// The module as a binary, with the numbers of `original`. `version` is for a text that states none.
+    #[wasm_bindgen(unchecked_return_type = "Assembled")]
+    pub fn binary(
+        &self,
+        original: Option<Vec<u8>>,
+        version: Option<String>,
+    ) -> Result<JsValue, JsError> {
+        let version = version.as_deref().map(super::parse_version).transpose()?;
+        Ok(to_js(&self.analysis.binary(original.as_deref(), version)))
     }
 
     /// What a word of the assembly is.

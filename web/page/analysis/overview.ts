@@ -1,16 +1,9 @@
 // The part of an analysis that the page keeps. The rest stays in the worker until it is asked for.
 
-import type { Diagnostic, Names, Outline, Pass, Reading, Route, Trace } from "../../package/engine.ts";
-
-export interface Options {
-  names: Names;
-  passes: Pass[];
-}
+import type { Diagnostic, Outline, Reading, Route, Trace } from "../../package/engine.ts";
 
 export interface Overview {
   ok: boolean;
-  /** The assembly, if it is not the text that was given. */
-  assembly: string | undefined;
   ir: string;
   /** For each line of the IR that opens a brace, the line that closes it. Line 1 is at index 0. */
   closingLines: Uint32Array;
@@ -34,7 +27,7 @@ export interface Crossing {
   variable: { stores: number; loads: number } | undefined;
 }
 
-export function overviewOf(reading: Reading, outline: Outline): Omit<Overview, "assembly" | "route"> {
+export function overviewOf(reading: Reading, outline: Outline): Omit<Overview, "route"> {
   const { ok, ir, links, diagnostics, traces } = reading;
   const sourceNames = new Map(outline.sourceVariables);
   const crossings = traces.map((trace) => crossingOf(trace, sourceNames.get(trace.id)));

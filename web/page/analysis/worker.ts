@@ -1,8 +1,16 @@
-// Runs the wasm off the main thread. It keeps the latest analysis and answers questions about it.
+// Runs the wasm off the main thread. Each of its engines keeps an analysis, and answers questions about it.
 
-import { expose } from "comlink";
-import { type Analysis, analyze, assemble, guarded, type Outline, type Position } from "../../package/engine.ts";
-import { type Options, type Overview, overviewOf } from "./overview.ts";
+import { expose, proxy } from "comlink";
+import { type Analysis, analyze, disassemble, guarded, type Outline, type Position } from "../../package/engine.ts";
+import type { ReadOptions } from "../../package/options.ts";
+import { type Overview, overviewOf } from "./overview.ts";
+
+export interface Request {
+  input: string | Uint8Array;
+  options: ReadOptions;
+  /** The value whose route is to come with the overview. */
+  selectedId?: string | undefined;
+}
 
 const EMPTY = new Uint32Array();
 const NO_OUTLINE: Outline = {
@@ -18,37 +26,51 @@ const NO_OUTLINE: Outline = {
   sourceVariables: [],
 };
 
-let latest: Analysis | undefined;
+/** Keeps the latest analysis of one text. */
+function createEngine() {
+  let latest: Analysis | undefined;
 
-function ask<Answer>(question: (analysis: Analysis) => Answer): Answer | undefined {
-  const analysis = latest;
-  return analysis && guarded(() => question(analysis));
-}
+  function ask<Answer>(question: (analysis: Analysis) => Answer): Answer | undefined {
+    const analysis = latest;
+    return analysis && guarded(() => question(analysis));
+  }
 
-const engine = {
-  async analyze(input: string | Uint8Array, options: Options, selectedId: string | undefined): Promise<Overview> {
+  function free(): void {
     latest?.free();
     latest = undefined;
-    const { reading, analysis } = await analyze(input, options);
-    latest = analysis;
-    const outline = ask((analysis) => analysis.outline()) ?? NO_OUTLINE;
-    return {
-      ...overviewOf(reading, outline),
-      assembly: typeof input !== "string" || outline.disassembled ? reading.assembly : undefined,
-      route: selectedId === undefined ? undefined : engine.route(selectedId),
-    };
-  },
-  inspect: (position: Position) => ask((analysis) => analysis.inspect(position)),
-  route: (id: string) => ask((analysis) => analysis.route(id)),
-  find: (query: string) => ask((analysis) => analysis.find(query)),
-  hover: (line: number, column: number) => ask((analysis) => analysis.hover(line, column)),
-  completions: (line: number, column: number) => ask((analysis) => analysis.completions(line, column)),
-  idAt: (position: Position) => ask((analysis) => analysis.idAt(position)),
-  references: (id: string) => ask((analysis) => analysis.references(id)),
-  graph: (functionIndex: number) => ask((analysis) => analysis.graph(functionIndex)),
-  assemble: (text: string) => assemble(text, { preserveNumericIds: true }),
+  }
+
+  return {
+    async analyze({ input, options, selectedId }: Request): Promise<Overview> {
+      free();
+      const { reading, analysis } = await analyze(input, options);
+      latest = analysis;
+      return {
+        ...overviewOf(reading, ask((analysis) => analysis.outline()) ?? NO_OUTLINE),
+        route: selectedId === undefined ? undefined : ask((analysis) => analysis.route(selectedId)),
+      };
+    },
+    free,
+    inspect: (position: Position) => ask((analysis) => analysis.inspect(position)),
+    route: (id: string) => ask((analysis) => analysis.route(id)),
+    find: (query: string, original?: Uint8Array) => ask((analysis) => analysis.find(query, original)),
+    hover: (line: number, column: number) => ask((analysis) => analysis.hover(line, column)),
+    completions: (line: number, column: number) => ask((analysis) => analysis.completions(line, column)),
+    idAt: (position: Position) => ask((analysis) => analysis.idAt(position)),
+    references: (id: string) => ask((analysis) => analysis.references(id)),
+    graph: (functionIndex: number) => ask((analysis) => analysis.graph(functionIndex)),
+    assembly: () => ask((analysis) => analysis.plainAssembly()),
+    binary: (original?: Uint8Array, version?: string) => ask((analysis) => analysis.binary(original, version)),
+  };
+}
+
+/** Makes engines, and does the work that needs no analysis. */
+const service = {
+  createEngine: () => proxy(createEngine()),
+  disassemble,
 };
 
-export type Engine = typeof engine;
+export type Engine = ReturnType<typeof createEngine>;
+export type Service = typeof service;
 
-expose(engine);
+expose(service);

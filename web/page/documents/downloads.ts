@@ -1,32 +1,61 @@
-// Saves the module to the user's disk, as a binary, as assembly or as IR.
+// Saves the module that is shown to the user's disk, as a binary, as assembly or as IR.
 
+import { effect } from "@preact/signals-core";
 import { ask } from "../analysis/client.ts";
 import { byId, fill, html } from "../dom.ts";
-import { panes } from "../panes/panes.ts";
-import { irText, stale } from "../state.ts";
+import { oneOf, setting } from "../settings.ts";
+import { irText, overview, stale } from "../state.ts";
 import { menuItem } from "../widgets/menu.ts";
 import { tell } from "../widgets/notices.ts";
-import { identity } from "./identity.ts";
+import type { StoredSource } from "./format.ts";
+import { inputOf, shownSource } from "./snapshot.ts";
+import { currentSnapshot, openDocument } from "./workspace.ts";
 
 /** Some browsers read the address only once the user has chosen where to save. */
 const ADDRESS_LIFE_MS = 60_000;
 
+const VERSIONS = ["1.0", "1.1", "1.2", "1.3", "1.4", "1.5", "1.6"];
+
+/** The version of a binary whose text states none. */
+const version = setting("spirvVersion", "1.6", oneOf(VERSIONS));
+
 export function setUpDownloads(): void {
   const menu = byId("download-menu");
+  const binary = menuItem(menu, "Binary", "", downloadBinary);
+  const choice = html("select", {}, ...VERSIONS.map((version) => html("option", {}, version)));
+  const chooser = html("label", { class: "version" }, "The text states no version. Write SPIR-V", choice);
+  choice.addEventListener("change", () => (version.value = choice.value));
+  effect(() => {
+    const stated = overview.value?.outline.version;
+    binary.lastElementChild!.textContent = `.spv · SPIR-V ${stated ?? version.value}`;
+    chooser.hidden = stated !== undefined;
+    choice.value = version.value;
+  });
   fill(
     menu,
-    menuItem(menu, "Binary", ".spv", downloadBinary),
+    binary,
     menuItem(menu, "Assembly", ".spvasm", downloadAssembly),
     menuItem(menu, "IR", ".ir", downloadIr),
+    chooser,
   );
 }
 
-export function downloadAssembly(): void {
-  download(panes.assembly.state.doc.toString(), "spvasm");
+/** Saves a source just as it is held. */
+export function downloadSource({ name, text, binary }: StoredSource): void {
+  if (text !== undefined) download(text, "spvasm", name);
+  else if (binary) download(binary, "spv", name);
+}
+
+export async function downloadAssembly(): Promise<void> {
+  const { text } = shownSource(currentSnapshot());
+  download((await ask((engine) => engine.assembly())) ?? text, "spvasm");
 }
 
 async function downloadBinary(): Promise<void> {
-  const assembled = await ask((engine) => engine.assemble(panes.assembly.state.doc.toString()));
+  const source = shownSource(currentSnapshot());
+  const input = inputOf(source);
+  if (typeof input !== "string") return download(input, "spv");
+  const assembled = await ask((engine) => engine.binary(source.original?.binary, version.peek()));
   if (!assembled) return;
   if (assembled.ok) return download(assembled.binary, "spv");
   const { line, message } = assembled.diagnostics[0];
@@ -38,9 +67,9 @@ function downloadIr(): void {
   else tell("download", "There is no IR for the text as it is now.");
 }
 
-function download(content: BlobPart, extension: string): void {
-  const stem = panes.assembly.state.field(identity).name.replace(/\.(spv|spvasm|spvt|txt|bin)$/, "");
-  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+function download(content: string | Uint8Array, extension: string, name = shownSource(openDocument.peek()).name): void {
+  const stem = name.replace(/\.(spv|spvasm|spvt|txt|log|bin)$/, "");
+  const href = URL.createObjectURL(new Blob([content as BlobPart], { type: "application/octet-stream" }));
   html("a", { href, download: `${stem}.${extension}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), ADDRESS_LIFE_MS);
 }

@@ -1,121 +1,140 @@
-// Keeps what the user typed. A draft is only ever replaced by the tab that last saw it, or removed by the user.
-// What storage refuses stays in memory for as long as the page does.
+// Keeps what the user typed. Each saved text gets a new id and removes only the one that it was made from, so no tab
+// writes over another's work. A draft is in IndexedDB, else in `localStorage`, else in memory for as long as the page is.
 
 import { signal } from "@preact/signals-core";
-import { deserialize, serialize, type Snapshot } from "./snapshot.ts";
+import type { Settings } from "../settings.ts";
+import { checked, fromJson, type Stored, toJson } from "./format.ts";
+import { newId } from "./opened.ts";
+import { attempt, database, fitsWebStorage, type Summary, writeItem } from "./storage.ts";
 
-export interface Draft extends Snapshot {
-  id: string;
-  /** Whether the user has changed the text since it was opened. */
-  edited: boolean;
-  /** Milliseconds since 1970. */
-  savedAt: number;
+export interface Draft {
+  summary: Summary;
+  stored: Stored;
 }
 
-const DRAFT_PREFIX = "throughline.draft.";
-const TAB_KEY = "throughline.tab";
+const PREFIX = "throughline.draft.";
 
-/** For each document that this tab has opened: its draft's id, and the text that the tab last read or wrote there. */
-const claims = new Map<string, { id: string; text: string }>();
-const unsaved = new Map<string, Draft>();
+/** The newest first. */
+export const summaries = signal<Summary[]>([]);
+/** The drafts that no storage would take. */
+export const refused = signal<Draft[]>([]);
+/** Those that are on their way to IndexedDB, each with the id that it replaces. */
+const pending = new Map<Draft, string | undefined>();
 
-/** Counts the changes to the set of drafts. */
-export const draftChanges = signal(0);
+const otherTabs = new BroadcastChannel("throughline.drafts");
+otherTabs.addEventListener("message", () => void listDrafts());
 
-export function newId(): string {
-  return crypto.getRandomValues(new Uint32Array(2)).join("-");
+/** Saves a draft in place of an earlier one, and gives its id. */
+export function saveDraft(stored: Stored, replaced: string | undefined): string {
+  const draft = draftOf(stored, newId(), Date.now());
+  pending.set(draft, replaced);
+  summaries.value = [draft.summary, ...summaries.peek().filter(({ id }) => id !== replaced)];
+  void write(draft, replaced).then(
+    () => settle(draft, replaced, true),
+    () => settle(draft, replaced, writeLocal(draft, replaced)),
+  );
+  return draft.summary.id;
 }
 
-/** The id of a document's draft. It changes when another tab writes there first. */
-export function draftIdOf(documentId: string): string {
-  return claims.get(documentId)?.id ?? documentId;
+function settle(draft: Draft, replaced: string | undefined, isSaved: boolean): void {
+  pending.delete(draft);
+  const others = refused.peek().filter(({ summary }) => summary.id !== replaced);
+  refused.value = isSaved ? others : [...others, draft];
+  void announce();
 }
 
-/** Whether another tab's change to storage has cost a document its saved text. */
-export function isOverwritten(documentId: string, { key, newValue }: StorageEvent): boolean {
-  if (key === null) return true;
-  return key === DRAFT_PREFIX + draftIdOf(documentId) && parse(newValue)?.text !== claims.get(documentId)?.text;
+async function write({ summary, stored }: Draft, replaced: string | undefined): Promise<void> {
+  const transaction = (await database).transaction(["summaries", "drafts"], "readwrite");
+  const [index, drafts] = [transaction.objectStore("summaries"), transaction.objectStore("drafts")];
+  await Promise.all([
+    transaction.done,
+    drafts.put(stored, summary.id),
+    index.put(summary, summary.id),
+    ...(replaced ? [drafts.delete(replaced), index.delete(replaced)] : []),
+  ]);
+  removeLocal(summary.id);
+  removeLocal(replaced);
 }
 
-export function hasUnsavedDrafts(): boolean {
-  return unsaved.size > 0;
+/** Changes a draft's settings, if the draft is still there. They are not worth a warning. */
+export async function saveSettings(id: string, settings: Settings): Promise<void> {
+  try {
+    const { store, done } = (await database).transaction("drafts", "readwrite");
+    await Promise.all([done, store.get(id).then((stored) => stored && store.put({ ...stored, settings }, id))]);
+  } catch {
+    // The draft keeps the settings that it had.
+  }
 }
 
-/** Lets a document replace the draft that it was opened from. */
-export function claim(documentId: string, { id, text }: Draft): void {
-  claims.set(documentId, { id, text });
+/** A closing page cannot wait for IndexedDB. Returns whether every draft is safe. */
+export function secureDrafts(): boolean {
+  const written = [...pending].map(([draft, replaced]) => writeLocal(draft, replaced));
+  return written.every(Boolean) && refused.peek().length === 0;
 }
 
-/** Saves a document for a reload and, if it was edited, as a draft. Returns false if the draft was refused. */
-export function save(documentId: string, snapshot: Snapshot, edited: boolean): boolean {
-  const draft: Draft = { ...snapshot, id: draftIdOf(documentId), edited, savedAt: Date.now() };
-  const stored = edited ? readDraft(draft.id) : undefined;
-  if (stored?.text === draft.text) draft.savedAt = stored.savedAt;
-  else if (stored && stored.text !== claims.get(documentId)?.text) draft.id = newId();
-  claim(documentId, draft);
+export async function removeDraft(id: string): Promise<void> {
+  refused.value = refused.peek().filter(({ summary }) => summary.id !== id);
+  removeLocal(id);
+  await database.then((db) => Promise.all([db.delete("summaries", id), db.delete("drafts", id)])).catch(() => {});
+  await announce();
+}
 
-  const json = serialize(draft);
-  // The old record goes first, so that a refusal cannot leave an older text to be restored.
-  attempt(() => sessionStorage.removeItem(TAB_KEY));
-  write(() => sessionStorage, TAB_KEY, json);
-  if (!edited) return true;
+/** Rejects if the draft is gone, damaged or of a later version. */
+export async function readDraft(id: string): Promise<Stored> {
+  const stored = await database.then((db) => db.get("drafts", id)).catch(() => undefined);
+  const found = stored
+    ? checked({ ...stored })
+    : ([...refused.peek(), ...pending.keys()].find(({ summary }) => summary.id === id) ?? readLocal(id))?.stored;
+  if (!found) throw new Error("the draft is no longer in the browser's storage");
+  return found;
+}
 
-  const isWritten = write(() => localStorage, DRAFT_PREFIX + draft.id, json);
-  if (isWritten) unsaved.delete(draft.id);
-  else unsaved.set(draft.id, draft);
-  if (draft.id !== stored?.id) draftChanges.value++;
+export async function listDrafts(): Promise<Summary[]> {
+  const indexed = await database.then((db) => db.getAll("summaries")).catch(() => []);
+  const others = [...localIds().flatMap((id) => readLocal(id) ?? []), ...refused.peek(), ...pending.keys()].map(
+    ({ summary }) => summary,
+  );
+  const byId = new Map([...others, ...indexed].map((summary) => [summary.id, summary]));
+  for (const replaced of pending.values()) byId.delete(replaced ?? "");
+  return (summaries.value = [...byId.values()].sort((a, b) => b.savedAt - a.savedAt));
+}
+
+export function hasDraft(id: string): boolean {
+  return summaries.peek().some((summary) => summary.id === id);
+}
+
+/** A draft that is damaged or of a later version is not listed, and is left as it is. */
+export function hasUnreadableDraft(): boolean {
+  return localIds().some((id) => !readLocal(id));
+}
+
+async function announce(): Promise<void> {
+  otherTabs.postMessage("changed");
+  await listDrafts();
+}
+
+function draftOf(stored: Stored, id: string, savedAt: number): Draft {
+  const { name, text } = stored.sources[stored.shown];
+  return { stored, summary: { id, name, lines: text?.split("\n").length, savedAt } };
+}
+
+function localIds(): string[] {
+  const keys = attempt(() => Object.keys(localStorage)) ?? [];
+  return keys.filter((key) => key.startsWith(PREFIX)).map((key) => key.slice(PREFIX.length));
+}
+
+function readLocal(id: string): Draft | undefined {
+  const parsed = attempt(() => fromJson(localStorage.getItem(PREFIX + id) ?? ""));
+  return parsed && draftOf(parsed.stored, id, Number(parsed.rest.savedAt) || 0);
+}
+
+function writeLocal({ summary: { id, savedAt }, stored }: Draft, replaced: string | undefined): boolean {
+  const isWritten =
+    fitsWebStorage(stored) && writeItem(() => localStorage, PREFIX + id, toJson(stored, { id, savedAt }));
+  if (isWritten) removeLocal(replaced);
   return isWritten;
 }
 
-function write(storage: () => Storage, key: string, json: string): boolean {
-  try {
-    storage().setItem(key, json);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-export function removeDraft(id: string): void {
-  unsaved.delete(id);
-  attempt(() => localStorage.removeItem(DRAFT_PREFIX + id));
-  draftChanges.value++;
-}
-
-export function draftIds(): string[] {
-  const keys = attempt(() => Object.keys(localStorage).filter((key) => key.startsWith(DRAFT_PREFIX))) ?? [];
-  return [...new Set([...keys.map((key) => key.slice(DRAFT_PREFIX.length)), ...unsaved.keys()])];
-}
-
-/** A draft that is damaged or of a later version reads as none, and is left as it is. */
-export function readDraft(id: string): Draft | undefined {
-  return unsaved.get(id) ?? parse(attempt(() => localStorage.getItem(DRAFT_PREFIX + id)));
-}
-
-/** The newest first. */
-export function allDrafts(): Draft[] {
-  return draftIds()
-    .flatMap((id) => readDraft(id) ?? [])
-    .sort((a, b) => b.savedAt - a.savedAt);
-}
-
-/** What this tab showed before it was reloaded. */
-export function tabDocument(): Draft | undefined {
-  return parse(attempt(() => sessionStorage.getItem(TAB_KEY)));
-}
-
-function parse(json: string | null | undefined): Draft | undefined {
-  const parsed = json ? attempt(() => deserialize(json)) : undefined;
-  if (typeof parsed?.rest.id !== "string") return undefined;
-  const { id, edited, savedAt } = parsed.rest;
-  return { ...parsed.snapshot, id, edited: edited !== false, savedAt: Number(savedAt) || 0 };
-}
-
-/** Blocked storage throws at any touch. */
-function attempt<Result>(action: () => Result): Result | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
+function removeLocal(id: string | undefined): void {
+  if (id) attempt(() => localStorage.removeItem(PREFIX + id));
 }

@@ -1,9 +1,9 @@
 // The menu of examples. The first line of each file is its lesson, in more words.
 
 import { byId, fill } from "../dom.ts";
-import { DEFAULT_OPTIONS, graphIsOpen } from "../state.ts";
+import { lastingSettings } from "../settings.ts";
 import { menuItem } from "../widgets/menu.ts";
-import type { Snapshot } from "./snapshot.ts";
+import { snapshotOf } from "./snapshot.ts";
 import { openSnapshot } from "./workspace.ts";
 
 interface Example {
@@ -82,20 +82,20 @@ const EXAMPLES: Example[] = [
   },
 ];
 
-export const FIRST_EXAMPLE = snapshotOf(EXAMPLES[0]);
-
 export function setUpExamples(): void {
   const menu = byId("examples-menu");
-  fill(menu, ...EXAMPLES.map((example) => menuItem(menu, example.title, example.lesson, () => open(example))));
+  fill(menu, ...EXAMPLES.map((example) => menuItem(menu, example.title, example.lesson, () => openExample(example))));
 }
 
-function open(example: Example): void {
-  openSnapshot(snapshotOf(example));
-  if (example.showsGraph) graphIsOpen.value = true;
-}
-
-function snapshotOf({ file, selection, followsVariables }: Example): Snapshot {
+export function openExample({ file, selection, followsVariables, showsGraph } = EXAMPLES[0]): void {
   const name = `${file}.spvasm`;
-  const passes: Snapshot["passes"] = followsVariables ? ["promote-vars"] : [];
-  return { ...DEFAULT_OPTIONS, name, text: TEXTS[`../examples/${name}`], passes, selection };
+  const settings = {
+    ...lastingSettings(),
+    names: "source",
+    passes: followsVariables ? ["promote-vars"] : [],
+    selection,
+  };
+  openSnapshot(
+    snapshotOf({ name, text: TEXTS[`../examples/${name}`] }, showsGraph ? { ...settings, graph: true } : settings),
+  );
 }

@@ -1,22 +1,28 @@
-// Takes a file from the file input, a drop or the clipboard.
+// Takes a module from the file input, a drop or the clipboard.
 
-import { INPUT_LIMIT } from "../../package/input.ts";
 import { byId, onClick } from "../dom.ts";
-import { warn } from "../widgets/notices.ts";
-import { clip, reason } from "../wording.ts";
-import { openBytes } from "./workspace.ts";
+import { panes } from "../panes/panes.ts";
+import { lastingSettings } from "../settings.ts";
+import { snapshotOf } from "./snapshot.ts";
+import { sourceOfFile } from "./sources.ts";
+import { openDocument, openLater, openSnapshot, openText } from "./workspace.ts";
+
+/** The magic number as words, as bytes and in base64. */
+const DUMP = /7230203|119734787|\b(0x)?0?3\W{0,4}(0?x)?0?2\W{0,4}(0?x)?23\W{0,4}(0?x)?0?7|AwIjB/i;
 
 export function setUpFiles(): void {
   const input = byId<HTMLInputElement>("file");
+  onClick("new", () => openText(""));
   onClick("open", () => input.click());
   input.addEventListener("change", () => {
     const file = input.files?.[0];
     // Emptied, so that choosing the same file again is a change too.
-    if (file) void openFile(file.name, file).then(() => (input.value = ""));
+    if (file) void openFile(file).then(() => (input.value = ""));
   });
 
   // These come before the editor, which would insert a file as text.
   addEventListener("paste", (event) => take(event, event.clipboardData), { capture: true });
+  addEventListener("paste", takeText, { capture: true });
   addEventListener("drop", (event) => take(event, event.dataTransfer), { capture: true });
   addEventListener("dragover", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
@@ -33,14 +39,27 @@ function take(event: Event, transfer: DataTransfer | null): void {
   if (!file || (file.type.startsWith("image/") && transfer.types.includes("text/plain"))) return;
   event.preventDefault();
   event.stopPropagation();
-  void openFile(file.name, file);
+  void openFile(file);
 }
 
-export async function openFile(name: string, file: Blob): Promise<void> {
-  try {
-    // One byte past the limit is enough for the analysis to refuse it.
-    openBytes(name, new Uint8Array(await file.slice(0, INPUT_LIMIT + 1).arrayBuffer()));
-  } catch (error) {
-    warn("open", `${clip(name, 80)} was not opened: ${reason(error)}`);
+function openFile(file: File): Promise<boolean> {
+  return openLater(file.name, sourceOfFile(file.name, file), (source) =>
+    openSnapshot(snapshotOf(source, lastingSettings())),
+  );
+}
+
+/** A paste is a new document if no editor or field would take it, or if it would put one module inside another. */
+function takeText(event: ClipboardEvent): void {
+  const text = event.clipboardData?.getData("text/plain") ?? "";
+  const target = event.target as Element;
+  if (event.defaultPrevented || !text.trim() || target.closest("input:not([type=radio]), textarea, dialog")) return;
+  if (panes.assembly.contentDOM.contains(target)) {
+    const { doc, selection } = panes.assembly.state;
+    const isAppended = openDocument.peek().edited && selection.main.from === doc.length;
+    const isWhole = (text.includes("MemoryModel") && text.includes("FunctionEnd")) || DUMP.test(text);
+    if (isAppended || !isWhole) return;
   }
+  event.preventDefault();
+  event.stopPropagation();
+  openText(text);
 }

@@ -1,8 +1,9 @@
-// A snapshot as the fragment of a URL: `v1=`, then its JSON, deflated, in base64url.
+// A document as the fragment of a URL: `v2=`, then its JSON, deflated, in base64url.
 
-import { deserialize, NewerFormat, serialize, type Snapshot } from "./snapshot.ts";
+import { fromBase64url, toBase64url } from "@exodus/bytes/base64.js";
+import { fromJson, NewerFormat, type Stored, toJson, VERSION } from "./format.ts";
 
-const PREFIX = "v1=";
+const PREFIX = `v${VERSION}=`;
 
 /** Characters of a fragment. Browsers take more, but little that carries a link does. */
 const LINK_LIMIT = 128 * 1024;
@@ -14,23 +15,22 @@ export function isLink(fragment: string): boolean {
 }
 
 /** Resolves to nothing if the module is too large for a link. */
-export async function encodeLink(snapshot: Snapshot): Promise<string | undefined> {
-  const json = new Blob([serialize(snapshot)]);
+export async function encodeLink(stored: Stored): Promise<string | undefined> {
+  const json = new Blob([toJson(stored)]);
   if (json.size > JSON_LIMIT) return undefined;
   const deflated = await new Response(json.stream().pipeThrough(new CompressionStream("deflate"))).arrayBuffer();
   if (PREFIX.length + (deflated.byteLength * 4) / 3 > LINK_LIMIT) return undefined;
-  const base64 = btoa(Array.from(new Uint8Array(deflated), (byte) => String.fromCharCode(byte)).join(""));
-  return PREFIX + base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+  return PREFIX + toBase64url(new Uint8Array(deflated));
 }
 
 /** Rejects if the link is damaged, too large or of a later version. */
-export async function decodeLink(fragment: string): Promise<Snapshot> {
-  if (!fragment.startsWith(PREFIX)) throw new NewerFormat();
+export async function decodeLink(fragment: string): Promise<Stored> {
+  if (parseInt(fragment.slice(1)) > VERSION) throw new NewerFormat();
   if (fragment.length > LINK_LIMIT) throw new RangeError("the link is too long");
-  const base64 = fragment.slice(PREFIX.length).replaceAll("-", "+").replaceAll("_", "/");
-  const deflated = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  const base64 = fragment.slice(fragment.indexOf("=") + 1);
+  const deflated = Uint8Array.from(fromBase64url(base64, { padding: "both" }));
   const json = inPieces(deflated).pipeThrough(new DecompressionStream("deflate")).pipeThrough(upTo(JSON_LIMIT));
-  return deserialize(await new Response(json).text()).snapshot;
+  return fromJson(await new Response(json).text()).stored;
 }
 
 /** A browser inflates each piece whole, so small pieces let the limit act before the memory is spent. */

@@ -1,10 +1,11 @@
 // Makes a link to the open document, puts it in the address bar and copies it.
 
 import { byId, onClick } from "../dom.ts";
-import { panes } from "../panes/panes.ts";
-import { snapshotOf } from "./autosave.ts";
+import { setAddress } from "./address.ts";
 import { downloadAssembly } from "./downloads.ts";
+import { storedOf } from "./format.ts";
 import { encodeLink } from "./link.ts";
+import { currentSnapshot } from "./workspace.ts";
 
 export function setUpSharing(): void {
   byId("share-menu").addEventListener("beforetoggle", ({ newState }) => newState === "open" && void share());
@@ -16,13 +17,13 @@ async function share(): Promise<void> {
   status.textContent = "Making a link…";
   byId("share-link").hidden = byId("share-download").hidden = true;
 
-  const fragment = await encodeLink(snapshotOf(panes.assembly.state));
+  const fragment = await encodeLink(storedOf(currentSnapshot()));
   if (fragment === undefined) {
     status.textContent = "This module is too large for a link. Send it as a file instead.";
     byId("share-download").hidden = false;
     return byId("share-download").focus();
   }
-  history.replaceState(null, "", `#${fragment}`);
+  setAddress(fragment);
   byId("share-link").hidden = false;
   address.value = location.href;
   address.focus();

@@ -1,36 +1,40 @@
-// What links and drafts hold. docs/playground.md describes the format, and every version stays readable.
+// A document as one plain object: its modules, and the settings that say how they are read and shown.
 
-import type { Options } from "../analysis/overview.ts";
+import type { Settings } from "../settings.ts";
 
-export interface Snapshot extends Options {
+/** One file, or one pasted text. */
+export interface Source {
   name: string;
   text: string;
-  /** The selected value's id. */
-  selection?: string;
+  /** The binary that the text came from. It outlives edits, since it alone says which number each name stands for. */
+  original?: Original | undefined;
 }
 
-const VERSION = 1;
-
-/** Thrown for a format that a later version of the page wrote. */
-export class NewerFormat extends Error {}
-
-export function serialize(snapshot: Snapshot): string {
-  return JSON.stringify({ version: VERSION, ...snapshot });
+export interface Original {
+  binary: Uint8Array;
+  /** The text before any edit, where it is known. */
+  disassembly?: string;
 }
 
-/** Throws unless the text is a snapshot. `rest` has its other fields, unchecked. */
-export function deserialize(json: string): { snapshot: Snapshot; rest: Record<string, unknown> } {
-  const { version, name, text, names, passes, selection, ...rest } = JSON.parse(json) as Record<string, unknown>;
-  if (typeof version === "number" && version > VERSION) throw new NewerFormat();
-  if (version !== VERSION || typeof name !== "string" || typeof text !== "string") throw new Error("not a snapshot");
-  const snapshot = { name, text, ...knownOptions(names, passes) };
-  return { snapshot: typeof selection === "string" ? { ...snapshot, selection } : snapshot, rest };
+export interface Snapshot {
+  /** At least one. */
+  sources: Source[];
+  /** The index of the source that the assembly pane holds. */
+  shown: number;
+  settings: Settings;
 }
 
-/** The defaults stand in for anything unknown, since an option is not worth refusing a text for. */
-export function knownOptions(names: unknown, passes: unknown): Options {
-  return {
-    names: names === "tint" ? "tint" : "source",
-    passes: Array.isArray(passes) && passes.includes("promote-vars") ? ["promote-vars"] : [],
-  };
+export const UNTITLED = "untitled.spvasm";
+
+export function snapshotOf(source: Source, settings: Settings): Snapshot {
+  return { sources: [source], shown: 0, settings };
+}
+
+export function shownSource({ sources, shown }: Omit<Snapshot, "settings">): Source {
+  return sources[shown];
+}
+
+/** What is read. An unedited binary stands for itself, since a text cannot hold its header's faults or its numbers. */
+export function inputOf({ text, original }: Source): string | Uint8Array {
+  return original?.disassembly === text ? original.binary : text;
 }

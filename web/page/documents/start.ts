@@ -1,52 +1,82 @@
 // Chooses what the page opens on: what its address names, else what the tab or the user last had, else an example.
 
-import { options } from "../state.ts";
-import { warn } from "../widgets/notices.ts";
-import { clip, reason } from "../wording.ts";
-import { allDrafts, draftIds, tabDocument } from "./drafts.ts";
-import { FIRST_EXAMPLE } from "./examples.ts";
-import { openFile } from "./files.ts";
+import { dismiss, warn } from "../widgets/notices.ts";
+import { fileName, reason } from "../wording.ts";
+import { setAddress } from "./address.ts";
+import { openSaved } from "./autosave.ts";
+import { openDraft } from "./drafts-menu.ts";
+import { hasUnreadableDraft, listDrafts } from "./drafts.ts";
+import { openExample } from "./examples.ts";
+import { NewerFormat } from "./format.ts";
 import { decodeLink, isLink } from "./link.ts";
-import { knownOptions, NewerFormat } from "./snapshot.ts";
-import { openDraft, openSnapshot } from "./workspace.ts";
+import { type Snapshot, snapshotOf } from "./snapshot.ts";
+import { restored, sourceOfFile } from "./sources.ts";
+import { recall } from "./tab.ts";
+import { openDocument, openSnapshot } from "./workspace.ts";
 
 export async function openFirstDocument(): Promise<void> {
   addEventListener("hashchange", () => void openAddress());
-  if (await openAddress()) return;
-  const draft = tabDocument() ?? allDrafts().at(0);
-  if (draft) return openDraft(draft);
-  openSnapshot(FIRST_EXAMPLE);
-  if (draftIds().length > 0) warn("storage", "A saved draft could not be read. It is left in the browser's storage.");
+  void listDrafts();
+  await openAddress(openLast);
 }
 
-/** Resolves to whether the address named a document that is now open. */
-async function openAddress(): Promise<boolean> {
+/** Opens what the address names. If it names nothing that can be opened, `otherwise` runs before the user is told. */
+async function openAddress(otherwise?: () => Promise<void>): Promise<void> {
   const fragment = location.hash.slice(1);
   const fields = new URLSearchParams(fragment);
-  if (fields.has("open")) return openServedFile(fields);
-  if (!isLink(fragment)) return false;
+  dismiss("link");
+  if (!fields.has("open") && !isLink(fragment)) return otherwise?.();
   try {
-    openSnapshot(await decodeLink(fragment));
-    return true;
+    openSnapshot(await (isLink(fragment) ? linked(fragment) : served(fields)));
+    setAddress(fragment);
   } catch (error) {
-    const cause = error instanceof NewerFormat ? "is from a newer version of Throughline" : "is damaged or cut short";
-    warn("link", `This link ${cause}, so it was not opened.`);
-    return false;
+    await otherwise?.();
+    setAddress(fragment);
+    warn("link", reason(error));
   }
 }
 
-/** `throughline FILE --open` serves the file beside the page. */
-async function openServedFile(fields: URLSearchParams): Promise<boolean> {
+async function openLast(): Promise<void> {
+  const last = recall();
+  if (last && (await openSaved(last.name, last.content))) return;
+  const draft = (await listDrafts()).at(0);
+  // The user may have typed or pasted meanwhile.
+  if (openDocument.peek().id || (draft && (await openDraft(draft)))) return;
+  openExample();
+  if (hasUnreadableDraft()) warn("storage", "A saved draft could not be read. It is left in the browser's storage.");
+}
+
+async function linked(fragment: string): Promise<Snapshot> {
+  try {
+    return await restored(await decodeLink(fragment));
+  } catch (error) {
+    const cause = error instanceof NewerFormat ? "is from a newer version of Throughline" : "is damaged or cut short";
+    throw new Error(`This link ${cause}, so it was not opened.`, { cause: error });
+  }
+}
+
+/** `throughline FILE --open` serves the file beside the page. A reload reads it again, and keeps the settings. */
+async function served(fields: URLSearchParams): Promise<Snapshot> {
   const name = fields.get("open") || "module";
   try {
     const response = await fetch("./module", { cache: "no-store" });
-    if (!response.ok) throw new Error(`the server answered ${response.status}`);
-    const file = await response.blob();
-    options.value = knownOptions(fields.get("names"), fields.get("passes")?.split(","));
-    await openFile(name, file);
-    return true;
+    if (!response.ok) throw new Error(await refusal(response));
+    const source = await sourceOfFile(name, await response.blob());
+    const last = isReloaded() ? await recall()?.content.catch(() => undefined) : undefined;
+    const given = { ...Object.fromEntries(fields), open: undefined, passes: fields.get("passes")?.split(",") };
+    return snapshotOf(source, last ? { ...last.stored.settings, tab: undefined } : given);
   } catch (error) {
-    warn("link", `${clip(name, 80)} was not opened: ${reason(error)}.`);
-    return false;
+    throw new Error(`${fileName(name)} was not opened: ${reason(error)}.`, { cause: error });
   }
+}
+
+/** The command says why in plain text. Any other server has a page of its own. */
+async function refusal(response: Response): Promise<string> {
+  const isPlain = response.headers.get("Content-Type")?.startsWith("text/plain");
+  return (isPlain && fileName(await response.text(), 200)) || `the server answered ${response.status}`;
+}
+
+function isReloaded(): boolean {
+  const [navigation] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  return navigation?.type === "reload" && !openDocument.peek().id;
 }

@@ -1,23 +1,20 @@
-// The open document: it is analyzed after each change, and saved before another takes its place.
+// The open document: what puts another in its place, and what follows each change to it.
 
 import { isolateHistory } from "@codemirror/commands";
-import { StateEffect, Transaction } from "@codemirror/state";
+import { type EditorState, StateEffect, Transaction } from "@codemirror/state";
 import { EditorView, type ViewUpdate } from "@codemirror/view";
-import { batch } from "@preact/signals-core";
-import { analyze } from "../analysis/client.ts";
-import type { Overview } from "../analysis/overview.ts";
+import { signal } from "@preact/signals-core";
+import { analyzer, ask } from "../analysis/client.ts";
 import { byId } from "../dom.ts";
-import { revealRoute, revealTwin, visit } from "../navigation.ts";
 import { panes } from "../panes/panes.ts";
-import { positionOf } from "../panes/positions.ts";
-import { scrollToTop } from "../panes/scrolling.ts";
-import * as page from "../state.ts";
+import { applySettings, currentSettings, lastingSettings, type Settings } from "../settings.ts";
+import { options, overview, route, selectedId } from "../state.ts";
 import { dismiss, tell, warn } from "../widgets/notices.ts";
-import { clip } from "../wording.ts";
-import { saveNow, saveSoon, setUpAutosave } from "./autosave.ts";
-import { claim, type Draft, draftChanges, newId, readDraft, draftIdOf } from "./drafts.ts";
-import { become, type Identity, identity } from "./identity.ts";
-import type { Snapshot } from "./snapshot.ts";
+import { fileName, reason } from "../wording.ts";
+import { become, isHistory, newId, type Opened, opened, sourcesIn } from "./opened.ts";
+import { expectArrival, publish } from "./publish.ts";
+import { inputOf, shownSource, type Snapshot, snapshotOf, type Source, UNTITLED } from "./snapshot.ts";
+import { sourceOfBinary } from "./sources.ts";
 
 /** A long text is analyzed after a pause in the typing: a millisecond for this many characters, up to the most. */
 const CHARACTERS_PER_MS = 10_000;
@@ -27,160 +24,111 @@ const PASTED_LENGTH = 8;
 
 const editor = panes.assembly;
 
-/** Whether the next analysis is a document's first. */
-let isArriving = false;
-/** Whether the page is putting into the editor a text that it has just analyzed. */
-let isAnalyzed = false;
+/** Changes with each edit. `currentSnapshot` gives the texts as they are now. */
+export const openDocument = signal(editor.state.field(opened));
+
+/** Each is given the state of a document that another replaces, while the settings are still the earlier one's. */
+export const onLeaving = new Set<(state: EditorState) => void>();
+
+/** Counts the openings, so that a slow one does not replace a later one. */
+let openings = 0;
 /** Whether a dump that the next analysis finds is to become its disassembly. */
 let convertsDump = false;
 
 export function setUpWorkspace(): void {
   editor.dispatch({ effects: StateEffect.appendConfig.of(EditorView.updateListener.of(noticeChange)) });
-  setUpAutosave();
-  page.options.subscribe(() => editor.state.field(identity).id && analyzeText(0));
+  options.subscribe(() => openDocument.peek().id && analyzeText(0));
 }
 
-export function openSnapshot(snapshot: Snapshot): void {
-  open(snapshot, { id: newId(), name: snapshot.name, edited: false });
+export function currentSnapshot(state = editor.state): Snapshot {
+  return { sources: sourcesIn(state), shown: state.field(opened).shown, settings: currentSettings() };
 }
 
-export function openDraft(draft: Draft): void {
-  const id = newId();
-  claim(id, draft);
-  open(draft, { id, name: draft.name, edited: draft.edited });
-}
-
-/** Opens a file of text or binary. One that gives no text at all leaves the open document in place. */
-export function openBytes(name: string, bytes: Uint8Array): void {
+export function openSnapshot({ sources, shown, settings }: Snapshot, edited = false): void {
+  openings++;
   dismiss("open");
-  analyze(() => bytes, 0, show);
+  show({ id: newId(), edited, sources, shown }, settings);
+}
 
-  function show(result: Overview): void {
-    if (!result.assembly && !result.ok) {
-      warn("open", `${clip(name, 80)} was not opened: ${result.diagnostics[0].message}.`);
-      if (editor.state.field(identity).id) return analyzeText(0);
-      return openSnapshot({ ...page.options.value, name, text: "" });
-    }
-    withAnalyzedText(() => {
-      open({ ...page.options.value, name, text: result.assembly ?? "" }, { id: newId(), name, edited: false, bytes });
-    });
-    publish(result);
+/** Starts a document with the user's own text, or an empty one. */
+export function openText(text: string): void {
+  openSnapshot(snapshotOf({ name: UNTITLED, text }, lastingSettings()), text !== "");
+  editor.focus();
+}
+
+/** Opens what takes time to get, unless something else is opened first. A failure leaves the open document in place. */
+export async function openLater<Got>(name: string, coming: Promise<Got>, open: (got: Got) => void): Promise<boolean> {
+  const mine = ++openings;
+  try {
+    const got = await coming;
+    if (mine === openings) open(got);
+    return true;
+  } catch (error) {
+    warn("open", `${fileName(name)} was not opened: ${reason(error)}.`);
+    return false;
   }
 }
 
-function open({ text, names, passes, selection }: Snapshot, next: Identity): void {
-  const previous = editor.state.field(identity);
-  saveNow();
+/** Adds, removes or replaces sources of the open document, or shows another of them. Undo takes it back. */
+export function changeSources(sources: Source[], shown: number): void {
+  show({ ...openDocument.peek(), sources, shown }, currentSettings());
+}
+
+function show(document: Opened, settings: Settings): void {
   editor.dispatch({
-    changes: { from: 0, to: editor.state.doc.length, insert: text },
+    changes: { from: 0, to: editor.state.doc.length, insert: shownSource(document).text },
     selection: { anchor: 0 },
-    effects: [become.of(next), EditorView.scrollIntoView(0, { y: "start", yMargin: 100 })],
-    annotations: [isolateHistory.of("full"), Transaction.addToHistory.of(previous.id !== "")],
+    effects: [become.of({ document, settings }), EditorView.scrollIntoView(0, { y: "start", yMargin: 100 })],
+    annotations: [isolateHistory.of("full"), Transaction.addToHistory.of(openDocument.peek().id !== "")],
   });
-  page.selectedId.value = selection;
-  if (!isAnalyzed) page.options.value = { names, passes };
-  if (previous.edited) offerBack(draftIdOf(previous.id));
-}
-
-function offerBack(id: string): void {
-  const run = (): void => {
-    const draft = readDraft(id);
-    if (draft) openDraft(draft);
-  };
-  tell("open", "What you typed is kept under Drafts.", { label: "Restore it", run });
-}
-
-function withAnalyzedText(change: () => void): void {
-  isAnalyzed = true;
-  change();
-  isAnalyzed = false;
 }
 
 function noticeChange({ state, startState, changes, transactions }: ViewUpdate): void {
-  const current = state.field(identity);
-  if (current === startState.field(identity)) return;
-  byId("document-name").textContent = clip(current.name, 200);
-  const isUndone = transactions.some((transaction) => transaction.isUserEvent("undo"));
-  if (current.id !== startState.field(identity).id) {
-    if (isUndone || transactions.some((transaction) => transaction.isUserEvent("redo"))) saveNow(startState);
-    forgetDocument();
+  const [before, now] = [startState.field(opened), state.field(opened)];
+  if (now === before) return;
+  if (now.id !== before.id) for (const listener of onLeaving) listener(startState);
+
+  const arrival = transactions.flatMap(({ effects }) => effects).findLast((effect) => effect.is(become))?.value;
+  if (arrival) {
+    expectArrival(arrival.settings);
+    applySettings(arrival.settings);
   }
-  // The address named the document as it was opened, and a reload must now find the draft instead.
-  if (location.hash && startState.field(identity).id) history.replaceState(null, "", location.href.split("#")[0]);
-  if (startState.field(identity).id) saveSoon();
-  if (isAnalyzed) return;
+  byId("document-name").textContent = fileName(shownSource(now).name, 200);
+  openDocument.value = now;
 
   let inserted = 0;
   changes.iterChangedRanges((_from, _to, from, to) => (inserted += to - from));
-  convertsDump = !isUndone && inserted >= PASTED_LENGTH;
-  analyzeText(isArriving ? 0 : Math.min(state.doc.length / CHARACTERS_PER_MS, MOST_DELAY_MS));
-}
-
-function forgetDocument(): void {
-  isArriving = true;
-  batch(() => {
-    page.overview.value = page.route.value = page.selectedId.value = page.references.value = undefined;
-    page.currentLines.value = page.NO_LINES;
-    page.remarks.value = {};
-    draftChanges.value++;
-  });
+  convertsDump = !transactions.some(isHistory) && inserted >= PASTED_LENGTH;
+  analyzeText(arrival ? 0 : Math.min(state.doc.length / CHARACTERS_PER_MS, MOST_DELAY_MS));
 }
 
 function analyzeText(delay: number): void {
-  const input = (): string | Uint8Array => editor.state.field(identity).bytes ?? editor.state.doc.toString();
-  analyze(input, delay, (result) => {
-    dismiss("dump");
-    const isDump = result.outline.disassembled && !editor.state.field(identity).bytes;
-    if (isDump && !convertsDump) return offerDisassembly();
-    if (isDump) replaceDump(result.assembly ?? "");
-    publish(result);
-  });
+  let input: string | Uint8Array;
+  analyzer.analyze(
+    () => {
+      input = inputOf(shownSource(currentSnapshot()));
+      return { input, options: options.peek(), selectedId: selectedId.peek() };
+    },
+    delay,
+    (result) => {
+      dismiss("dump");
+      if (!result.outline.disassembled || typeof input !== "string") return publish(result);
+      // The analysis of a dump points into its disassembly, so none of it fits the text in the editor.
+      overview.value = route.value = undefined;
+      if (convertsDump) void replaceDump();
+      else warn("dump", "This text is a dump of a binary.", { label: "Disassemble it", run: replaceDump });
+    },
+  );
 }
 
-function replaceDump(disassembly: string): void {
-  withAnalyzedText(() => {
-    editor.dispatch({
-      changes: { from: 0, to: editor.state.doc.length, insert: disassembly },
-      selection: { anchor: 0 },
-      scrollIntoView: true,
-      annotations: isolateHistory.of("full"),
-    });
-  });
-  tell("dump", "The dump became its disassembly. Undo brings it back.");
-}
-
-/** The analysis of a dump points into its disassembly, so none of it fits the text in the editor. */
-function offerDisassembly(): void {
-  page.overview.value = page.route.value = undefined;
-  const run = (): void => {
-    convertsDump = true;
-    analyzeText(0);
-  };
-  warn("dump", "This text is a dump of a binary.", { label: "Disassemble it", run });
-}
-
-function publish(result: Overview): void {
-  const hadErrors = page.overview.value?.ok === false;
-  if (result.ir || result.ok || isArriving) page.irText.value = result.ir;
-  batch(() => {
-    page.overview.value = result;
-    page.route.value = page.selectedId.value === undefined ? undefined : result.route;
-    page.currentStep.value = -1;
-    const listsReferences = page.tab.value === "references";
-    if ((hadErrors === result.ok && !listsReferences) || isArriving) page.tab.value = result.ok ? "route" : "problems";
-    if (isArriving) return;
-    const { line } = positionOf(editor.state.doc, editor.state.selection.main.head);
-    const followed = editor.hasFocus ? line : page.currentLines.value.assembly;
-    page.currentLines.value = page.twinsOf("assembly", followed);
-    page.remarks.value = {};
-  });
-  if (isArriving) arrive(result);
-  else revealTwin();
-  isArriving = false;
-}
-
-function arrive({ ok, diagnostics }: Overview): void {
-  scrollToTop(panes.ir, 0);
-  if (page.route.value) revealRoute();
-  else if (!ok) visit({ assembly: diagnostics[0] });
+async function replaceDump(): Promise<void> {
+  const dump = openDocument.peek();
+  const { name } = shownSource(dump);
+  const spelt = await ask((engine) => engine.binary());
+  if (!spelt) return;
+  if (!spelt.ok) return warn("dump", `The dump cannot be read: ${spelt.diagnostics[0].message}.`);
+  const source = await sourceOfBinary(name, spelt.binary);
+  if (dump !== openDocument.peek()) return;
+  changeSources(dump.sources.with(dump.shown, source), dump.shown);
+  tell("open", "The dump became its disassembly. Undo brings it back.");
 }

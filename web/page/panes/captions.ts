@@ -5,7 +5,7 @@ import { effect } from "@preact/signals-core";
 import { busy } from "../analysis/client.ts";
 import { byId, onClick } from "../dom.ts";
 import { goToFunction } from "../navigation.ts";
-import { currentFunction, debugIsFolded, graphIsOpen, irText, options, overview, stale } from "../state.ts";
+import { currentFunction, debugIsFolded, graphIsOpen, irText, names, overview, stale } from "../state.ts";
 import { clip } from "../wording.ts";
 import { panes } from "./panes.ts";
 
@@ -19,10 +19,10 @@ export function setUpCaptions(): void {
     byId("fold-debug").hidden = !overview.value?.outline.debugRuns.length;
   });
 
-  for (const names of ["source", "tint"] as const) {
-    const choice = byId<HTMLInputElement>(`names-${names}`);
-    choice.addEventListener("change", () => (options.value = { ...options.value, names }));
-    effect(() => void (choice.checked = options.value.names === names));
+  for (const kind of ["source", "tint"] as const) {
+    const choice = byId<HTMLInputElement>(`names-${kind}`);
+    choice.addEventListener("change", () => (names.value = kind));
+    effect(() => void (choice.checked = names.value === kind));
   }
 
   effect(() => {

@@ -1,4 +1,4 @@
-// Hides the assembly's debug instructions on request. A run opens while the cursor is in it, so no edit goes unseen.
+// Hides the assembly's debug instructions on request. A run opens while the selection touches it, so no edit goes unseen.
 
 import { type EditorState, type Extension, RangeSetBuilder, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
@@ -21,9 +21,9 @@ export function debugFolding(): Extension {
     runs,
     hidden,
     EditorView.decorations.compute([hidden, "selection"], (state) => {
-      const { head } = state.selection.main;
-      const filter = (from: number, to: number): boolean => head < from || to < head;
-      return state.field(hidden).update({ filter, filterFrom: head, filterTo: head });
+      const { main } = state.selection;
+      const filter = (from: number, to: number): boolean => main.to < from || to < main.from;
+      return state.field(hidden).update({ filter, filterFrom: main.from, filterTo: main.to });
     }),
   ];
 }

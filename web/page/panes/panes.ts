@@ -5,7 +5,7 @@ import { searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import type { Pane } from "../../package/engine.ts";
-import { identity } from "../documents/identity.ts";
+import { opened } from "../documents/opened.ts";
 import { byId } from "../dom.ts";
 import { diagnostics } from "../state.ts";
 import { completion } from "./completion.ts";
@@ -52,7 +52,7 @@ export const panes: Record<Pane, EditorView> = {
     completion(),
     language(),
     typeOverSelection,
-    identity,
+    opened,
     history(),
     keymap.of(historyKeymap),
     EditorState.languageData.of(() => [{ commentTokens: { line: ";" } }]),

@@ -10,6 +10,8 @@ mod signature;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use find::Origin;
+
 use super::References;
 use crate::spirv::{Id, InstructionIndex, Module, Operand, OperandKind};
 use crate::text::{Lines, Span};

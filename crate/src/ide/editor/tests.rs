@@ -2,9 +2,9 @@
 
 use expect_test::expect;
 
-use super::Editor;
+use super::{Editor, Origin};
 use crate::diagnostic::Findings;
-use crate::text::Lines;
+use crate::text::{Lines, Span};
 
 const MODULE: &str = r#"OpCapability Shader
 %std = OpExtInstImport "GLSL.std.450"
@@ -157,27 +157,35 @@ fn references_part_the_definition_from_the_uses() {
 
 #[test]
 fn go_to_takes_what_other_tools_cite() {
-    for (query, place) in [
-        ("%sum", Some("%sum")),
-        ("sum", Some("%sum")),
-        ("the total", Some("%sum")),
-        ("%3", Some("%3")),
-        ("'3[%3]'", Some("%half")),
-        ("2[%the_total]", Some("%sum")),
-        ("5", Some("%c")),
-        ("error: line 3: Invalid", Some("OpMemoryModel Logical GLSL450")),
-        ("#1", Some("OpCapability Shader")),
-        ("0x34", Some("OpMemoryModel Logical GLSL450")),
-        ("byte 27", Some("OpCapability Shader")),
-        ("#0", None),
-        ("%none", None),
-    ] {
-        assert_eq!(
-            ask(MODULE, |editor, _| editor.find(query)).map(|span| span.of(MODULE)),
-            place,
-            "{query}"
-        );
-    }
+    let queries = [
+        "%sum",
+        "sum",
+        "the total",
+        "%3",
+        "'3[%3]'",
+        "2[%the_total]",
+        "9[%sum]",
+        "5",
+        "1",
+        "#1",
+        "#0",
+        "%none",
+        "Line 3",
+        "line 17",
+        "0X34",
+        "byte 27",
+        "error: line 3: Invalid",
+        "error: line 16: ID '2[%sum]' is not '5[%c]'   %sum = OpExtInst",
+        "error: shader.spv:2: Invalid",
+        "error: 6: 21: Expected operand",
+    ];
+    let answers = queries.map(|query| {
+        let found = ask(MODULE, |editor, _| editor.find(query, Origin::Text));
+        let line = |span: Span| Lines::new(MODULE).line(span.start);
+        let places = found.iter().map(|(span, label)| format!(" | {} {label}", line(*span)));
+        format!("{query}{}", places.collect::<String>()).trim_end().to_owned() + "\n"
+    });
+    expect![[""]].assert_eq(&answers.concat());
 }
 
 #[test]

@@ -4,6 +4,9 @@ mod decode;
 mod names;
 mod print;
 
+pub(crate) use names::has_friendly_name;
+pub(crate) use print::reprint;
+
 use super::words::Fault;
 use super::{Loaded, codes};
 use crate::diagnostic::{Finding, Findings};

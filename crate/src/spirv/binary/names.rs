@@ -26,6 +26,12 @@ pub(super) fn assign(module: &mut Module, raw_ids: bool) {
     }
 }
 
+/// Whether `spirv-dis` would call `id` anything but its number.
+pub(crate) fn has_friendly_name(module: &Module, id: Id) -> bool {
+    let mut whole = module.instructions.keys().filter(|&index| !module[index].damaged);
+    whole.any(|index| suggestion(module, index, &mut String::new()) == Some(id))
+}
+
 #[derive(Default)]
 struct Namer {
     /// Each name in use, with the next suffix to try if it is wanted again.

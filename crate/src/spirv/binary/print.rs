@@ -8,7 +8,7 @@ use std::fmt::Write;
 use crate::diagnostic::Finding;
 use crate::limits;
 use crate::spirv::grammar;
-use crate::spirv::{InstructionIndex, Module, OperandKind, SetFamily};
+use crate::spirv::{InstructionIndex, Module, OperandKind, SetFamily, Version};
 use crate::text::Span;
 
 /// Opcodes start in the column after this.
@@ -34,6 +34,17 @@ const GENERATORS: &str = "Khronos|LunarG|Valve|Codeplay|NVIDIA|ARM|Khronos LLVM/
 pub(super) fn print(module: &mut Module, raw_ids: bool) -> Option<String> {
     let mut out = String::with_capacity(module.words.len() * 12);
     header(module, &mut out);
+    instructions(module, raw_ids, out)
+}
+
+/// Prints a module that was read from a text, with that text's names.
+pub(crate) fn reprint(module: &Module) -> Option<String> {
+    let version =
+        module.version.map(|Version { major, minor }| format!("; Version: {major}.{minor}\n"));
+    instructions(&mut module.clone(), false, version.unwrap_or_default())
+}
+
+fn instructions(module: &mut Module, raw_ids: bool, mut out: String) -> Option<String> {
     for index in module.instructions.keys() {
         instruction(module, index, raw_ids, &mut out);
         if out.len() > limits::PRINTED_BYTES {

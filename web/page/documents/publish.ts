@@ -1,0 +1,51 @@
+// Puts an analysis on the page. A document's first one also takes the panes to its selection or its first problem.
+
+import { batch } from "@preact/signals-core";
+import type { Overview } from "../analysis/overview.ts";
+import { revealRoute, revealTwin, visit } from "../navigation.ts";
+import { panes } from "../panes/panes.ts";
+import { positionOf } from "../panes/positions.ts";
+import { scrollToTop } from "../panes/scrolling.ts";
+import type { Settings } from "../settings.ts";
+import * as page from "../state.ts";
+
+/** The settings of a document whose first analysis is still to come. */
+let arriving: Settings | undefined;
+
+/** Clears what was shown of the earlier document. */
+export function expectArrival(settings: Settings): void {
+  arriving = settings;
+  batch(() => {
+    page.overview.value = page.route.value = page.references.value = undefined;
+    page.currentLines.value = page.NO_LINES;
+    page.remarks.value = {};
+  });
+}
+
+export function publish(result: Overview): void {
+  const editor = panes.assembly;
+  const hadErrors = page.overview.value?.ok === false;
+  if (result.ir || result.ok || arriving) page.irText.value = result.ir;
+  batch(() => {
+    page.overview.value = result;
+    page.route.value = page.selectedId.value === undefined ? undefined : result.route;
+    page.currentStep.value = -1;
+    const verdictChanged = hadErrors === result.ok && page.tab.value !== "references";
+    if (arriving ? !arriving.tab : verdictChanged) page.tab.value = result.ok ? "route" : "problems";
+    if (arriving) return;
+    const { line } = positionOf(editor.state.doc, editor.state.selection.main.head);
+    const followed = editor.hasFocus ? line : page.currentLines.value.assembly;
+    page.currentLines.value = page.twinsOf("assembly", followed);
+    page.remarks.value = {};
+  });
+  if (arriving) arrive(result);
+  else revealTwin();
+  arriving = undefined;
+}
+
+function arrive({ ok, diagnostics }: Overview): void {
+  scrollToTop(panes.ir, 0);
+  if (page.route.value) revealRoute();
+  // A cursor that is past the start is where the user is typing.
+  else if (!ok && panes.assembly.state.selection.main.head === 0) visit({ assembly: diagnostics[0] });
+}
