@@ -13,7 +13,7 @@ import sirv from "sirv";
 import { chromiumPath } from "../../scripts/chromium.js";
 
 const BASE = "/some/path/";
-const PATIENCE_MS = 30_000;
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 30_000);
 
 const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 export const example = (name) => readFileSync(pathOf(`../../web/page/examples/${name}.spvasm`), "utf8");

@@ -185,7 +185,28 @@ fn go_to_takes_what_other_tools_cite() {
         let places = found.iter().map(|(span, label)| format!(" | {} {label}", line(*span)));
         format!("{query}{}", places.collect::<String>()).trim_end().to_owned() + "\n"
     });
-    expect![[""]].assert_eq(&answers.concat());
+    expect![[r#"
+        %sum | 16
+        sum | 16
+        the total | 16
+        %3 | 10
+        '3[%3]' | 10 id 3 in the download, with --preserve-numeric-ids | 6 id 3 after spirv-as
+        2[%the_total] | 16 id 2
+        9[%sum] | 16 by its name | 14 id 9
+        5 | 7 id 5 in the download, with --preserve-numeric-ids | 8 id 5 after spirv-as
+        1 | 2 id 1
+        #1 | 1 instruction 1
+        #0
+        %none
+        Line 3 | 3 instruction 3
+        line 17 | 18 instruction 17 | 17 line of the text
+        0X34 | 3 byte 0x34
+        byte 27 | 1 byte 0x1b
+        error: line 3: Invalid | 3 instruction 3
+        error: line 16: ID '2[%sum]' is not '5[%c]'   %sum = OpExtInst | 16 instruction 16 | 16 id 2 | 8 id 5 after spirv-as
+        error: shader.spv:2: Invalid | 2 instruction 2
+        error: 6: 21: Expected operand | 6 line of the text
+    "#]].assert_eq(&answers.concat());
 }
 
 #[test]
