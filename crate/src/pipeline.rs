@@ -7,13 +7,13 @@ use std::sync::Arc;
 use crate::cfg::Program;
 use crate::diagnostic::{Finding, Findings};
 use crate::input::{self, Loaded};
-use crate::ir::{self, Carried};
+use crate::ir::{self, Assembly};
 use crate::passes::{self, Report};
 use crate::print::{self, Printed};
-use crate::reader::{self, Provenance};
+use crate::reader;
 use crate::spirv::{self, InstructionIndex};
 use crate::text::{Lines, Span};
-use crate::trace::{self, Naming};
+use crate::trace::Naming;
 use crate::validate;
 use crate::{Input, Names, ReadOptions, limits};
 
@@ -24,17 +24,15 @@ pub(crate) type Observer<'a> = &'a mut dyn FnMut(&'static str);
 pub(crate) struct Checked {
     pub text: Arc<String>,
     pub lines: Arc<Lines>,
-    pub module: spirv::Module,
+    pub module: Arc<spirv::Module>,
     pub disassembled: bool,
     pub program: Program,
 }
 
-/// The IR after propagation, with the side tables of the stages that made it.
+/// The IR after propagation, with what the passes did.
 pub(crate) struct Built {
     pub ir: ir::Module,
-    pub provenance: Provenance,
     pub report: Report,
-    pub carried: Carried,
 }
 
 /// The IR's text.
@@ -56,7 +54,7 @@ pub(crate) fn check_loaded(loaded: Loaded, findings: &mut Findings, done: Observ
     }
     let program = validate::check(&module, findings);
     done("validate");
-    Checked { text, lines, module, disassembled, program }
+    Checked { text, lines: lines.into(), module: module.into(), disassembled, program }
 }
 
 /// None if there is nothing to show: every function has a faulty branch, or a limit is passed.
@@ -101,20 +99,20 @@ fn structure(
     findings: &mut Findings,
     done: Observer,
 ) -> Result<Built, Option<InstructionIndex>> {
-    let read = reader::read(&checked.module, &checked.program, options.names, findings);
-    let (mut ir, mut provenance) = read.map_err(|reader::TooManyArguments(index)| Some(index))?;
+    let assembly = Assembly { module: checked.module.clone(), lines: checked.lines.clone() };
+    let read = reader::read(&assembly, &checked.program, findings);
+    let mut ir = read.map_err(|reader::TooManyArguments(index)| Some(index))?;
     done("reader");
-    let carried = passes::run(&mut ir, &options.passes).and_then(|report| {
-        trace::follow_passes(&mut provenance, &ir, &report);
+    let report = passes::run(&mut ir, &options.passes).and_then(|report| {
         done("passes");
-        Ok((ir.propagate_recording()?, report))
+        ir.propagate().map(|()| report)
     });
-    let (carried, report) = carried.map_err(|error| {
+    let report = report.map_err(|error| {
         let control = ir.control_of(error.target)?;
-        provenance.instructions[ir.control_instruction(control)].index.expand()
+        ir.origins.instructions[ir.control_instruction(control)].index.expand()
     })?;
     done("propagation");
-    Ok(Built { ir, provenance, report, carried })
+    Ok(Built { ir, report })
 }
 
 pub(crate) fn show(

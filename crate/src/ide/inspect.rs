@@ -2,9 +2,9 @@
 
 use super::route::{self, STORE_AT, Selected, block_name};
 use super::{Analysis, Inspection, Pane, Position, Role, Route, Step};
+use crate::ir::{Added, Identity, Subject};
 use crate::ir::{InstructionId, Kind, Operation, Target, ValueId};
 use crate::print::Line;
-use crate::reader::{Added, Identity, Subject};
 use crate::spirv::{Id, InstructionIndex, Op};
 use crate::trace::Correspondence;
 
@@ -48,7 +48,7 @@ impl Analysis {
             return self.route_of(Selected::Store(index));
         }
         let selectors =
-            (0..correspondence.built.provenance.selectors.len() as u32).map(Subject::Selector);
+            (0..correspondence.built.ir.origins.selectors.len() as u32).map(Subject::Selector);
         let mut subjects = module.ids.keys().map(Subject::Id).chain(selectors);
         self.route_of(Selected::Subject(
             subjects.find(|&subject| {
@@ -90,7 +90,7 @@ impl Analysis {
         let Some(correspondence) = self.correspondence() else {
             return Some(Found { index: Some(index), ..Found::default() });
         };
-        let has_value = |id: &Id| correspondence.built.provenance.ids[*id].is_some();
+        let has_value = |id: &Id| correspondence.built.ir.origins.ids[*id].is_some();
         let touched = module
             .operands(index)
             .iter()
@@ -101,18 +101,15 @@ impl Analysis {
             None => (module[index].op == Some(Op::Store)).then_some(Selected::Store(index)),
         };
         // A branch may have become several terminators: the cursor's label tells which is meant.
-        let (ir, provenance) = (&correspondence.built.ir, &correspondence.built.provenance);
+        let (ir, origins) = (&correspondence.built.ir, &correspondence.built.ir.origins);
         let is_meant = |to: InstructionIndex| {
             touched.is_some_and(|id| module[to].result == Some(id))
                 || module[index].op == Some(Op::Branch)
         };
-        let edges = provenance
-            .edges
-            .iter()
-            .filter(|(_, labels)| labels.is_some_and(|(_, to)| is_meant(to)));
+        let edges =
+            origins.edges.iter().filter(|(_, labels)| labels.is_some_and(|(_, to)| is_meant(to)));
         let instruction = edges.map(|(edge, _)| ir.origin(edge)).find(|&from| {
-            correspondence.origin(from) == Some(index)
-                && provenance.instructions[from].added.is_none()
+            correspondence.origin(from) == Some(index) && origins.instructions[from].added.is_none()
         });
         Some(Found { index: Some(index), instruction, selected })
     }
@@ -135,8 +132,8 @@ fn in_ir(correspondence: Correspondence, position: Position) -> Option<Found> {
     };
     let operands: Vec<_> =
         instruction.into_iter().flat_map(|instruction| ir.all_operands(instruction)).collect();
-    let of_value = |value: ValueId| match correspondence.built.provenance.values
-        [correspondence.built.original(value)]?
+    let of_value = |value: ValueId| match correspondence.built.ir.origins.values
+        [correspondence.built.ir.original(value)]?
     {
         Identity::Is(subject) | Identity::Holds(subject) => Some(Selected::Subject(subject)),
         Identity::Negates(condition) => Some(Selected::Subject(Subject::Id(condition))),
@@ -176,7 +173,8 @@ fn why_added(correspondence: Correspondence, instruction: InstructionId) -> Opti
     let label =
         |index: InstructionIndex| module[index].result.map_or("its block", |id| module.name(id));
     let at = correspondence.origin(instruction).map_or("", label);
-    Some(match correspondence.built.provenance.instructions[instruction].added? {
+    Some(match correspondence.built.ir.origins.instructions[instruction].added? {
+        Added::Edit => "Added by a pass, for the instruction that it is linked to.".into(),
         Added::Negation => "Added: break_if leaves when its condition holds, but this branch repeats when it does.".into(),
         Added::Scope(join) => format!("Added: several ways meet at {}, and some skip an earlier join. They leave this scope.", label(join)),
         Added::NoJoin => "Added: no edge leads to just after the control above, and a block has to end in a terminator.".into(),

@@ -174,8 +174,8 @@ impl Analysis {
         }
     }
 
-    fn survey<'a>(&'a self, Built { ir, carried, .. }: &'a Built) -> Survey<'a> {
-        Survey::new(ir, self.scopes.get_or_init(|| Scopes::new(ir)), carried)
+    fn survey<'a>(&'a self, Built { ir, .. }: &'a Built) -> Survey<'a> {
+        Survey::new(ir, self.scopes.get_or_init(|| Scopes::new(ir)))
     }
 
     fn correspondence(&self) -> Option<Correspondence<'_>> {

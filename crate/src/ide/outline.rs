@@ -58,7 +58,7 @@ impl Analysis {
         if let Some(Correspondence { built, shown, .. }) = self.correspondence() {
             for (function, &span) in shown.printed.functions.iter().filter(|(_, span)| span.end > 0)
             {
-                summaries[built.provenance.functions[function] as usize].ir =
+                summaries[built.ir.origins.functions[function] as usize].ir =
                     Some(shown.lines.range(span));
             }
         }
@@ -90,7 +90,7 @@ fn block_labels(correspondence: Correspondence) -> Vec<u32> {
     let labelled = (1..).zip(&correspondence.shown.printed.lines).filter_map(|(number, &line)| {
         let Line::Block(block) = line else { return None };
         let label = lines
-            .range(module.result_span(correspondence.built.provenance.blocks[block].expand()?));
+            .range(module.result_span(correspondence.built.ir.origins.blocks[block].expand()?));
         Some([number, label.line, label.column, label.end_column])
     });
     labelled.flatten().collect()

@@ -3,13 +3,15 @@
 use cranelift_entity::EntityList;
 
 use super::storage::{
-    BlockData, ControlData, Definition, EdgeData, FunctionData, InstructionData, OperandData,
-    ValueData,
+    BlockData, ControlData, Definition, EdgeData, FunctionData, HIDDEN, InstructionData,
+    OperandData, ValueData,
 };
 use super::{
-    Attribute, BlockId, BlockRole, ControlId, ControlKind, EdgeId, FunctionId, InstructionId, Kind,
-    Module, OperandId, Operation, Owner, Source, Target, Type, TypeId, ValueId,
+    Added, Attribute, BlockId, BlockRole, Code, ControlId, ControlKind, EdgeId, FunctionId,
+    InstructionId, Kind, Merge, Module, OperandId, Operation, Origin, Owner, Source, Target, Type,
+    TypeId, ValueId,
 };
+use crate::spirv::Op;
 
 impl Module {
     /// Declares a function. It gets its body when it is first [built](Self::build).
@@ -36,23 +38,50 @@ impl Module {
             return_type,
             body: None.into(),
             attributes: Vec::new(),
-            is_entry_point: false,
+            control: 0,
+            stages: Vec::new(),
+            modes: Vec::new(),
+            graph_type: None,
+            is_removed: false,
             is_left_out: false,
         })
     }
 
     /// Asks for a name in the printed text, which gets a suffix if it is taken. An empty one is none.
     pub fn set_name(&mut self, value: ValueId, name: &str) {
-        self.values[value].name = (!name.is_empty()).then(|| self.symbol(name)).into();
+        let name = (!name.is_empty()).then(|| self.symbol(name));
+        self.values[value].name = name.into();
+        if let Some(remarks) = self.remarks.get_mut(&value) {
+            remarks.names = name.into_iter().collect();
+        }
     }
 
-    /// Replaces an instruction's attributes.
+    /// Replaces an instruction's attributes. Those that name a decoration, a memory access or a
+    /// control's hint are written as that, and the others are only printed.
     pub fn set_attributes(&mut self, instruction: InstructionId, attributes: Vec<Attribute>) {
         self.instructions[instruction].attributes = attributes;
+        self.interpret_attributes(instruction);
     }
 
     /// Makes an operand or argument hold another value.
     pub fn set_operand(&mut self, operand: OperandId, value: ValueId) {
+        self.repoint(operand, value);
+        let user = self.user(operand);
+        let is_spelling = match self.kind(user) {
+            Kind::Operation(Operation::Swizzle | Operation::Override) => true,
+            Kind::Operation(_) if self.op(user) == Some(Op::CompositeExtract) => {
+                self.position(operand) > 0
+            }
+            Kind::Operation(_) => !self.stated(user).contains(&operand),
+            _ => false,
+        };
+        if is_spelling {
+            self.interpret(user);
+        }
+    }
+
+    /// Makes an operand hold a value that means the same there.
+    pub(crate) fn repoint(&mut self, operand: OperandId, value: ValueId) {
         self.unlink(operand);
         self.operands[operand].value = value;
         self.link(operand);
@@ -60,9 +89,20 @@ impl Module {
 
     /// Makes every use of `old` a use of `new`.
     pub fn replace_all_uses_with(&mut self, old: ValueId, new: ValueId) {
+        // Only a constant stands for something else in a spelling, such as an index for a literal.
+        let is_constant = self.constant(old).is_some();
         while let Some(operand) = self.values[old].first_use.expand().filter(|_| old != new) {
-            self.set_operand(operand, new);
+            match is_constant && !self.is_hidden_operand(operand) {
+                true => self.set_operand(operand, new),
+                false => self.repoint(operand, new),
+            }
         }
+    }
+
+    /// Replaces a value that is about to be removed, so that its id leads to `new`.
+    pub(crate) fn replace_value(&mut self, old: ValueId, new: ValueId) {
+        self.replace_all_uses_with(old, new);
+        self.origins.replacements[old] = (old != new).then_some(new).into();
     }
 
     /// Gives a control one more result, or a block one more parameter. Every edge that leads there
@@ -92,11 +132,19 @@ impl Module {
     /// Takes an operation out of its block, and its operands off their values' use lists. Any use
     /// of its results has to be replaced. Gives false, and does nothing, for any other instruction.
     pub fn remove_operation(&mut self, instruction: InstructionId) -> bool {
-        let InstructionData { kind, block, previous, next, .. } = self.instructions[instruction];
-        let (Kind::Operation(_), Some(block)) = (kind, block.expand()) else { return false };
-        while !self.operands(instruction).is_empty() {
-            self.remove_operand(instruction, self.operands(instruction).len() - 1);
-        }
+        let (Kind::Operation(_), Some(_)) = (self.kind(instruction), self.block_of(instruction))
+        else {
+            return false;
+        };
+        self.clear_operands(instruction);
+        self.detach(instruction);
+        true
+    }
+
+    /// Takes an instruction out of its block's list.
+    pub(super) fn detach(&mut self, instruction: InstructionId) {
+        let InstructionData { block, previous, next, .. } = self.instructions[instruction];
+        let Some(block) = block.expand() else { return };
         *previous.expand().map_or(&mut self.blocks[block].first, |previous| {
             &mut self.instructions[previous].next
         }) = next;
@@ -105,26 +153,10 @@ impl Module {
             .map_or(&mut self.blocks[block].last, |next| &mut self.instructions[next].previous) =
             previous;
         self.instructions[instruction].block = None.into();
-        true
     }
 
     pub(crate) fn function_mut(&mut self, function: FunctionId) -> &mut FunctionData {
         &mut self.functions[function]
-    }
-
-    pub(crate) fn set_parameter_attributes(
-        &mut self,
-        parameter: ValueId,
-        attributes: Vec<Attribute>,
-    ) {
-        if !attributes.is_empty() {
-            self.parameter_attributes.insert(parameter, attributes);
-        }
-    }
-
-    /// Turns an operation into another in place, so that what side tables know of it stays true.
-    pub(crate) fn set_operation(&mut self, instruction: InstructionId, operation: Operation) {
-        self.instructions[instruction].kind = Kind::Operation(operation);
     }
 
     pub(crate) fn add_operand(&mut self, instruction: InstructionId, value: ValueId) -> OperandId {
@@ -133,13 +165,33 @@ impl Module {
         operand
     }
 
-    pub(crate) fn remove_operand(&mut self, instruction: InstructionId, position: usize) {
-        self.unlink(self.operands(instruction)[position]);
-        let list = &mut self.instructions[instruction].operands;
-        list.remove(position, &mut self.operand_lists);
-        for &later in &list.as_slice(&self.operand_lists)[position..] {
-            self.operands[later].position -= 1;
+    /// An operand for an instruction's list of stated ones, which is not shown.
+    pub(super) fn add_hidden_operand(
+        &mut self,
+        instruction: InstructionId,
+        value: ValueId,
+    ) -> OperandId {
+        self.add_use(value, instruction, None, HIDDEN as usize)
+    }
+
+    /// Leaves an instruction with the operands that it shows.
+    pub(super) fn clear_stated(&mut self, instruction: InstructionId) {
+        let Some(mut list) = self.instructions[instruction].stated.take() else { return };
+        for position in 0..list.len(&self.operand_lists) {
+            let operand = list.as_slice(&self.operand_lists)[position];
+            if self.is_hidden_operand(operand) {
+                self.unlink(operand);
+            }
         }
+        list.clear(&mut self.operand_lists);
+    }
+
+    pub(super) fn clear_operands(&mut self, instruction: InstructionId) {
+        self.clear_stated(instruction);
+        for position in 0..self.operands(instruction).len() {
+            self.unlink(self.operands(instruction)[position]);
+        }
+        self.instructions[instruction].operands.clear(&mut self.operand_lists);
     }
 
     pub(crate) fn add_result(&mut self, instruction: InstructionId, ty: TypeId) -> ValueId {
@@ -161,23 +213,43 @@ impl Module {
         block: BlockId,
         next: Option<InstructionId>,
     ) -> InstructionId {
-        let instruction = self.instructions.next_key();
+        let instruction = self.instructions.push(InstructionData {
+            kind,
+            code: Code::Unstated,
+            is_hidden: false,
+            operands: EntityList::new(),
+            stated: None,
+            results: EntityList::new(),
+            edges: EntityList::new(),
+            attributes: Vec::new(),
+            block: None.into(),
+            previous: None.into(),
+            next: None.into(),
+        });
+        let owner = || self.control_of(Target::Block(block)).map(|it| self.control_instruction(it));
+        let neighbour = next.or(self.blocks[block].last.expand()).or_else(owner);
+        let index = neighbour.and_then(|it| self.origins.instructions[it].index.expand()).into();
+        self.origins.instructions[instruction] = Origin { index, added: Some(Added::Edit) };
+        self.attach(instruction, block, next);
+        instruction
+    }
+
+    /// Links an instruction that is in no block into `block`, before `next` or else at the end.
+    #[inline(always)]
+    pub(super) fn attach(
+        &mut self,
+        instruction: InstructionId,
+        block: BlockId,
+        next: Option<InstructionId>,
+    ) {
         let after =
             next.map_or(&mut self.blocks[block].last, |next| &mut self.instructions[next].previous);
         let previous = std::mem::replace(after, instruction.into());
         *previous.expand().map_or(&mut self.blocks[block].first, |previous| {
             &mut self.instructions[previous].next
         }) = instruction.into();
-        self.instructions.push(InstructionData {
-            kind,
-            operands: EntityList::new(),
-            results: EntityList::new(),
-            edges: EntityList::new(),
-            attributes: Vec::new(),
-            block: block.into(),
-            previous,
-            next: next.into(),
-        })
+        let data = &mut self.instructions[instruction];
+        (data.block, data.previous, data.next) = (block.into(), previous, next.into());
     }
 
     pub(super) fn add_control(
@@ -193,6 +265,8 @@ impl Module {
             instruction,
             blocks: EntityList::new(),
             exits: EntityList::new(),
+            merge: Merge::Own,
+            hints: Vec::new(),
         })
     }
 
@@ -237,7 +311,7 @@ impl Module {
     }
 
     #[inline(always)]
-    fn add_use(
+    pub(super) fn add_use(
         &mut self,
         value: ValueId,
         user: InstructionId,
@@ -269,7 +343,7 @@ impl Module {
         }
     }
 
-    fn unlink(&mut self, operand: OperandId) {
+    pub(super) fn unlink(&mut self, operand: OperandId) {
         let OperandData { value, previous, next, .. } = self.operands[operand];
         *previous.expand().map_or(&mut self.values[value].first_use, |previous| {
             &mut self.operands[previous].next

@@ -39,7 +39,7 @@ macro_rules! handles {
 }
 
 handles! {
-    /// An interned type: two handles are equal exactly when their types are.
+    /// An interned type: the same type always has the same handle.
     TypeId,
     /// A struct's declaration.
     StructId,

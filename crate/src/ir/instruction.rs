@@ -54,6 +54,13 @@ pub enum Operation {
     },
 }
 
+impl Operation {
+    /// Whether it only computes, whatever opcodes that takes.
+    pub(crate) fn is_expression(self) -> bool {
+        matches!(self, Self::Binary(_) | Self::Unary(_) | Self::Access | Self::Convert)
+    }
+}
+
 /// Declares an enum whose variants are known by their spelling in the printed IR.
 macro_rules! spelt {
     ($(#[$doc:meta])* $name:ident { $($variant:ident = $text:literal,)* }) => {

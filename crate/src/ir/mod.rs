@@ -3,7 +3,10 @@
 //! A [`Module`] owns everything, and the rest are small handles into it. Every value has a type, a
 //! [`Source`] and a list of its uses, and every edit keeps these true. A [`Builder`] makes
 //! instructions. It asks only that a definition dominates its uses: [`Module::propagate`] then
-//! carries each value out of the controls that hide it. Nothing here knows SPIR-V's instructions.
+//! carries each value out of the controls that hide it.
+//!
+//! An instruction shows in Tint's notation, as its [`Kind`], and also knows its exact
+//! [`Opcode`] and the line that it came from.
 //!
 //! A handle belongs to the module that made it. With another module, a method may panic.
 //!
@@ -61,11 +64,17 @@
 mod builder;
 mod constant;
 mod edit;
+mod effects;
 mod handles;
+mod header;
 mod instruction;
+mod opcode;
+mod origins;
 mod propagate;
 mod query;
+mod remarks;
 mod scopes;
+pub(crate) mod spelling;
 mod storage;
 mod types;
 mod verify;
@@ -73,20 +82,31 @@ mod walk;
 
 pub use builder::{BuildError, Builder, Case, If, Loop, Scope, Switch};
 pub use constant::Constant;
+pub(crate) use constant::{ConstantKey, Form};
+pub(crate) use effects::{Convergence, Effect, PointerUse};
 pub use handles::{
     BlockId, ControlId, EdgeId, FunctionId, InstructionId, OperandId, StructId, Symbol, TypeId,
     ValueId,
 };
+pub use header::{EntryPoint, Stage};
+pub(crate) use header::{Import, Mode};
 pub use instruction::{
     Attribute, BinaryOp, BlockRole, ControlKind, Kind, Operation, Target, Terminator, UnaryOp,
 };
-pub(crate) use propagate::Carried;
+pub(crate) use opcode::Code;
+pub use opcode::Opcode;
+pub(crate) use origins::{
+    Added, Assembly, Identity, Location, Mention, Origin, Origins, Selector, Subject,
+};
 pub use propagate::TooManyArguments;
 pub use query::{Owner, Source};
+pub(crate) use remarks::{Decorated, Decorations, Remarks};
 pub(crate) use scopes::{Scopes, Time};
+pub(crate) use storage::Merge;
 pub use storage::Module;
 pub use types::{Access, AddressSpace, ArrayCount, Member, Struct, Type};
+pub(crate) use types::{CLASSES, Declaration};
 pub use verify::VerifyError;
-pub(crate) use walk::Event;
+pub use walk::Event;
 
 pub use crate::spirv::FloatFormat;

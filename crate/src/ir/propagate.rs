@@ -5,8 +5,6 @@
 
 use std::fmt;
 
-use cranelift_entity::SecondaryMap;
-use cranelift_entity::packed_option::PackedOption;
 use rustc_hash::FxHashMap;
 
 use super::scopes::Time;
@@ -29,9 +27,6 @@ impl fmt::Display for TooManyArguments {
 
 impl std::error::Error for TooManyArguments {}
 
-/// For each result or parameter that propagation added, the value that it carries.
-pub(crate) type Carried = SecondaryMap<ValueId, PackedOption<ValueId>>;
-
 impl Module {
     /// Makes every operand visible. A value that is used outside the control that defines it
     /// becomes a result of that control, passed on every exit. A use that its definition cannot
@@ -41,15 +36,11 @@ impl Module {
     ///
     /// If that takes too many arguments. The module is then only partly done.
     pub fn propagate(&mut self) -> Result<(), TooManyArguments> {
-        self.propagate_recording().map(drop)
-    }
-
-    pub(crate) fn propagate_recording(&mut self) -> Result<Carried, TooManyArguments> {
         let scopes = Scopes::new(self);
         let mut hidden = Vec::new();
         for (operand, data) in &self.operands {
             let time = scopes.time(data.user);
-            // An operand that a pass took out is still in the arena.
+            // The arena also has the hidden operands, and those that a pass took out.
             if !scopes.is_visible(self, data.value, time) && self.is_in_use(operand) {
                 hidden.push(operand);
             }
@@ -60,17 +51,12 @@ impl Module {
         });
         // The last is taken first, so each new argument is settled before the next use in the text.
         hidden.reverse();
-        let mut propagation = Propagation {
-            module: self,
-            scopes,
-            hidden,
-            receivers: FxHashMap::default(),
-            carried: Carried::new(),
-        };
+        let mut propagation =
+            Propagation { module: self, scopes, hidden, receivers: FxHashMap::default() };
         while let Some(operand) = propagation.hidden.pop() {
             propagation.bring_to(operand)?;
         }
-        Ok(propagation.carried)
+        Ok(())
     }
 }
 
@@ -81,7 +67,6 @@ struct Propagation<'a> {
     hidden: Vec<OperandId>,
     /// There is one receiver for each value and target, however many uses.
     receivers: FxHashMap<(ValueId, Target), ValueId>,
-    carried: Carried,
 }
 
 impl Propagation<'_> {
@@ -91,7 +76,7 @@ impl Propagation<'_> {
             Some(target) => self.carry_to(value, target)?,
             None => self.module.undef(self.module.type_of(value)),
         };
-        self.module.set_operand(operand, visible);
+        self.module.repoint(operand, visible);
         Ok(())
     }
 
@@ -130,7 +115,7 @@ impl Propagation<'_> {
         }
         let receiver = self.module.add_receiver(target, self.module.type_of(value));
         self.receivers.insert((value, target), receiver);
-        self.carried[receiver] = value.into();
+        self.module.carried[receiver] = self.module.original(value).into();
         for position in 0..edges {
             let edge = self.module.incoming(target)[position];
             let argument = self.module.add_argument(edge, value);

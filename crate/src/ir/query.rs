@@ -2,11 +2,12 @@
 
 use std::iter::successors;
 
-use super::storage::{Definition, FunctionData};
+use super::storage::{Definition, FunctionData, HIDDEN};
 use super::{
     Attribute, BlockId, BlockRole, ControlId, ControlKind, EdgeId, FunctionId, InstructionId, Kind,
     Module, OperandId, Target, TypeId, ValueId,
 };
+use crate::spirv::Op;
 
 /// Where a value comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +57,11 @@ impl Module {
 
     /// Every operand and argument that holds a value, in no particular order.
     pub fn uses(&self, value: ValueId) -> impl Iterator<Item = OperandId> {
+        self.all_uses(value).filter(|&operand| !self.is_hidden_operand(operand))
+    }
+
+    /// The hidden uses too.
+    pub(crate) fn all_uses(&self, value: ValueId) -> impl Iterator<Item = OperandId> {
         successors(self.values[value].first_use.expand(), |&operand| {
             self.operands[operand].next.expand()
         })
@@ -117,6 +123,11 @@ impl Module {
 
     /// A block's own instructions in order, without those nested in its controls.
     pub fn instructions(&self, block: BlockId) -> impl Iterator<Item = InstructionId> {
+        self.all_instructions(block).filter(|&instruction| !self.is_hidden(instruction))
+    }
+
+    /// The hidden instructions too.
+    pub(crate) fn all_instructions(&self, block: BlockId) -> impl Iterator<Item = InstructionId> {
         successors(self.blocks[block].first.expand(), |&instruction| {
             self.instructions[instruction].next.expand()
         })
@@ -195,7 +206,8 @@ impl Module {
 
     /// All functions, in the order of the text.
     pub fn functions(&self) -> impl Iterator<Item = FunctionId> + use<> {
-        self.functions.keys()
+        let kept = self.functions.iter().filter(|(_, data)| !data.is_removed);
+        kept.map(|(function, _)| function).collect::<Vec<_>>().into_iter()
     }
 
     /// The value by which a call names a function.
@@ -223,6 +235,26 @@ impl Module {
 impl Module {
     pub(crate) fn function(&self, function: FunctionId) -> &FunctionData {
         &self.functions[function]
+    }
+
+    pub(crate) fn is_hidden(&self, instruction: InstructionId) -> bool {
+        self.instructions[instruction].is_hidden
+    }
+
+    pub(crate) fn is_hidden_operand(&self, operand: OperandId) -> bool {
+        self.operands[operand].position == HIDDEN
+    }
+
+    /// The value that a receiver carries if propagation added it, or else the value itself.
+    #[inline]
+    pub(crate) fn original(&self, value: ValueId) -> ValueId {
+        self.carried[value].expand().unwrap_or(value)
+    }
+
+    /// The function that an OpFunctionCall calls.
+    pub(crate) fn callee(&self, call: InstructionId) -> Option<FunctionId> {
+        let named = self.spirv_operand(call, 0).filter(|_| self.op(call) == Some(Op::FunctionCall));
+        if let Source::Function(function) = self.source(named?) { Some(function) } else { None }
     }
 
     pub(crate) fn operand_value(
@@ -294,10 +326,6 @@ impl Module {
             Target::After(control) => self.block_of(self.control_instruction(control)),
             Target::Block(block) => Some(block),
         }
-    }
-
-    pub(crate) fn has_attribute(&self, attributes: &[Attribute], name: &str) -> bool {
-        attributes.iter().any(|attribute| &self[attribute.name] == name)
     }
 
     pub(crate) fn argument_count(&self) -> usize {

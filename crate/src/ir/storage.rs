@@ -1,31 +1,52 @@
 //! The arenas that hold a module.
 
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntityList, EntityRef, ListPool, PrimaryMap};
+use cranelift_entity::{EntityList, EntityRef, EntitySet, ListPool, PrimaryMap, SecondaryMap};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::constant::ConstantKey;
+use super::header::Header;
+use super::types::TypeData;
 use super::{
-    Attribute, BlockId, BlockRole, Constant, ControlId, ControlKind, EdgeId, FloatFormat,
-    FunctionId, InstructionId, Kind, OperandId, Owner, Source, Struct, StructId, Symbol, Target,
-    Type, TypeId, ValueId,
+    Attribute, BlockId, BlockRole, Code, ControlId, ControlKind, Declaration, EdgeId, FloatFormat,
+    FunctionId, InstructionId, Kind, Mode, OperandId, Origins, Owner, Remarks, Source, Stage,
+    Struct, StructId, Symbol, Target, Type, TypeId, ValueId,
 };
+use crate::spirv::grammar::Enumeration;
 
 /// Types, constants, a root block and functions. `Display` prints it.
 #[derive(Clone)]
 pub struct Module {
     pub(super) symbols: IndexSet<Box<str>, FxBuildHasher>,
-    pub(crate) types: IndexSet<Type, FxBuildHasher>,
+    pub(crate) header: Header,
+    pub(crate) types: PrimaryMap<TypeId, TypeData>,
+    /// The first type that has these parts.
+    pub(super) types_by_parts: FxHashMap<Type, TypeId>,
+    pub(super) declared_types: FxHashMap<(Type, Declaration), TypeId>,
     pub(crate) structs: PrimaryMap<StructId, Struct>,
-    pub(crate) constants: IndexMap<(TypeId, Constant), ValueId, FxBuildHasher>,
+    pub(crate) constants: IndexMap<ConstantKey, ValueId, FxBuildHasher>,
     pub(crate) values: PrimaryMap<ValueId, ValueData>,
     pub(crate) operands: PrimaryMap<OperandId, OperandData>,
     pub(crate) instructions: PrimaryMap<InstructionId, InstructionData>,
     pub(crate) blocks: PrimaryMap<BlockId, BlockData>,
-    pub(super) controls: PrimaryMap<ControlId, ControlData>,
-    pub(super) edges: PrimaryMap<EdgeId, EdgeData>,
+    pub(crate) controls: PrimaryMap<ControlId, ControlData>,
+    pub(crate) edges: PrimaryMap<EdgeId, EdgeData>,
     pub(crate) functions: PrimaryMap<FunctionId, FunctionData>,
-    pub(crate) parameter_attributes: FxHashMap<ValueId, Vec<Attribute>>,
+    pub(super) remarks: FxHashMap<ValueId, Remarks>,
+    /// The attributes of parameters and receivers.
+    pub(crate) value_attributes: FxHashMap<ValueId, Vec<Attribute>>,
+    /// The values that a type, a decoration or an execution mode names.
+    pub(super) held: EntitySet<ValueId>,
+    /// What each [`Form::Reference`](super::Form::Reference) names.
+    pub(crate) referents: FxHashMap<ValueId, ValueId>,
+    /// For each receiver that propagation added, the value that it carries.
+    pub(crate) carried: SecondaryMap<ValueId, PackedOption<ValueId>>,
+    pub(crate) origins: Origins,
+    /// The literals of one word, and the spellings, which recur on nearly every line.
+    pub(super) literals: FxHashMap<(Option<Enumeration>, u32), ValueId>,
+    pub(super) enumerant_names: FxHashMap<(Enumeration, u32), Symbol>,
+    pub(super) operation_names: FxHashMap<Code, Symbol>,
     pub(super) value_lists: ListPool<ValueId>,
     pub(super) operand_lists: ListPool<OperandId>,
     pub(super) block_lists: ListPool<BlockId>,
@@ -49,13 +70,15 @@ pub(crate) struct ValueData {
     pub first_use: PackedOption<OperandId>,
 }
 
+pub(super) const HIDDEN: u32 = u32::MAX;
+
 /// A node in its value's doubly linked list of uses, so that it can move in constant time.
 #[derive(Clone)]
 pub(crate) struct OperandData {
     pub value: ValueId,
     pub user: InstructionId,
     pub edge: PackedOption<EdgeId>,
-    /// Among the edge's arguments, or else the user's operands.
+    /// Among the edge's arguments, or else the user's operands. [`HIDDEN`] if it is only stated.
     pub position: u32,
     pub previous: PackedOption<OperandId>,
     pub next: PackedOption<OperandId>,
@@ -64,7 +87,13 @@ pub(crate) struct OperandData {
 #[derive(Clone)]
 pub(crate) struct InstructionData {
     pub kind: Kind,
+    pub code: Code,
+    /// It is kept for the writer alone, and walks pass it by: a label, debug information, a kernel's
+    /// merge hint or a statement of the header. All its operands are hidden.
+    pub is_hidden: bool,
     pub operands: EntityList<OperandId>,
+    /// SPIR-V's operands, where they are not the ones shown.
+    pub stated: Option<EntityList<OperandId>>,
     pub results: EntityList<ValueId>,
     pub edges: EntityList<EdgeId>,
     pub attributes: Vec<Attribute>,
@@ -89,15 +118,29 @@ pub(crate) struct BlockData {
 }
 
 #[derive(Clone)]
-pub(super) struct ControlData {
+pub(crate) struct ControlData {
     pub kind: ControlKind,
     pub instruction: InstructionId,
     pub blocks: EntityList<BlockId>,
     pub exits: EntityList<EdgeId>,
+    pub merge: Merge,
+    /// The mask of its merge instruction and that mask's parameters, or nothing.
+    pub hints: Vec<ValueId>,
+}
+
+/// Where the merge block of a control is, in a shader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Merge {
+    /// Just after it.
+    Own,
+    /// After this scope, which holds the control and the joins that come before the merge block.
+    After(ControlId),
+    /// It has no merge instruction: it is a branch that leaves a construct, or a scope for a join.
+    None,
 }
 
 #[derive(Clone)]
-pub(super) struct EdgeData {
+pub(crate) struct EdgeData {
     pub from: InstructionId,
     pub target: Target,
     pub arguments: EntityList<OperandId>,
@@ -110,7 +153,14 @@ pub(crate) struct FunctionData {
     pub(super) return_type: TypeId,
     pub(super) body: PackedOption<BlockId>,
     pub attributes: Vec<Attribute>,
-    pub is_entry_point: bool,
+    /// Its FunctionControl mask.
+    pub control: u32,
+    /// The stages that it is an entry point of, and their modes.
+    pub stages: Vec<Stage>,
+    pub modes: Vec<Mode>,
+    /// The type of an OpGraphARM.
+    pub graph_type: Option<TypeId>,
+    pub is_removed: bool,
     /// It has a body that could not be read, so nothing is known of what it does.
     pub is_left_out: bool,
 }
@@ -127,9 +177,10 @@ impl Module {
         let int = |signed| Type::Int { signed, width: 32 };
         let mut module = Self {
             symbols: IndexSet::default(),
-            types: [Type::Void, Type::Bool, int(true), int(false), Type::Float(FloatFormat::F32)]
-                .into_iter()
-                .collect(),
+            header: Header::default(),
+            types: PrimaryMap::new(),
+            types_by_parts: FxHashMap::default(),
+            declared_types: FxHashMap::default(),
             structs: PrimaryMap::new(),
             constants: IndexMap::default(),
             values: PrimaryMap::new(),
@@ -139,13 +190,24 @@ impl Module {
             controls: PrimaryMap::new(),
             edges: PrimaryMap::new(),
             functions: PrimaryMap::new(),
-            parameter_attributes: FxHashMap::default(),
+            remarks: FxHashMap::default(),
+            value_attributes: FxHashMap::default(),
+            held: EntitySet::new(),
+            referents: FxHashMap::default(),
+            carried: SecondaryMap::new(),
+            origins: Origins::default(),
+            literals: FxHashMap::default(),
+            enumerant_names: FxHashMap::default(),
+            operation_names: FxHashMap::default(),
             value_lists: ListPool::new(),
             operand_lists: ListPool::new(),
             block_lists: ListPool::new(),
             edge_lists: ListPool::new(),
             argument_count: 0,
         };
+        for ty in [Type::Void, Type::Bool, int(true), int(false), Type::Float(FloatFormat::F32)] {
+            module.add_type(ty);
+        }
         module.add_block(BlockRole::Root, Owner::Module);
         module
     }

@@ -1,8 +1,16 @@
-//! Types. Structs are nominal, which lets them be recursive; all others are interned by their parts.
+//! Types. Structs are nominal, which lets them be recursive; all others are interned.
+//!
+//! A [`Type`] has the parts that Tint shows. A type that was read may also have a [`Declaration`],
+//! with what else SPIR-V says of it, and then two handles can have the same parts.
 
-use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
 
-use super::{Attribute, FloatFormat, Module, StructId, Symbol, TypeId, ValueId};
+use super::spelling::names;
+use super::{
+    Attribute, Constant, Decorated, FloatFormat, Module, Remarks, StructId, Symbol, TypeId, ValueId,
+};
+use crate::spirv::grammar::Enumeration;
+use crate::spirv::{InstructionIndex, Op, StorageClass};
 
 /// A type, whose parts are handles. [`Module::add_type`] gives it one of its own.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -130,6 +138,7 @@ pub struct Struct {
     pub members: Vec<Member>,
     /// Such as `@align(16)`.
     pub attributes: Vec<Attribute>,
+    pub(crate) remarks: Remarks,
 }
 
 /// A member of a struct.
@@ -142,26 +151,127 @@ pub struct Member {
     pub ty: TypeId,
     /// Such as `@offset(0)`.
     pub attributes: Vec<Attribute>,
+    pub(crate) remarks: Remarks,
 }
+
+/// The instruction that declares an array, a pointer, an opaque type or any decorated one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Declaration {
+    pub opcode: u16,
+    /// Those after the result id. A type stands here as a [`Constant::Type`].
+    pub operands: SmallVec<[ValueId; 2]>,
+    pub decorations: Vec<Decorated>,
+    /// Where an array is declared that has to stay apart from an equal one, for OpCopyLogical.
+    pub twin: Option<InstructionIndex>,
+}
+
+#[derive(Clone)]
+pub(crate) struct TypeData {
+    ty: Type,
+    declaration: Option<Box<Declaration>>,
+    /// The OpNames of a type that is no struct.
+    pub names: SmallVec<[Symbol; 1]>,
+}
+
+/// The storage class of each address space that has a name of its own.
+pub(crate) const CLASSES: [(AddressSpace, StorageClass); 9] = [
+    (AddressSpace::Function, StorageClass::Function),
+    (AddressSpace::Private, StorageClass::Private),
+    (AddressSpace::Workgroup, StorageClass::Workgroup),
+    (AddressSpace::Uniform, StorageClass::Uniform),
+    (AddressSpace::Storage, StorageClass::StorageBuffer),
+    (AddressSpace::Handle, StorageClass::UniformConstant),
+    (AddressSpace::In, StorageClass::Input),
+    (AddressSpace::Out, StorageClass::Output),
+    (AddressSpace::Immediate, StorageClass::PushConstant),
+];
 
 impl Module {
     /// The handle of a type, which is the same each time.
     pub fn add_type(&mut self, ty: Type) -> TypeId {
-        TypeId::new(self.types.insert_full(ty).0)
+        self.types_by_parts.get(&ty).copied().unwrap_or_else(|| self.push_type(ty, None))
+    }
+
+    pub(crate) fn add_declared_type(&mut self, ty: Type, declaration: Declaration) -> TypeId {
+        let key = (ty, declaration);
+        if let Some(&known) = self.declared_types.get(&key) {
+            return known;
+        }
+        self.held.extend(key.1.operands.iter().copied());
+        self.hold_operands_of(&key.1.decorations);
+        let added = self.push_type(key.0.clone(), Some(Box::new(key.1.clone())));
+        self.declared_types.insert(key, added);
+        added
+    }
+
+    fn push_type(&mut self, ty: Type, declaration: Option<Box<Declaration>>) -> TypeId {
+        if let Type::Array { count: ArrayCount::Value(count), .. } = ty {
+            self.held.insert(count);
+        }
+        self.types_by_parts.entry(ty.clone()).or_insert(self.types.next_key());
+        self.types.push(TypeData { ty, declaration, names: SmallVec::new() })
+    }
+
+    /// What SPIR-V says of a type. None if its parts say it all, and for one that was built.
+    pub(crate) fn declaration(&self, ty: TypeId) -> Option<&Declaration> {
+        self.types[ty].declaration.as_deref()
+    }
+
+    /// The opcode of a type's declaration, such as OpTypeImage.
+    pub(crate) fn type_op(&self, ty: TypeId) -> Option<Op> {
+        Op::from_u32(self.declaration(ty)?.opcode.into())
+    }
+
+    pub(crate) fn type_decorations(&self, ty: TypeId) -> &[Decorated] {
+        match self[ty] {
+            Type::Struct(id) => &self[id].remarks.decorations,
+            _ => self.declaration(ty).map_or(&[], |declaration| &declaration.decorations),
+        }
+    }
+
+    /// Whether SPIR-V has one type for both. A buffer's pointers can differ in what Tint shows.
+    pub(crate) fn is_same_type(&self, one: TypeId, other: TypeId) -> bool {
+        one == other || self.declaration(one).is_some_and(|it| self.declaration(other) == Some(it))
+    }
+
+    /// The storage class of a pointer type. That of a BufferBlock is Uniform, whatever Tint shows.
+    pub(crate) fn storage_class(&self, pointer: TypeId) -> Option<StorageClass> {
+        StorageClass::from_u32(self.storage_class_word(pointer)?)
+    }
+
+    pub(crate) fn storage_class_word(&self, pointer: TypeId) -> Option<u32> {
+        match (self.address_space(pointer)?, self.declaration(pointer)) {
+            (_, Some(declaration)) => self.word(*declaration.operands.first()?),
+            (AddressSpace::Other(name), _) => names::named(Enumeration::STORAGE_CLASS, &self[name]),
+            (space, _) => CLASSES.iter().find(|row| row.0 == space).map(|row| row.1 as u32),
+        }
+    }
+
+    /// The type of a pointer to `pointee` that leads into the same memory as `base`.
+    pub(crate) fn pointer_like(&mut self, base: TypeId, pointee: TypeId) -> Option<TypeId> {
+        let Type::Pointer { space, access, .. } = self[base] else { return None };
+        let ty = Type::Pointer { space, pointee: Some(pointee), access };
+        let Some(&class) = self.declaration(base).and_then(|it| it.operands.first()) else {
+            return Some(self.add_type(ty));
+        };
+        let operands = [class, self.add_constant(TypeId::VOID, Constant::Type(pointee))].into();
+        let opcode = Op::TypePointer as u16;
+        Some(self.add_declared_type(
+            ty,
+            Declaration { opcode, operands, decorations: vec![], twin: None },
+        ))
     }
 
     /// Declares a struct with these members, and gives its type.
     pub fn add_struct(&mut self, name: &str, members: &[(&str, TypeId)]) -> TypeId {
-        let members = members.iter().map(|&(name, ty)| Member {
-            name: Some(self.symbol(name)),
-            ty,
-            attributes: vec![],
+        let named = |name| Remarks { names: [name].into(), ..Remarks::default() };
+        let members = members.iter().map(|&(name, ty)| {
+            let name = self.symbol(name);
+            Member { name: Some(name), ty, attributes: vec![], remarks: named(name) }
         });
-        let declaration = Struct {
-            members: members.collect(),
-            name: Some(self.symbol(name)),
-            attributes: vec![],
-        };
+        let (members, name) = (members.collect(), self.symbol(name));
+        let declaration =
+            Struct { members, name: Some(name), attributes: vec![], remarks: named(name) };
         let id = self.structs.push(declaration);
         self.add_type(Type::Struct(id))
     }
@@ -212,7 +322,7 @@ impl std::ops::Index<TypeId> for Module {
     type Output = Type;
 
     fn index(&self, ty: TypeId) -> &Type {
-        &self.types[ty.index()]
+        &self.types[ty].ty
     }
 }
 

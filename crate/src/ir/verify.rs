@@ -212,7 +212,11 @@ impl Verifier<'_> {
         for (&argument, &receiver) in arguments.iter().zip(receivers) {
             let (passed, taken) =
                 (module.type_of(module.value(argument)), module.type_of(receiver));
-            if passed != taken && is_known(passed) && is_known(taken) {
+            if !module.is_same_type(passed, taken)
+                && module[passed] != module[taken]
+                && is_known(passed)
+                && is_known(taken)
+            {
                 self.fail(
                     from,
                     format!(

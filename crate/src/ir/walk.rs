@@ -6,18 +6,25 @@ use cranelift_entity::EntityRef;
 
 use super::{BlockId, ControlId, FunctionId, InstructionId, Kind, Module, Owner};
 
+/// A step of a [walk](Module::walk).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Event {
+#[non_exhaustive]
+pub enum Event {
+    /// The start of a block.
     Enter(BlockId),
-    /// For a control, the events of its blocks follow, and then `Close`.
+    /// An instruction. For a control, the events of its blocks follow, and then `Close`.
     Instruction(InstructionId),
+    /// The end of a block.
     Leave(BlockId),
+    /// The end of a control, where its results arrive.
     Close(ControlId),
 }
 
-pub(crate) struct Walk<'a> {
+struct Walk<'a> {
     module: &'a Module,
     next: Option<Event>,
+    /// The block at whose end it stops.
+    top: BlockId,
     /// The functions whose bodies are still to come.
     functions: Range<usize>,
 }
@@ -30,20 +37,39 @@ impl Iterator for Walk<'_> {
             self.next = self.module.body(FunctionId::new(self.functions.next()?)).map(Event::Enter);
         }
         let event = self.next?;
-        self.next = self.module.event_after(event);
+        self.next = self.module.event_after(event).filter(|_| event != Event::Leave(self.top));
         Some(event)
     }
 }
 
 impl Module {
-    /// The events of the root block or of a function's body.
-    pub(crate) fn walk(&self, top: BlockId) -> Walk<'_> {
-        Walk { module: self, next: Some(Event::Enter(top)), functions: 0..0 }
+    /// The events of a block and of all that is nested in it, in the order of the text.
+    pub fn walk(&self, top: BlockId) -> impl Iterator<Item = Event> {
+        self.walk_with_hidden(top).filter(|&event| self.shows(event))
+    }
+
+    pub(crate) fn walk_with_hidden(&self, top: BlockId) -> impl Iterator<Item = Event> {
+        Walk { module: self, next: Some(Event::Enter(top)), top, functions: 0..0 }
     }
 
     /// The events of the root block, then of each function's body.
-    pub(crate) fn walk_all(&self) -> Walk<'_> {
-        Walk { functions: 0..self.functions.len(), ..self.walk(BlockId::ROOT) }
+    pub(crate) fn walk_all(&self) -> impl Iterator<Item = Event> {
+        let (top, functions) = (BlockId::ROOT, 0..self.functions.len());
+        Walk { module: self, next: Some(Event::Enter(top)), top, functions }
+            .filter(|&event| self.shows(event))
+    }
+
+    /// The instructions of a block and of all that is nested in it, in the order of the text.
+    pub(crate) fn nested_instructions(&self, top: BlockId) -> impl Iterator<Item = InstructionId> {
+        self.walk(top).filter_map(|event| match event {
+            Event::Instruction(instruction) => Some(instruction),
+            _ => None,
+        })
+    }
+
+    #[inline(always)]
+    fn shows(&self, event: Event) -> bool {
+        !matches!(event, Event::Instruction(instruction) if self.is_hidden(instruction))
     }
 
     #[inline(always)]

@@ -16,7 +16,7 @@ impl Printer<'_> {
             self.blank_line()?;
             self.root(&long_constants)?;
         }
-        if !self.module.functions.is_empty() {
+        if self.module.functions().next().is_some() {
             self.blank_line()?;
         }
         self.module.functions().try_for_each(|function| self.function(function))
@@ -35,10 +35,12 @@ impl Printer<'_> {
         let (module, namer) = (self.module, &mut self.speller.namer);
         // Tint makes up the members' names before their struct's.
         let mut names = Vec::new();
-        for member in &module[id].members {
-            names.push(
-                member.name.map_or_else(|| namer.anonymous(), |name| identifier(&module[name])),
-            );
+        for (number, member) in module[id].members.iter().enumerate() {
+            names.push(match member.name {
+                Some(name) => identifier(&module[name]),
+                None if self.style.goes_by_ids() => format!("m{number}"),
+                None => namer.anonymous(),
+            });
         }
         self.start_line(Line::Struct(id));
         self.out.text.push_str(self.speller.namer.structure(id));
@@ -85,12 +87,7 @@ impl Printer<'_> {
         self.attributes(&module.function(function).attributes, " ");
         self.text(" func(");
         self.list(module.function_parameters(function), ", ", |printer, &parameter| {
-            printer.definition(parameter);
-            if let Some(attributes) = module.parameter_attributes.get(&parameter) {
-                printer.text(" [");
-                printer.attribute_list(attributes, ", ");
-                printer.text("]");
-            }
+            printer.definition(parameter)
         });
         self.text("):");
         self.ty(module.return_type(function));

@@ -3,6 +3,7 @@
 use super::{Line, Printer, TooLong};
 use crate::ir::{
     ControlId, ControlKind, EdgeId, InstructionId, Kind, OperandId, Operation, Target, Terminator,
+    TypeId, ValueId,
 };
 
 impl Printer<'_> {
@@ -10,7 +11,11 @@ impl Printer<'_> {
         let module = self.module;
         self.start_line(Line::Instruction(instruction));
         let (start, results) = (self.out.text.len(), module.results(instruction));
-        if !results.is_empty() {
+        // Tint's void result of a barrier or an image write has no id to go by.
+        let has_id = |&result: &ValueId| {
+            module.type_of(result) != TypeId::VOID || module.origins.values[result].is_some()
+        };
+        if results.first().is_some_and(|first| !self.style.goes_by_ids() || has_id(first)) {
             self.list(results, ", ", |printer, &result| printer.definition(result));
             self.text(" = ");
         }

@@ -212,11 +212,16 @@ impl Printer<'_> {
         }
     }
 
-    /// `%1:i32`
+    /// `%1:i32`, or for a parameter or a receiver `%1:i32 [@non_uniform]`
     fn definition(&mut self, value: ValueId) {
         self.out.values[value] = self.value(value);
         self.text(":");
         self.ty(self.module.type_of(value));
+        if let Some(attributes) = self.module.value_attributes.get(&value) {
+            self.text(" [");
+            self.attribute_list(attributes, ", ");
+            self.text("]");
+        }
     }
 
     #[inline]

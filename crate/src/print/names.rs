@@ -25,6 +25,11 @@ pub(crate) trait Style {
         given_name(module, value)
     }
 
+    /// Whether what has no name goes by its id in the assembly.
+    fn goes_by_ids(&self) -> bool {
+        false
+    }
+
     /// Whether a name is kept for a [`Name::Exact`].
     fn reserves(&self, _name: &str) -> bool {
         false
@@ -160,12 +165,25 @@ impl<'a> Namer<'a> {
             let start = self.text.len();
             let name = match self.module[id].name {
                 Some(name) => self.struct_names.take_wanted(&self.module[name], &|_| false),
+                None if self.style.goes_by_ids()
+                    && let Some(name) = self.struct_id(id) =>
+                {
+                    self.struct_names.take_wanted(&name, &|_| false)
+                }
                 None => self.anonymous(),
             };
             self.text += &name;
             self.structs[id] = Span::new(start, self.text.len());
         }
         self.structs[id].of(&self.text)
+    }
+
+    fn struct_id(&self, id: StructId) -> Option<String> {
+        let origins = &self.module.origins;
+        let spirv = &origins.assembly.as_ref()?.module;
+        let spelling = &spirv.name(spirv[origins.structs[id].expand()?].result?)[1..];
+        let is_number = spelling.starts_with(|first: char| first.is_ascii_digit());
+        Some(format!("{}{spelling}", if is_number { "struct_" } else { "" }))
     }
 
     /// A name for a struct or a member that has none.

@@ -8,9 +8,11 @@ use cranelift_entity::SecondaryMap;
 
 use super::names::{Namer, Style};
 use crate::ir::{
-    Access, AddressSpace, ArrayCount, Constant, FloatFormat, Module, Source, Type, TypeId, ValueId,
+    Access, AddressSpace, ArrayCount, Constant, ConstantKey, Decorations, FloatFormat, Module,
+    Source, Type, TypeId, ValueId,
 };
 use crate::limits;
+use crate::spirv::Decoration;
 use crate::text::Span;
 
 const LONGEST: usize = 1000;
@@ -63,7 +65,7 @@ impl<'a> Speller<'a> {
     /// too long to repeat, each with its text: from here on they go by name. None past the limit on text.
     pub fn spell_long_constants(&mut self) -> Option<Vec<(ValueId, Span)>> {
         let mut long = Vec::new();
-        for ((ty, constant), &value) in &self.module.constants {
+        for (ConstantKey { ty, constant, .. }, &value) in &self.module.constants {
             let text = match constant {
                 // Its type may name an override, which must not get its number before it is printed.
                 Constant::Composite(parts) if matches!((&self.module[*ty], &**parts), (Type::Opaque { .. }, &[only]) if self.is_scalar(only)) =>
@@ -141,7 +143,10 @@ impl<'a> Speller<'a> {
                     ArrayCount::Value(value) => format!(", {}", self.namer.value(value)),
                     ArrayCount::Runtime => String::new(),
                 };
-                match stride {
+                match stride
+                    .map(|stride| stride.to_string())
+                    .or_else(|| self.stride(ty, Decoration::ArrayStrideIdEXT))
+                {
                     Some(stride) => (
                         "spirv.explicit_layout_array<".into(),
                         Some(element),
@@ -151,13 +156,16 @@ impl<'a> Speller<'a> {
                 }
             }
             Type::Pointer { space, pointee, access } => {
-                let access = if access == Access::Read { ", read>" } else { ", read_write>" };
+                let access = if access == Access::Read { "read" } else { "read_write" };
+                let strides = [Decoration::ArrayStride, Decoration::ArrayStrideIdEXT];
+                let stride = strides.into_iter().find_map(|decoration| self.stride(ty, decoration));
+                let stride = stride.map_or(String::new(), |stride| format!(", stride={stride}"));
                 let space = space_name(module, space);
                 (
                     pointee
                         .map_or(format!("spirv.untyped_ptr<{space}"), |_| format!("ptr<{space}, ")),
                     pointee,
-                    access.into(),
+                    format!(", {access}{stride}>"),
                 )
             }
             Type::Function { ref parameters, result } => {
@@ -172,6 +180,18 @@ impl<'a> Speller<'a> {
             self.write_type(out, inner, room.saturating_sub(after.len()));
         }
         *out += &after;
+    }
+
+    /// A number, or the name of the value that a decoration gives as a type's stride.
+    fn stride(&mut self, ty: TypeId, decoration: Decoration) -> Option<String> {
+        let module = self.module;
+        let stride =
+            module.referent(*module.type_decorations(ty).find(decoration)?.operands.first()?);
+        Some(
+            module
+                .word(stride)
+                .map_or_else(|| self.namer.value(stride).into(), |it| it.to_string()),
+        )
     }
 
     /// Writes values between two brackets, or nothing if there are none.

@@ -1,11 +1,10 @@
 //! What a module says about its ids before it defines them: names, decorations and entry points.
 
-use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityList, ListPool, SecondaryMap};
 use rustc_hash::FxHashMap;
 
 use crate::cfg::Program;
-use crate::spirv::{BuiltIn, Decoration, Id, InstructionIndex, Module, Op, Operand};
+use crate::spirv::{Decoration, Id, InstructionIndex, Module, Op, Operand};
 
 /// Groups let a small module put any number of decorations on each of its ids. No valid module
 /// comes near this many on one.
@@ -20,7 +19,7 @@ pub(super) enum Annotated {
 
 /// One decoration, with the instruction that states it.
 #[derive(Clone, Copy)]
-pub(super) struct Decorated<'a> {
+pub(super) struct Stated<'a> {
     pub index: InstructionIndex,
     pub word: u32,
     pub parameters: &'a [Operand],
@@ -28,7 +27,7 @@ pub(super) struct Decorated<'a> {
 
 #[derive(Clone, Copy, Default)]
 struct Remarks {
-    name: PackedOption<InstructionIndex>,
+    names: EntityList<InstructionIndex>,
     /// Its decorations, the groups that it is in, its OpEntryPoints and its execution modes.
     instructions: EntityList<InstructionIndex>,
 }
@@ -38,11 +37,9 @@ pub(crate) struct Annotations<'a> {
     ids: SecondaryMap<Id, Remarks>,
     members: FxHashMap<(Id, u32), Remarks>,
     lists: ListPool<InstructionIndex>,
-    /// The constant that is decorated as the WorkgroupSize, which overrides every LocalSize.
-    pub(super) workgroup_size: Option<Id>,
 }
 
-impl Decorated<'_> {
+impl Stated<'_> {
     pub fn is(&self, decoration: Decoration) -> bool {
         self.word == decoration as u32
     }
@@ -51,7 +48,7 @@ impl Decorated<'_> {
 impl<'a> Annotations<'a> {
     pub fn new(module: &'a Module, program: &Program) -> Self {
         let (ids, members, lists) = Default::default();
-        let mut annotations = Self { module, ids, members, lists, workgroup_size: None };
+        let mut annotations = Self { module, ids, members, lists };
         for &index in &program.globals {
             annotations.record(index);
         }
@@ -64,15 +61,9 @@ impl<'a> Annotations<'a> {
         let member =
             |pair: &[Operand]| Some(Annotated::Member(pair.first()?.id()?, pair.get(1)?.word()));
         match module[index].op? {
-            Op::Name => self.remarks_mut(whole(0)?).0.name = index.into(),
-            Op::MemberName => self.remarks_mut(member(arguments)?).0.name = index.into(),
-            Op::Decorate | Op::DecorateId | Op::DecorateString => {
-                self.add(whole(0)?, index);
-                let words = (arguments.get(1)?.word(), arguments.get(2)?.word());
-                if words == (Decoration::BuiltIn as u32, BuiltIn::WorkgroupSize as u32) {
-                    self.workgroup_size = module.id_argument(index, 0);
-                }
-            }
+            Op::Name => self.add_name(whole(0)?, index),
+            Op::MemberName => self.add_name(member(arguments)?, index),
+            Op::Decorate | Op::DecorateId | Op::DecorateString => self.add(whole(0)?, index),
             Op::MemberDecorate | Op::MemberDecorateString | Op::MemberDecorateIdEXT => {
                 self.add(member(arguments)?, index)
             }
@@ -108,6 +99,11 @@ impl<'a> Annotations<'a> {
         remarks.instructions.push(index, lists);
     }
 
+    fn add_name(&mut self, target: Annotated, index: InstructionIndex) {
+        let (remarks, lists) = self.remarks_mut(target);
+        remarks.names.push(index, lists);
+    }
+
     fn remarks(&self, target: Annotated) -> Option<&Remarks> {
         match target {
             Annotated::Id(id) => self.ids.get(id),
@@ -120,11 +116,21 @@ impl<'a> Annotations<'a> {
         self.remarks(target).map_or(&[], |remarks| remarks.instructions.as_slice(&self.lists))
     }
 
-    /// Its OpName or OpMemberName, unless that is empty.
+    pub(super) fn is_remarked(&self, target: Annotated) -> bool {
+        self.remarks(target).is_some_and(|it| !it.names.is_empty() || !it.instructions.is_empty())
+    }
+
+    /// Its OpNames or OpMemberNames.
+    pub(super) fn names(&self, target: Annotated) -> impl DoubleEndedIterator<Item = String> {
+        let names = self.remarks(target).map_or(&[][..], |it| it.names.as_slice(&self.lists));
+        names
+            .iter()
+            .filter_map(|&index| Some(self.module.string(self.module.arguments(index).last()?)))
+    }
+
+    /// Its last name, unless that is empty.
     pub(super) fn name(&self, target: Annotated) -> Option<String> {
-        let index = self.remarks(target)?.name.expand()?;
-        Some(self.module.string(self.module.arguments(index).last()?))
-            .filter(|name| !name.is_empty())
+        self.names(target).next_back().filter(|name| !name.is_empty())
     }
 
     /// The name of a function's first entry point, or else its OpName.
@@ -142,7 +148,7 @@ impl<'a> Annotations<'a> {
     }
 
     /// Its own decorations and those of its groups.
-    pub(super) fn decorations(&self, target: Annotated) -> impl Iterator<Item = Decorated<'a>> {
+    pub(super) fn decorations(&self, target: Annotated) -> impl Iterator<Item = Stated<'a>> {
         let module = self.module;
         let stated = self.about(target).iter().flat_map(move |index| {
             match (module[*index].op, module.id_argument(*index, 0)) {
@@ -160,7 +166,7 @@ impl<'a> Annotations<'a> {
             };
             let (decoration, parameters) =
                 module.arguments(index).get(position..)?.split_first()?;
-            Some(Decorated { index, word: decoration.word(), parameters })
+            Some(Stated { index, word: decoration.word(), parameters })
         })
     }
 

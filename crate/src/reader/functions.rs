@@ -1,26 +1,30 @@
 //! Declares every function before any body is read, since a call may come before its callee.
 
 use super::annotations::Annotated;
-use super::attributes::enumerant;
 use super::ids::Meaning;
 use super::{Reader, TooManyArguments, structure};
 use crate::cfg;
 use crate::diagnostic::Findings;
-use crate::ir::{Attribute, FunctionId, TypeId, ValueId};
-use crate::spirv::grammar::Enumeration;
-use crate::spirv::{ExecutionMode, ExecutionModel, Id, InstructionIndex, Op};
+use crate::ir::{FunctionId, Remarks, TypeId};
+use crate::spirv::{InstructionIndex, Op, Operand};
 
 impl Reader<'_> {
     pub(super) fn declare_functions(&mut self) -> Vec<FunctionId> {
         let functions = self.program.functions.iter();
-        let declared = (0..)
+        let declared: Vec<_> = (0..)
             .zip(functions)
             .map(|(position, function)| self.declare_function(position, function))
             .collect();
         for (operand, id) in std::mem::take(&mut self.early_uses) {
             if let Meaning::Value(function) = self.meanings[id] {
-                self.ir.set_operand(operand, function);
+                self.ir.repoint(operand, function);
             }
+        }
+        self.read_entry_points();
+        for (&declared, function) in declared.iter().zip(&self.program.functions) {
+            let id = self.spirv[function.definition].result;
+            let remarks = id.map_or_else(Remarks::default, |id| self.remarks(Annotated::Id(id)));
+            self.ir.set_remarks(self.ir.function_value(declared), remarks);
         }
         declared
     }
@@ -35,74 +39,19 @@ impl Reader<'_> {
         let declared = self.ir.add_function(&name, &parameters, result);
         let value = self.ir.function_value(declared);
         self.bind(index, value);
-        self.provenance.values[value] = self.standing(index);
-        self.provenance.functions[declared] = position;
+        self.ir.origins.values[value] = self.standing(index);
+        self.ir.origins.functions[declared] = position;
 
-        let mut attributes = id.map_or(Vec::new(), |id| self.stages(id));
-        let is_entry_point = !attributes.is_empty();
-        attributes.extend(is_graph.then(|| self.attribute("graph", Vec::new())));
-        attributes.extend(self.mask_attributes(index, 0));
-        attributes.extend(id.map_or(Vec::new(), |id| self.attributes(Annotated::Id(id))));
+        let graph_type = is_graph.then(|| self.result_type(index));
+        let control = self
+            .spirv
+            .arguments(index)
+            .first()
+            .filter(|it| it.id().is_none())
+            .map_or(0, Operand::word);
         let data = self.ir.function_mut(declared);
-        (data.attributes, data.is_entry_point, data.is_left_out) =
-            (attributes, is_entry_point, !function.sound);
+        (data.control, data.graph_type, data.is_left_out) = (control, graph_type, !function.sound);
         declared
-    }
-
-    /// An attribute for each stage that a function is an entry point of, then its workgroup size.
-    fn stages(&mut self, function: Id) -> Vec<Attribute> {
-        let (module, annotations) = (self.spirv, self.annotations);
-        let (mut attributes, mut size, mut has_workgroups) = (Vec::new(), None, false);
-        for &index in annotations.about(Annotated::Id(function)) {
-            match (module[index].op, module.arguments(index)) {
-                (Some(Op::EntryPoint), [model, ..]) => {
-                    use ExecutionModel::*;
-                    let known = ExecutionModel::from_u32(model.word());
-                    has_workgroups |=
-                        matches!(known, Some(GLCompute | TaskNV | MeshNV | TaskEXT | MeshEXT));
-                    let name = if known == Some(GLCompute) {
-                        "compute".into()
-                    } else {
-                        enumerant(Enumeration::EXECUTION_MODEL, model.word())
-                    };
-                    let stage = self.attribute(&name, Vec::new());
-                    if attributes.last() != Some(&stage) {
-                        attributes.push(stage);
-                    }
-                }
-                (Some(Op::ExecutionMode | Op::ExecutionModeId), [_, mode, ..])
-                    if matches!(
-                        ExecutionMode::from_u32(mode.word()),
-                        Some(ExecutionMode::LocalSize | ExecutionMode::LocalSizeId)
-                    ) =>
-                {
-                    size = Some((index, 2));
-                }
-                _ => {}
-            }
-        }
-        let constant =
-            annotations.workgroup_size.and_then(|id| module.definition(id)).filter(|&index| {
-                has_workgroups
-                    && matches!(
-                        module[index].op,
-                        Some(Op::ConstantComposite | Op::SpecConstantComposite)
-                    )
-            });
-        if let Some((index, first)) =
-            constant.map(|index| (index, 0)).or(size).filter(|_| !attributes.is_empty())
-        {
-            let extents = (first..first + 3).map(|position| self.extent(index, position)).collect();
-            attributes.push(self.attribute("workgroup_size", extents));
-        }
-        attributes
-    }
-
-    fn extent(&mut self, index: InstructionIndex, position: usize) -> ValueId {
-        match self.spirv.arguments(index).get(position) {
-            Some(literal) if literal.id().is_none() => self.ir.u32(literal.word()),
-            _ => self.argument(index, position),
-        }
     }
 
     pub(super) fn function_body(
@@ -117,10 +66,6 @@ impl Reader<'_> {
         for (position, &index) in function.parameters.iter().enumerate() {
             let parameter = self.ir.function_parameters(declared)[position];
             self.define(index, parameter);
-            let attributes = self.spirv[index]
-                .result
-                .map_or(Vec::new(), |id| self.attributes(Annotated::Id(id)));
-            self.ir.set_parameter_attributes(parameter, attributes);
         }
         if !function.blocks.is_empty() {
             let body = self.ir.build(declared).current_block();

@@ -2,9 +2,8 @@
 
 use std::fmt::Write;
 
-use super::annotations::Annotated;
-use super::{Identity, Reader, Subject};
-use crate::ir::{Constant, Type, TypeId, ValueId};
+use super::Reader;
+use crate::ir::{Constant, Form, Identity, Subject, Type, TypeId, ValueId};
 use crate::spirv::{Id, InstructionIndex, Op, Operand, OperandKind};
 use crate::text::Escaped;
 
@@ -22,7 +21,7 @@ impl Reader<'_> {
     pub(super) fn bind(&mut self, index: InstructionIndex, value: ValueId) {
         if let Some(id) = self.first_definition(index) {
             self.meanings[id] = Meaning::Value(value);
-            self.provenance.ids[id] = value.into();
+            self.ir.origins.ids[id] = value.into();
         }
     }
 
@@ -32,21 +31,26 @@ impl Reader<'_> {
         self.first_definition(index).map(|id| Identity::Is(Subject::Id(id))).or_else(again)
     }
 
-    /// Binds a value that was made for an instruction's result, and gives it the id's name.
+    /// Binds a value that was made for an instruction's result, and gives it the id's remarks.
     pub(super) fn define(&mut self, index: InstructionIndex, value: ValueId) {
         self.bind(index, value);
-        self.provenance.values[value] = self.standing(index);
-        if self.names == crate::Names::Tint
-            && let Some(name) =
-                self.spirv[index].result.and_then(|id| self.annotations.name(Annotated::Id(id)))
-        {
-            self.ir.set_name(value, &name);
+        self.ir.origins.values[value] = self.standing(index);
+        self.remark(self.spirv[index].result, value, true);
+    }
+
+    /// Gives an id a value that only hidden operands and references lead to.
+    pub(super) fn define_hidden(&mut self, index: InstructionIndex, value: ValueId) {
+        let Some(id) = self.first_definition(index) else { return };
+        self.hidden[id] = value.into();
+        if self.ir.origins.values[value].is_none() {
+            self.ir.origins.values[value] = self.standing(index);
+            self.remark(Some(id), value, self.ir.constant(value).is_some());
         }
     }
 
     /// Constants are shared, and a long one is printed by name: that of the first id that has it.
     pub(super) fn define_constant(&mut self, index: InstructionIndex, value: ValueId) {
-        match self.provenance.values[value] {
+        match self.ir.origins.values[value] {
             Some(_) => self.bind(index, value),
             None => self.define(index, value),
         }
@@ -95,23 +99,57 @@ impl Reader<'_> {
         }
     }
 
+    /// An operand of an instruction that is not shown, which may name another such.
+    pub(super) fn hidden_operand(&mut self, index: InstructionIndex, operand: &Operand) -> ValueId {
+        let hidden = operand.id().and_then(|id| self.hidden[id].expand());
+        hidden.unwrap_or_else(|| self.operand(index, operand))
+    }
+
+    /// The value of an OpString.
+    pub(super) fn string(&mut self, index: InstructionIndex) -> ValueId {
+        let Some(operand) = self.spirv.arguments(index).first() else {
+            return self.ir.undef(TypeId::VOID);
+        };
+        let words = self.spirv.encoding(operand).into();
+        let value = self.ir.literal(&self.literal_text(index, operand), Form::String(words));
+        self.define_hidden(index, value);
+        value
+    }
+
+    /// Shows as the id's spelling, and leads to what the id turns out to be.
+    fn reference(&mut self, id: Id) -> ValueId {
+        let value = self.ir.literal(&self.spirv.name(id)[1..], Form::Reference(id));
+        self.references.push((value, id));
+        value
+    }
+
+    pub(super) fn resolve_references(&mut self) {
+        for (reference, id) in std::mem::take(&mut self.references) {
+            let referent = match self.meanings[id] {
+                Meaning::Type(ty) => Some(self.ir.add_constant(TypeId::VOID, Constant::Type(ty))),
+                _ => self.ir.origins.ids[id].expand().or(self.hidden[id].expand()),
+            };
+            self.ir.referents.extend(referent.map(|referent| (reference, referent)));
+        }
+    }
+
     fn unread(&mut self, id: Id) -> ValueId {
-        let (module, name) = (self.spirv, &self.spirv.name(id)[1..]);
+        let module = self.spirv;
         match module.definition(id) {
             Some(index) if module[index].op == Some(Op::String) => {
-                let string = self.argument(index, 0);
-                self.define_constant(index, string);
+                let string = self.hidden[id].expand().unwrap_or_else(|| self.string(index));
+                self.bind(index, string);
                 string
             }
             // The root block may name what follows it, and cannot use that as a value.
-            Some(_) if self.ir.functions().next().is_none() => self.ir.immediate(name),
+            Some(_) if self.ir.functions.is_empty() => self.reference(id),
             // Its definition comes later in the tree, or was left out.
             Some(index) if module[index].result_type.is_some() && !module.is_debug(index) => {
                 let ty = self.result_type(index);
                 self.ir.undef(ty)
             }
-            // A label, an instruction set or debug information: the IR has nothing for it.
-            Some(_) => self.ir.immediate(name),
+            // A label, an instruction set or debug information: the IR shows nothing for it.
+            Some(_) => self.reference(id),
             None => self.opaque(id),
         }
     }
@@ -134,14 +172,18 @@ impl Reader<'_> {
     }
 
     fn literal(&mut self, index: InstructionIndex, operand: &Operand) -> ValueId {
-        let key = match operand.kind {
-            OperandKind::Integer => Some((None, operand.word())),
-            OperandKind::Enumerant(enumeration) => Some((Some(enumeration), operand.word())),
-            _ => None,
-        };
-        if let Some(&value) = key.and_then(|key| self.literals.get(&key)) {
-            return value;
+        match (operand.kind, self.spirv.encoding(operand)) {
+            (OperandKind::Integer, _) => self.ir.number(operand.word().into()),
+            (OperandKind::Enumerant(enumeration), _) => {
+                self.ir.enumerant(enumeration, operand.word())
+            }
+            (_, words) => {
+                self.ir.literal(&self.literal_text(index, operand), Form::Words(words.into()))
+            }
         }
+    }
+
+    fn literal_text(&self, index: InstructionIndex, operand: &Operand) -> String {
         let mut text = String::new();
         if operand.kind == OperandKind::String {
             let string = self.spirv.string(operand).replace('\\', "\\\\").replace('"', "\\\"");
@@ -150,27 +192,27 @@ impl Reader<'_> {
             self.spirv.write_literal(index, operand, &mut text);
         }
         // The `!` of a word that the grammar does not explain is the assembler's notation.
-        let value = self.ir.immediate(text.trim_start_matches('!'));
-        self.literals.extend(key.map(|key| (key, value)));
-        value
+        text.trim_start_matches('!').into()
     }
 
     /// An instruction's arguments, with those of the `Op…ContinuedINTEL` instructions after it.
     pub(super) fn continued_ids(&self, index: InstructionIndex) -> Vec<(InstructionIndex, usize)> {
-        use Op::*;
         let later = (index.as_u32() + 1..).map(InstructionIndex::from_u32).take_while(|&next| {
             let op = self.spirv.instructions.get(next).and_then(|instruction| instruction.op);
-            matches!(
-                op,
-                Some(
-                    TypeStructContinuedINTEL
-                        | ConstantCompositeContinuedINTEL
-                        | SpecConstantCompositeContinuedINTEL
-                )
-            )
+            op.is_some_and(is_continuation)
         });
         let positions =
             |index| (0..self.spirv.arguments(index).len()).map(move |position| (index, position));
         std::iter::once(index).chain(later).flat_map(positions).collect()
     }
+}
+
+pub(super) fn is_continuation(op: Op) -> bool {
+    use Op::*;
+    matches!(
+        op,
+        TypeStructContinuedINTEL
+            | ConstantCompositeContinuedINTEL
+            | SpecConstantCompositeContinuedINTEL
+    )
 }

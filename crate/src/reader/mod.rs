@@ -6,31 +6,28 @@
 //! becomes an opaque value or type, and a function that is not sound is left out.
 
 mod annotations;
-mod attributes;
 pub(crate) mod codes;
 mod constants;
 mod functions;
+mod header;
 mod ids;
 mod instructions;
 mod layout;
-mod provenance;
-mod spellings;
+mod remarks;
 mod structure;
 mod types;
 
+use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
 pub(crate) use annotations::Annotations;
-pub(crate) use provenance::{Added, Identity, Mention, Origin, Provenance, Subject};
 
 use self::ids::Meaning;
 use self::layout::Layout;
-use crate::Names;
 use crate::cfg::Program;
 use crate::diagnostic::Findings;
-use crate::ir::{self, BlockId, OperandId, StructId, Symbol, TypeId, ValueId};
-use crate::spirv::grammar::Enumeration;
+use crate::ir::{self, Assembly, BlockId, OperandId, Origins, StructId, TypeId, ValueId};
 use crate::spirv::{self, Id, InstructionIndex};
 use crate::table::table;
 
@@ -38,31 +35,37 @@ use crate::table::table;
 pub(crate) struct TooManyArguments(pub InstructionIndex);
 
 pub(crate) fn read(
-    spirv: &spirv::Module,
+    assembly: &Assembly,
     program: &Program,
-    names: Names,
     findings: &mut Findings,
-) -> Result<(ir::Module, Provenance), TooManyArguments> {
+) -> Result<ir::Module, TooManyArguments> {
+    let spirv = &*assembly.module;
     // Most instructions become one of the IR's. Past this many, tables grow as they turn out to.
     let room = spirv.instructions.len().min(1 << 18);
     let mut reader = Reader {
         spirv,
         program,
-        names,
         annotations: &Annotations::new(spirv, program),
         ir: ir::Module::with_room(room),
-        provenance: Provenance::with_room(room, spirv.ids.len()),
+        hidden: table(spirv.ids.len()),
+        imports: FxHashMap::default(),
+        references: Vec::new(),
+        has_logical_copies: spirv
+            .instructions
+            .values()
+            .any(|it| it.op == Some(spirv::Op::CopyLogical)),
         meanings: table(spirv.ids.len()),
         layouts: SecondaryMap::new(),
         fixed_structs: EntitySet::new(),
-        literals: FxHashMap::default(),
-        enumerant_names: FxHashMap::default(),
-        operation_names: FxHashMap::default(),
         early_uses: Vec::new(),
         refines_buffers: types::buffer_pointers_stay_put(spirv),
         selector_suffix: None,
         searched_edges: 0,
     };
+    reader.ir.origins =
+        Origins { assembly: Some(assembly.clone()), ..Origins::with_room(room, spirv.ids.len()) };
+    reader.ir.header.version = spirv.version;
+    reader.ir.header.is_unstructured = !program.structured;
     reader.declare_structs();
     for &index in &program.globals {
         reader.instruction(index, BlockId::ROOT);
@@ -71,26 +74,29 @@ pub(crate) fn read(
     for (declared, function) in functions.into_iter().zip(&program.functions) {
         reader.function_body(declared, function, findings)?;
     }
-    Ok((reader.ir, reader.provenance))
+    reader.read_locations();
+    reader.resolve_references();
+    Ok(reader.ir)
 }
 
 struct Reader<'a> {
     spirv: &'a spirv::Module,
     program: &'a Program,
-    names: Names,
     annotations: &'a Annotations<'a>,
     ir: ir::Module,
-    provenance: Provenance,
+    /// The values of the ids that the IR does not show: labels, debug information and its strings.
+    hidden: SecondaryMap<Id, PackedOption<ValueId>>,
+    /// The place of each instruction set among the header's imports.
+    imports: FxHashMap<Id, u32>,
+    /// The constants that stand for an id which had no value to give.
+    references: Vec<(ValueId, Id)>,
+    /// Whether an OpCopyLogical may need two equal arrays to be two types.
+    has_logical_copies: bool,
     /// What each id means here: a function's own ids are forgotten at its end.
     meanings: SecondaryMap<Id, Meaning>,
     layouts: SecondaryMap<TypeId, Option<Layout>>,
     /// The structs whose members are all NonWritable.
     fixed_structs: EntitySet<StructId>,
-    /// The immediates of one word, which recur on nearly every line.
-    literals: FxHashMap<(Option<Enumeration>, u32), ValueId>,
-    enumerant_names: FxHashMap<(Enumeration, u32), Symbol>,
-    /// By instruction set and opcode.
-    operation_names: FxHashMap<(Option<Id>, u32), Symbol>,
     /// Operands in the root block that name a function, which is declared after them.
     early_uses: Vec<(OperandId, Id)>,
     /// Whether a buffer's pointers can take their space and access from its decorations.

@@ -2,12 +2,13 @@
 
 use super::Reader;
 use super::annotations::Annotated;
-use super::attributes::enumerant;
 use super::ids::Meaning;
 use super::layout::Layout;
-use super::spellings::{self, snake_case};
-use crate::Names;
-use crate::ir::{Access, AddressSpace, ArrayCount, Member, Struct, Symbol, Type, TypeId, ValueId};
+use crate::ir::spelling::names::{self, enumerant, snake_case};
+use crate::ir::{
+    Access, AddressSpace, ArrayCount, CLASSES, Constant, Declaration, Decorations, Member, Struct,
+    Type, TypeId, ValueId,
+};
 use crate::spirv::grammar::{self, Enumeration};
 use crate::spirv::{
     Decoration, Id, InstructionIndex, Module, NumberType, Op, Operand, StorageClass,
@@ -21,8 +22,10 @@ impl Reader<'_> {
                 (self.spirv[index].op, self.first_definition(index))
             {
                 let declared = self.ir.structs.push(Struct::default());
-                self.provenance.structs[declared] = index.into();
-                self.meanings[id] = Meaning::Type(self.ir.add_type(Type::Struct(declared)));
+                self.ir.origins.structs[declared] = index.into();
+                let ty = self.ir.add_type(Type::Struct(declared));
+                self.ir.origins.types[ty] = index.into();
+                self.meanings[id] = Meaning::Type(ty);
             }
         }
     }
@@ -39,7 +42,44 @@ impl Reader<'_> {
             _ => return None,
         };
         let pointer = self.pointer(index, pointee);
-        Some(self.ir.add_type(pointer))
+        Some(self.intern(index, id, pointer))
+    }
+
+    /// Gives a type its handle, with its declaration if its parts do not say it all.
+    fn intern(&mut self, index: InstructionIndex, id: Id, parts: Type) -> TypeId {
+        let (module, remarks) = (self.spirv, self.remarks(Annotated::Id(id)));
+        let is_plain = remarks.decorations.is_empty()
+            && module[index].op != Some(Op::TypeVectorIdEXT)
+            && !matches!(parts, Type::Array { .. } | Type::Pointer { .. } | Type::Opaque { .. });
+        let ty = if is_plain || module[index].damaged {
+            self.ir.add_type(parts)
+        } else {
+            let operands = module.arguments(index).iter().map(|operand| match operand.id() {
+                Some(part) if module.defining_op(part).is_some_and(|op| op.is_type()) => {
+                    // A pointer's parts have resolved its pointee, which may lead back to it.
+                    let part = if let Type::Pointer { pointee: Some(ty), .. } = parts {
+                        ty
+                    } else {
+                        self.ty(Some(part))
+                    };
+                    self.ir.add_constant(TypeId::VOID, Constant::Type(part))
+                }
+                _ => self.operand(index, operand),
+            });
+            let declaration = Declaration {
+                opcode: module[index].opcode,
+                operands: operands.collect(),
+                decorations: remarks.decorations.into_vec(),
+                twin: (self.has_logical_copies && matches!(parts, Type::Array { .. }))
+                    .then_some(index),
+            };
+            self.ir.add_declared_type(parts, declaration)
+        };
+        if self.ir.origins.types[ty].is_none() {
+            self.ir.origins.types[ty] = index.into();
+            self.ir.types[ty].names = remarks.names;
+        }
+        ty
     }
 
     pub(super) fn declare_type(&mut self, index: InstructionIndex) {
@@ -48,7 +88,7 @@ impl Reader<'_> {
             return self.fill_struct(index, id, ty);
         }
         let ty = self.read_type(index, id);
-        let ty = self.ir.add_type(ty);
+        let ty = self.intern(index, id, ty);
         self.layouts[ty] = self.natural_layout(ty);
         self.meanings[id] = Meaning::Type(ty);
     }
@@ -135,17 +175,15 @@ impl Reader<'_> {
 
     fn pointer(&mut self, index: InstructionIndex, pointee: Option<TypeId>) -> Type {
         let class = self.spirv.arguments(index).first().map_or(0, Operand::word);
-        let space = match StorageClass::from_u32(class) {
-            Some(StorageClass::Function) => AddressSpace::Function,
-            Some(StorageClass::Private) => AddressSpace::Private,
-            Some(StorageClass::Workgroup) => AddressSpace::Workgroup,
-            Some(StorageClass::Uniform) => AddressSpace::Uniform,
-            Some(StorageClass::StorageBuffer) => AddressSpace::Storage,
-            Some(StorageClass::UniformConstant) if self.program.structured => AddressSpace::Handle,
-            Some(StorageClass::Input) => AddressSpace::In,
-            Some(StorageClass::Output) => AddressSpace::Out,
-            Some(StorageClass::PushConstant) => AddressSpace::Immediate,
-            _ => AddressSpace::Other(self.ir.symbol(&enumerant(Enumeration::STORAGE_CLASS, class))),
+        // A kernel keeps its constants in UniformConstant, and not only its images.
+        let is_named = |row: &&(AddressSpace, StorageClass)| {
+            row.1 as u32 == class && (self.program.structured || row.0 != AddressSpace::Handle)
+        };
+        let space = match CLASSES.iter().find(is_named) {
+            Some(&(space, _)) => space,
+            None => {
+                AddressSpace::Other(self.ir.symbol(&enumerant(Enumeration::STORAGE_CLASS, class)))
+            }
         };
         let is_read_only = class == StorageClass::UniformConstant as u32
             || matches!(space, AddressSpace::Uniform | AddressSpace::In | AddressSpace::Immediate);
@@ -160,7 +198,7 @@ impl Reader<'_> {
         let words: Vec<_> = self.spirv.arguments(index).iter().skip(1).map(Operand::word).collect();
         let mut parameters = vec![self.argument(index, 0)];
         parameters
-            .extend(spellings::image_parameters(&words).iter().map(|text| self.ir.immediate(text)));
+            .extend(names::image_parameters(&words).iter().map(|text| self.ir.immediate(text)));
         parameters.into()
     }
 
@@ -168,10 +206,17 @@ impl Reader<'_> {
         let Type::Struct(declared) = self.ir[ty] else { return };
         let mut members: Vec<_> = (0..)
             .zip(self.continued_ids(index))
-            .map(|(number, (index, position))| Member {
-                name: self.declared_name(Annotated::Member(id, number), || format!("m{number}")),
-                ty: self.type_argument(index, position),
-                attributes: self.attributes(Annotated::Member(id, number)),
+            .map(|(number, (index, position))| {
+                let (target, ty) =
+                    (Annotated::Member(id, number), self.type_argument(index, position));
+                let name = self.annotations.name(target).map(|name| self.ir.symbol(&name));
+                let remarks = self.remarks(target);
+                Member {
+                    name,
+                    ty,
+                    attributes: self.ir.attributes_of(&remarks.decorations),
+                    remarks,
+                }
             })
             .collect();
         let layout = Layout::of_struct((0..).zip(&members).map(|(number, member)| {
@@ -180,50 +225,36 @@ impl Reader<'_> {
                 self.annotations.number(Annotated::Member(id, number), Decoration::Offset),
             )
         }));
-        if members.iter().all(|member| self.ir.has_attribute(&member.attributes, "non_writable")) {
+        if members.iter().all(|member| member.remarks.decorations.has(Decoration::NonWritable)) {
             self.fixed_structs.insert(declared);
         }
-        let mut attributes = self.attributes(Annotated::Id(id));
+        let remarks = self.remarks(Annotated::Id(id));
+        let mut attributes = self.ir.attributes_of(&remarks.decorations);
         if let Some((layout, offsets)) = layout {
             self.layouts[ty] = Some(layout);
             self.add_natural_offsets(&mut members, &offsets);
             let align = self.ir.number(layout.align);
-            attributes.insert(0, self.attribute("align", vec![align]));
+            attributes.insert(0, self.ir.attribute("align", vec![align]));
         }
-        let spelling = &self.spirv.name(id)[1..];
-        let prefix =
-            if spelling.starts_with(|first: char| first.is_ascii_digit()) { "struct_" } else { "" };
-        let name = self.declared_name(Annotated::Id(id), || format!("{prefix}{spelling}"));
-        self.ir.structs[declared] = Struct { name, members, attributes };
+        let name = self.annotations.name(Annotated::Id(id)).map(|name| self.ir.symbol(&name));
+        self.ir.structs[declared] = Struct { name, members, attributes, remarks };
     }
 
     /// Tint shows where the members are even if the module does not say. A kernel's struct is laid
     /// out by OpenCL's rules, so there these offsets would mislead.
     fn add_natural_offsets(&mut self, members: &mut [Member], offsets: &[u64]) {
         let is_placed = |member: &Member| {
-            member.attributes.iter().any(|attribute| self.ir[attribute.name].starts_with("offset"))
+            [Decoration::Offset, Decoration::OffsetIdEXT]
+                .into_iter()
+                .any(|it| member.remarks.decorations.has(it))
         };
         if !self.program.structured || members.iter().any(is_placed) {
             return;
         }
         for (member, &offset) in members.iter_mut().zip(offsets) {
             let offset = self.ir.number(offset);
-            member.attributes.insert(0, self.attribute("offset", vec![offset]));
+            member.attributes.insert(0, self.ir.attribute("offset", vec![offset]));
         }
-    }
-
-    /// The name that the module gives. Failing that, source names have one that leads back to the
-    /// assembly, and Tint's have none.
-    fn declared_name(
-        &mut self,
-        target: Annotated,
-        from_source: impl Fn() -> String,
-    ) -> Option<Symbol> {
-        let name = self
-            .annotations
-            .name(target)
-            .or_else(|| (self.names == Names::Source).then(from_source))?;
-        Some(self.ir.symbol(&name))
     }
 
     /// A buffer variable's type, with the space and access that its decorations give it.
@@ -234,12 +265,12 @@ impl Reader<'_> {
             return None;
         };
         let mut block = (*pointee)?;
-        if let Type::Array { element, .. } = self.ir[block] {
+        while let Type::Array { element, .. } = self.ir[block] {
             block = element;
         }
         let Type::Struct(block) = self.ir[block] else { return None };
         let (annotations, id) =
-            (self.annotations, self.spirv[self.provenance.structs[block].expand()?].result?);
+            (self.annotations, self.spirv[self.ir.origins.structs[block].expand()?].result?);
         let is_buffer_block = *space == AddressSpace::Uniform
             && annotations.has(Annotated::Id(id), Decoration::BufferBlock);
         if *space != AddressSpace::Storage && !is_buffer_block {
@@ -248,11 +279,22 @@ impl Reader<'_> {
         let is_fixed = self.fixed_structs.contains(block)
             || annotations.has(Annotated::Id(variable), Decoration::NonWritable);
         let access = if is_fixed { Access::Read } else { Access::ReadWrite };
-        Some(self.ir.add_type(Type::Pointer {
+        self.in_storage(declared, access)
+    }
+
+    /// The same pointer type, shown as one into a storage buffer.
+    fn in_storage(&mut self, declared: TypeId, access: Access) -> Option<TypeId> {
+        let parts = Type::Pointer {
             space: AddressSpace::Storage,
-            pointee: *pointee,
+            pointee: self.ir.pointee(declared),
             access,
-        }))
+        };
+        if self.ir[declared] == parts {
+            return Some(declared);
+        }
+        let ty = self.ir.add_declared_type(parts, self.ir.declaration(declared)?.clone());
+        self.ir.origins.types[ty] = self.ir.origins.types[declared];
+        Some(ty)
     }
 
     /// The type of a pointer that is made from `base`, and so shares its buffer's space and access.
@@ -262,16 +304,16 @@ impl Reader<'_> {
         else {
             return None;
         };
-        let Type::Pointer { space: AddressSpace::Storage | AddressSpace::Uniform, pointee, .. } =
+        let Type::Pointer { space: AddressSpace::Storage | AddressSpace::Uniform, .. } =
             self.ir[declared]
         else {
             return None;
         };
-        Some(self.ir.add_type(Type::Pointer { space: AddressSpace::Storage, pointee, access }))
+        self.in_storage(declared, access)
     }
 }
 
-/// Whether no phi or variable takes a pointer into a buffer. One that does could meet pointers whose
+/// Whether no phi, load or store moves a pointer into a buffer. One that does could meet pointers whose
 /// buffers differ in their decorations, so then all keep the type that they declare.
 pub(super) fn buffer_pointers_stay_put(module: &Module) -> bool {
     let points_into_buffer = |ty: Id| {
@@ -283,8 +325,8 @@ pub(super) fn buffer_pointers_stay_put(module: &Module) -> bool {
     };
     let mut taken =
         module.instructions.iter().filter_map(|(index, instruction)| match instruction.op? {
-            Op::Phi => instruction.result_type,
-            Op::TypePointer => module.id_argument(index, 1),
+            Op::Phi | Op::Load => instruction.result_type,
+            Op::Store => module.type_of(module.id_argument(index, 1)?),
             _ => None,
         });
     !taken.any(points_into_buffer)

@@ -1,10 +1,10 @@
 //! Which line of the IR came from which line of the assembly, and the reverse.
 
 use super::Correspondence;
+use crate::ir::Identity;
 use crate::ir::{BlockId, FunctionId, ValueId};
 use crate::pipeline::Checked;
 use crate::print::Line;
-use crate::reader::Identity;
 use crate::spirv::{InstructionIndex, Op};
 
 impl Correspondence<'_> {
@@ -27,8 +27,8 @@ impl Correspondence<'_> {
             *twin = if *twin == 0 { line } else { *twin };
         };
         for (number, &line) in (1..).zip(&printed.lines) {
-            let is_added = matches!(line, Line::Instruction(shown) if self.built.provenance.instructions[shown].added.is_some());
-            let has_label = |block| self.built.provenance.blocks[block].is_some();
+            let is_added = matches!(line, Line::Instruction(shown) if self.built.ir.origins.instructions[shown].added.is_some());
+            let has_label = |block| self.built.ir.origins.blocks[block].is_some();
             let is_frame = matches!(line, Line::BlockEnd(_) | Line::ControlEnd(_))
                 || matches!(line, Line::Block(block) if !has_label(block));
             let is_own = !is_added && !is_frame;
@@ -56,10 +56,10 @@ impl Correspondence<'_> {
     }
 
     pub fn line_origin(&self, line: Line) -> Option<InstructionIndex> {
-        let provenance = &self.built.provenance;
+        let origins = &self.built.ir.origins;
         match line {
             Line::Blank => None,
-            Line::Struct(id) => provenance.structs[id].expand(),
+            Line::Struct(id) => origins.structs[id].expand(),
             Line::Constant(value) => self.defining_instruction(value),
             Line::Function(function) => Some(self.source_function(function).definition),
             Line::FunctionEnd(function) => Some(self.source_function(function).last),
@@ -70,18 +70,18 @@ impl Correspondence<'_> {
     }
 
     pub fn source_function(&self, function: FunctionId) -> &crate::cfg::Function {
-        &self.checked.program.functions[self.built.provenance.functions[function] as usize]
+        &self.checked.program.functions[self.built.ir.origins.functions[function] as usize]
     }
 
     /// The label that a block starts at, or else where its first instruction came from.
     fn block_origin(&self, block: BlockId) -> Option<InstructionIndex> {
         let first = || self.origin(self.built.ir.instructions(block).next()?);
-        self.built.provenance.blocks[block].expand().or_else(first)
+        self.built.ir.origins.blocks[block].expand().or_else(first)
     }
 
     fn defining_instruction(&self, value: ValueId) -> Option<InstructionIndex> {
-        let Identity::Is(subject) = self.built.provenance.values[value]? else { return None };
-        self.built.provenance.definition(&self.checked.module, subject)
+        let Identity::Is(subject) = self.built.ir.origins.values[value]? else { return None };
+        self.built.ir.origins.definition(&self.checked.module, subject)
     }
 
     fn assembly_line(&self, index: InstructionIndex) -> u32 {

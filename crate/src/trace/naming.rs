@@ -6,9 +6,9 @@ use rustc_hash::FxHashSet;
 
 use crate::Names;
 use crate::ir::{Constant, Module, OperandId, ValueId};
+use crate::ir::{Identity, Subject};
 use crate::pipeline::{Built, Checked};
 use crate::print::{Name, Style, given_name};
-use crate::reader::{Identity, Subject};
 
 pub(crate) struct Naming<'a> {
     checked: &'a Checked,
@@ -29,9 +29,9 @@ impl Style for Naming<'_> {
         if self.names == Names::Tint {
             return given_name(module, value);
         }
-        let (provenance, original) = (&self.built.provenance, self.built.original(value));
-        let spelling = |subject| &provenance.name(&self.checked.module, subject)[1..];
-        match (provenance.values[original], module.constant(value)) {
+        let (origins, original) = (&self.built.ir.origins, self.built.ir.original(value));
+        let spelling = |subject| &origins.name(&self.checked.module, subject)[1..];
+        match (origins.values[original], module.constant(value)) {
             (Some(Identity::Is(subject)), _) if original == value => Name::Exact(spelling(subject)),
             (Some(Identity::Is(subject) | Identity::Holds(subject)), _) => {
                 Name::After(spelling(subject))
@@ -42,6 +42,10 @@ impl Style for Naming<'_> {
             (None, Some(&Constant::Unknown(name))) => Name::Exact(&module[name]),
             (None, _) => Name::After("unnamed"),
         }
+    }
+
+    fn goes_by_ids(&self) -> bool {
+        self.names == Names::Source
     }
 
     fn reserves(&self, name: &str) -> bool {
@@ -60,7 +64,7 @@ impl Style for Naming<'_> {
     fn fault(&self, operand: OperandId) -> Option<&str> {
         let (module, faulty) = (&self.checked.module, &self.checked.program.faulty);
 
-        let mention = self.built.provenance.operands[operand];
+        let mention = self.built.ir.origins.operands[operand];
         let id = mention.operand(module)?.id()?;
         faulty.contains(&(mention.index.expand()?, mention.position)).then(|| module.name(id))
     }

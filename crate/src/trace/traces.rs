@@ -6,10 +6,10 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
-use super::{Correspondence, id_of};
+use super::Correspondence;
+use crate::ir::Subject;
 use crate::ir::{BlockRole, Event, OperandId, Target, ValueId};
 use crate::passes::promote::{Transfer, Variable};
-use crate::reader::Subject;
 use crate::spirv::{Id, Op};
 use crate::{Hop, Trace};
 
@@ -80,9 +80,9 @@ impl Tracer<'_> {
     }
 
     fn variable(&mut self, variable: &Variable) {
-        let (correspondence, provenance) =
-            (self.correspondence, &self.correspondence.built.provenance);
-        let Some(subject) = id_of(provenance, variable.pointer).map(Subject::Id) else { return };
+        let (correspondence, origins) =
+            (self.correspondence, &self.correspondence.built.ir.origins);
+        let Some(subject) = origins.id(variable.pointer).map(Subject::Id) else { return };
         let places = |touches: &[Transfer]| {
             Some(
                 touches.iter().map(|touch| correspondence.instruction(touch.instruction)).collect(),
@@ -104,7 +104,7 @@ impl Tracer<'_> {
                 .chain(variable.values.iter().copied())
                 .chain(variable.loads.iter().filter_map(|load| load.replacement)),
         );
-        for id in loads.chain(pointers).filter_map(|removed| id_of(provenance, removed)) {
+        for id in loads.chain(pointers).filter_map(|removed| origins.id(removed)) {
             self.aliases[id] = Some(subject);
         }
     }
@@ -134,7 +134,7 @@ impl Tracer<'_> {
             .positions
             .get(&own)
             .is_some_and(|&position| self.drafts[position].trace.stores.is_some());
-        if built.carried[receiver].is_some() {
+        if built.ir.carried[receiver].is_some() {
             // A control with no exit has a result all the same.
             self.hop(own, target, receiver);
         }
@@ -173,7 +173,7 @@ impl Tracer<'_> {
         let mut sources = self
             .positions
             .keys()
-            .filter_map(|&subject| self.correspondence.built.provenance.value(subject))
+            .filter_map(|&subject| self.correspondence.built.ir.origins.value(subject))
             .collect::<Vec<_>>();
         sources.append(&mut self.holders);
         let mut uses = Vec::new();

@@ -7,9 +7,9 @@ use rustc_hash::FxHashSet;
 
 use super::{Router, count};
 use crate::ide::{Role, Step};
+use crate::ir::Subject;
 use crate::ir::{Access, InstructionId, Kind, OperandId, Operation, Source, Type, ValueId};
 use crate::passes::promote::{Obstacle, Reason};
-use crate::reader::Subject;
 
 impl Router<'_> {
     /// The route of a variable that stays, or of a pointer parameter.

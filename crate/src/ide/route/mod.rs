@@ -11,10 +11,10 @@ mod variables;
 use rustc_hash::FxHashSet;
 
 use super::{Arrow, Role, Route, Step};
+use crate::ir::{Added, Subject};
 use crate::ir::{BlockRole, InstructionId, Kind, Module, OperandId, Target, Terminator, ValueId};
 use crate::passes::promote::{Survey, Variable};
 use crate::print::{spell_type, spell_value};
-use crate::reader::{Added, Subject};
 use crate::spirv::{InstructionIndex, Op, grammar};
 use crate::text::Span;
 use crate::trace::{Correspondence, Naming};
@@ -86,7 +86,7 @@ struct Router<'a> {
 
 impl Router<'_> {
     fn subject(&mut self, subject: Subject) -> Option<()> {
-        let value = self.correspondence.built.provenance.value(subject)?;
+        let value = self.correspondence.built.ir.origins.value(subject)?;
         self.route.type_name = Some(spell_type(self.ir, &self.naming, self.ir.type_of(value)));
         if self.variable_or_load(subject, value).is_none() && self.pointer(subject, value).is_none()
         {
@@ -102,8 +102,9 @@ impl Router<'_> {
 
     /// The IR instruction that a SPIR-V instruction became, even if a pass has removed it.
     fn instruction_for(&self, index: InstructionIndex) -> Option<InstructionId> {
-        let mut origins = self.correspondence.built.provenance.instructions.iter();
+        let origins = self.ir.origins.instructions.iter();
         origins
+            .filter(|&(found, _)| !self.ir.is_hidden(found))
             .find(|(_, origin)| origin.added.is_none() && origin.index.expand() == Some(index))
             .map(|(found, _)| found)
     }
@@ -164,7 +165,7 @@ impl Router<'_> {
     fn describe(&self, instruction: InstructionId) -> String {
         let (module, origin) = (
             &self.correspondence.checked.module,
-            self.correspondence.built.provenance.instructions[instruction],
+            self.correspondence.built.ir.origins.instructions[instruction],
         );
         let index = origin.index.expand();
         match index.and_then(|index| module[index].result) {
@@ -193,7 +194,7 @@ impl Router<'_> {
             self.step(Role::Exit, text, correspondence.exit(argument), taken);
             self.arrow(self.value_span(passed), self.operand_span(argument), Role::Exit);
             self.arrow(self.operand_span(argument), self.value_span(receiver), Role::Arrival);
-            label = label.or(correspondence.built.provenance.edges[edge]
+            label = label.or(correspondence.built.ir.origins.edges[edge]
                 .map(|(_, to)| correspondence.checked.module.result_span(to)));
         }
         let merged = correspondence.built.merged_subject(receiver);

@@ -7,7 +7,7 @@ use super::{Router, count};
 use crate::Edge;
 use crate::ide::Role;
 use crate::ir::{Constant, OperandId, Source, Target, ValueId};
-use crate::reader::{Identity, Subject};
+use crate::ir::{Identity, Subject};
 
 /// The arguments that pass a value on, by their receiver, and how many phis lie before each receiver.
 pub(super) type Hops = IndexMap<ValueId, (u32, Vec<OperandId>), FxBuildHasher>;
@@ -25,10 +25,10 @@ impl Router<'_> {
     /// The first step. False if the id is only another name for a value.
     pub(super) fn definition(&mut self, subject: Subject, value: ValueId) -> bool {
         let (correspondence, name) = (self.correspondence, self.correspondence.name(subject));
-        let is_own = correspondence.built.provenance.values[value] == Some(Identity::Is(subject))
+        let is_own = correspondence.built.ir.origins.values[value] == Some(Identity::Is(subject))
             && self.ir.constant(value).is_none();
         let opcode = self.opcode(
-            correspondence.built.provenance.definition(&correspondence.checked.module, subject),
+            correspondence.built.ir.origins.definition(&correspondence.checked.module, subject),
         );
         let text = match (self.ir.source(value), self.ir.as_receiver(value)) {
             _ if !is_own && self.is_phi(subject) => {
@@ -75,7 +75,8 @@ impl Router<'_> {
         let mut work: Vec<_> = match subject {
             Subject::Id(id) if !is_own => {
                 let operands = built
-                    .provenance
+                    .ir
+                    .origins
                     .operands
                     .keys()
                     .filter(|&operand| self.correspondence.mentioned(operand) == Some(id));
@@ -95,7 +96,7 @@ impl Router<'_> {
                 continue;
             };
             let (_, arguments) = hops.entry(receiver).or_insert_with(|| {
-                let phis_after = phis + u32::from(built.carried[receiver].is_none());
+                let phis_after = phis + u32::from(built.ir.carried[receiver].is_none());
                 work.extend(
                     ir.uses(receiver)
                         .filter(|&later| seen.insert(later))
@@ -141,7 +142,7 @@ impl Router<'_> {
         let (mut work, mut seen, mut found) = (vec![phi], FxHashSet::from_iter([phi]), Vec::new());
         while let Some(receiver) = work.pop() {
             for argument in ir.inputs(receiver) {
-                let passed = correspondence.built.original(ir.value(argument));
+                let passed = correspondence.built.ir.original(ir.value(argument));
                 // An irreducible cycle's edges pass `undef` for the phis of entries that they do not go to.
                 let is_padding =
                     self.is_undef(passed) && correspondence.mentioned(argument).is_none();
@@ -159,7 +160,7 @@ impl Router<'_> {
         }
         self.sort(&mut found);
         for &argument in &found {
-            let passed = correspondence.built.original(ir.value(argument));
+            let passed = correspondence.built.ir.original(ir.value(argument));
             let edge = ir.edge_of(argument).and_then(|edge| correspondence.edge(edge));
             let by = edge
                 .as_ref()
@@ -240,9 +241,9 @@ impl Router<'_> {
 
     /// Such as "%sum is made inside loop_1 and used after it, so both exits carry it."
     fn why_it_is_carried(&self, name: &str, value: ValueId, hops: &Hops) -> Option<String> {
-        let carried = hops
-            .iter()
-            .filter(|(copy, _)| self.correspondence.built.carried[**copy].expand() == Some(value));
+        let carried = hops.iter().filter(|(copy, _)| {
+            self.correspondence.built.ir.carried[**copy].expand() == Some(value)
+        });
         let mut stops: Vec<_> = carried
             .filter_map(|(&copy, (_, exits))| Some((copy, self.ir.as_receiver(copy)?.0, exits)))
             .collect();

@@ -5,11 +5,10 @@ use super::reach::{Reach, Timeline};
 use super::values::Hops;
 use super::{Router, count};
 use crate::ide::Role;
+use crate::ir::Subject;
 use crate::ir::{InstructionId, ValueId};
 use crate::passes::promote::{Transfer, Variable};
-use crate::reader::Subject;
 use crate::text::Span;
-use crate::trace::id_of;
 
 const OFFER: &str = " Follow variables (promote-vars) to see it travel through the exits.";
 
@@ -17,7 +16,7 @@ impl<'a> Router<'a> {
     /// The route of such a variable, of a pointer into it, or of a load from it.
     pub(super) fn variable_or_load(&mut self, subject: Subject, value: ValueId) -> Option<()> {
         let is_subject = |made: ValueId| {
-            id_of(&self.correspondence.built.provenance, made).map(Subject::Id) == Some(subject)
+            self.correspondence.built.ir.origins.id(made).map(Subject::Id) == Some(subject)
         };
         let (variable, load) = self.variables.iter().find_map(|variable| {
             let is_chain = |&chain: &InstructionId| is_subject(self.ir.results(chain)[0]);
@@ -166,14 +165,14 @@ impl<'a> Router<'a> {
                 for &edge in ir
                     .incoming(target)
                     .iter()
-                    .filter(|&&edge| built.provenance.edges[edge].is_none() == is_added)
+                    .filter(|&&edge| built.ir.origins.edges[edge].is_none() == is_added)
                 {
                     let argument = ir.arguments(edge)[position];
-                    let is_taken = match built.provenance.edges[edge] {
+                    let is_taken = match built.ir.origins.edges[edge] {
                         Some(labels) => reach.is_none_or(|reach| reach.edges.contains(&labels)),
                         None => {
                             reach.is_none()
-                                || hops.contains_key(&built.original(ir.value(argument)))
+                                || hops.contains_key(&built.ir.original(ir.value(argument)))
                         }
                     };
                     if is_taken {

@@ -4,8 +4,8 @@ use cranelift_entity::EntityList;
 
 use super::{BuildError, Builder, Built};
 use crate::ir::{
-    BlockId, BlockRole, ControlId, ControlKind, EdgeId, Module, Owner, Target, Type, TypeId,
-    ValueId,
+    Added, BlockId, BlockRole, ControlId, ControlKind, EdgeId, Module, Origin, Owner, Target, Type,
+    TypeId, ValueId,
 };
 
 /// A new `if`.
@@ -157,6 +157,25 @@ impl Module {
         made.unwrap_or_else(|| {
             self.add_block(BlockRole::Initializer, Owner::Control(looped.control))
         })
+    }
+
+    /// The edge from a loop's initializer to its body. A loop that has no initializer gets one, for
+    /// the branch into it.
+    pub(crate) fn entry_edge(&mut self, looped: Loop) -> EdgeId {
+        let (initializer, body) = (self.initializer(looped), Target::Block(looped.body));
+        if let Some(last) = self.blocks[initializer].last.expand() {
+            return self.edges(last)[0];
+        }
+        let edge = self.build_in(initializer).jump(body);
+        let (instruction, origins) = (self.origin(edge), &mut self.origins);
+        match origins.loop_entries.get(&looped.control) {
+            Some(&(branch, labels)) => {
+                origins.instructions[instruction] = Origin { index: branch.into(), added: None };
+                origins.edges[edge] = Some(labels);
+            }
+            None => origins.instructions[instruction].added = Some(Added::FirstIteration),
+        }
+        edge
     }
 
     /// The blocks of a control, if it is a loop.

@@ -14,7 +14,8 @@ use std::ops::{Deref, DerefMut};
 pub use controls::{Case, If, Loop, Scope, Switch};
 
 use super::{
-    BlockId, BlockRole, FunctionId, InstructionId, Kind, Module, Operation, Owner, TypeId, ValueId,
+    BlockId, BlockRole, Code, FunctionId, InstructionId, Kind, Module, Operation, Owner, TypeId,
+    ValueId,
 };
 
 /// Adds instructions at a place in a block. It derefs to its [`Module`], for constants and types.
@@ -88,6 +89,54 @@ impl Builder<'_> {
         for &ty in results {
             self.module.add_result(instruction, ty);
         }
+        self.module.interpret(instruction);
+        instruction
+    }
+
+    /// An operation by its opcode and its [stated](Module::stated) operands. It checks nothing.
+    pub(crate) fn spirv(
+        &mut self,
+        code: impl Into<Code>,
+        result: Option<TypeId>,
+        operands: &[ValueId],
+    ) -> InstructionId {
+        let instruction = self.blank(result);
+        self.module.state(instruction, code.into(), operands);
+        instruction
+    }
+
+    /// The result of an operation that is made as by [`Self::spirv`].
+    pub(crate) fn compute(
+        &mut self,
+        code: impl Into<Code>,
+        result: TypeId,
+        operands: &[ValueId],
+    ) -> ValueId {
+        let instruction = self.spirv(code, Some(result), operands);
+        self.results(instruction)[0]
+    }
+
+    /// An instruction that only the writer sees.
+    pub(crate) fn hidden(
+        &mut self,
+        code: Code,
+        result: Option<TypeId>,
+        operands: &[ValueId],
+    ) -> InstructionId {
+        let instruction = self.blank(result);
+        let data = &mut self.module.instructions[instruction];
+        (data.code, data.is_hidden) = (code, true);
+        if !operands.is_empty() {
+            self.module.state_more(instruction, operands);
+        }
+        instruction
+    }
+
+    fn blank(&mut self, result: Option<TypeId>) -> InstructionId {
+        let instruction = self.insert(Kind::Operation(Operation::Let), &[]);
+        if let Some(ty) = result {
+            self.module.add_result(instruction, ty);
+        }
         instruction
     }
 
@@ -114,7 +163,8 @@ impl Builder<'_> {
                 values.len()
             )));
         }
-        match values.iter().zip(types).find(|&(&value, &ty)| self.type_of(value) != ty) {
+        match values.iter().zip(types).find(|&(&value, &ty)| self[self.type_of(value)] != self[ty])
+        {
             Some((&value, &ty)) => Err(self.wrong_type(what, &self.type_name(ty), &[value])),
             None => Ok(()),
         }

@@ -21,8 +21,8 @@ impl Builder<'_> {
                 BuildError(format!("{} has no element {which}", self.type_name(ty)))
             })?;
         }
-        if let Type::Pointer { space, access, pointee: Some(_) } = self[base_type] {
-            ty = self.add_type(Type::Pointer { space, pointee: Some(ty), access });
+        if self.pointee(base_type).is_some() {
+            ty = self.pointer_like(base_type, ty).unwrap_or(ty);
         }
         Ok(self.with_result(Operation::Access, ty, &[&[base], indices].concat()))
     }
@@ -45,14 +45,6 @@ impl Builder<'_> {
         let count = components.len() as u32;
         let ty = if count == 1 { element } else { self.add_type(Type::Vector { element, count }) };
         Ok(self.with_result(Operation::Swizzle, ty, &[vector, letters]))
-    }
-
-    /// The immediate that spells these components, if `xyzw` can.
-    pub(crate) fn swizzle_letters(&mut self, components: &[u32]) -> Option<ValueId> {
-        let letters =
-            components.iter().map(|&component| ['x', 'y', 'z', 'w'].get(component as usize));
-        let letters: String = letters.collect::<Option<_>>()?;
-        (1..=4).contains(&letters.len()).then(|| self.immediate(&letters))
     }
 
     /// A composite from its elements. A vector also takes smaller vectors.

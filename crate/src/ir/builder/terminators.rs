@@ -2,9 +2,10 @@
 
 use super::{BuildError, Builder, Built, Loop};
 use crate::ir::{
-    BlockId, BlockRole, ControlId, EdgeId, InstructionId, Kind, Owner, Target, Terminator, TypeId,
-    ValueId,
+    BlockId, BlockRole, Code, ControlId, EdgeId, InstructionId, Kind, Owner, Target, Terminator,
+    TypeId, ValueId,
 };
+use crate::spirv::Op;
 
 impl Builder<'_> {
     /// Leaves a control, which gets these values as its results.
@@ -96,13 +97,21 @@ impl Builder<'_> {
         self.terminator(Terminator::TerminateInvocation, &[])
     }
 
-    /// The generic form of a terminator that leaves the function.
-    pub(crate) fn terminator(
-        &mut self,
-        terminator: Terminator,
-        operands: &[ValueId],
-    ) -> InstructionId {
+    fn terminator(&mut self, terminator: Terminator, operands: &[ValueId]) -> InstructionId {
         self.insert(Kind::Terminator(terminator), operands)
+    }
+
+    /// A terminator that leaves the function, by its opcode.
+    pub(crate) fn leave(&mut self, code: Code, operands: &[ValueId]) -> InstructionId {
+        let terminator = match code.op() {
+            Some(Op::Return | Op::ReturnValue | Op::GraphEndARM) => Terminator::Return,
+            Some(Op::Unreachable) => Terminator::Unreachable,
+            Some(Op::Kill | Op::TerminateInvocation) => Terminator::TerminateInvocation,
+            _ => Terminator::Other(self.module.operation_name(code, None)),
+        };
+        let instruction = self.terminator(terminator, operands);
+        self.module.instructions[instruction].code = code;
+        instruction
     }
 
     /// The terminator that leads to `target`, with no argument yet.

@@ -15,15 +15,12 @@ use smallvec::SmallVec;
 pub(crate) use survey::{Obstacle, Reason, Survey};
 
 use self::states::{State, StateId, States};
-use crate::ir::{Carried, InstructionId, Module, Scopes, TooManyArguments, TypeId, ValueId};
+use crate::ir::{InstructionId, Module, Scopes, TooManyArguments, TypeId, ValueId};
 
 #[derive(Default)]
 pub(crate) struct Promotion {
     pub has_run: bool,
     pub variables: Vec<Variable>,
-
-    /// The `next_iteration` of each initializer that a loop had to be given.
-    pub initializers: Vec<InstructionId>,
 }
 
 /// A variable that can be promoted, or has been.
@@ -58,15 +55,13 @@ pub(crate) struct Transfer {
 
 pub(super) fn run(module: &mut Module, promotion: &mut Promotion) -> Result<(), TooManyArguments> {
     let scopes = Scopes::new(module);
-    let nothing_carried = Carried::new();
-    let (survey, mut states) =
-        (Survey::new(module, &scopes, &nothing_carried), States::new(module, &scopes));
+    let (survey, mut states) = (Survey::new(module, &scopes), States::new(module, &scopes));
     let mut variables = Vec::new();
     for mut variable in survey.promotable() {
         states.find(&mut variable)?;
         variables.push(variable);
     }
-    rewrite::rewrite(module, &mut variables, &mut promotion.initializers)?;
+    rewrite::rewrite(module, &mut variables)?;
     promotion.variables.append(&mut variables);
     promotion.has_run = true;
     Ok(())

@@ -9,10 +9,9 @@ use cranelift_entity::packed_option::PackedOption;
 use super::states::{State, StateId};
 use super::survey::is_local_address;
 use super::{Transfer, Variable};
-use crate::ir::{
-    EdgeId, InstructionId, Kind, Module, Operation, Target, TooManyArguments, ValueId,
-};
+use crate::ir::{EdgeId, Kind, Module, Operation, Target, TooManyArguments, ValueId};
 use crate::limits;
+use crate::spirv::{Decoration, Op};
 
 /// What stands for the result of each load of a whole variable, which may be another such result.
 type Replacements = SecondaryMap<ValueId, PackedOption<ValueId>>;
@@ -20,12 +19,11 @@ type Replacements = SecondaryMap<ValueId, PackedOption<ValueId>>;
 pub(super) fn rewrite(
     module: &mut Module,
     variables: &mut [Variable],
-    initializers: &mut Vec<InstructionId>,
 ) -> Result<(), TooManyArguments> {
     let mut replacements = Replacements::new();
     for variable in variables.iter_mut() {
         let values = make_values(module, variable);
-        connect(module, variable, &values, initializers)?;
+        connect(module, variable, &values)?;
         for load in &variable.loads {
             let Some(whole) = load.state.and_then(|state| values[state].expand()) else { continue };
             if load.path.is_empty() {
@@ -89,6 +87,7 @@ fn make_values(
             values[id] = values[other];
         }
     }
+    variable.values.iter().for_each(|&value| module.origins.inherit(value, variable.pointer));
     values
 }
 
@@ -97,7 +96,6 @@ fn connect(
     module: &mut Module,
     variable: &mut Variable,
     values: &SecondaryMap<StateId, PackedOption<ValueId>>,
-    initializers: &mut Vec<InstructionId>,
 ) -> Result<(), TooManyArguments> {
     for state in variable.states.values_mut() {
         match state {
@@ -106,8 +104,7 @@ fn connect(
             }
             State::Merged { target, inputs } => {
                 for (edge, input) in inputs {
-                    let edge =
-                        *edge.get_or_insert_with(|| entry_edge(module, *target, initializers));
+                    let edge = *edge.get_or_insert_with(|| entry_edge(module, *target));
                     module.add_argument(edge, values[*input].unwrap());
                 }
                 if module.argument_count() > limits::ARGUMENTS {
@@ -120,63 +117,38 @@ fn connect(
     Ok(())
 }
 
-/// The edge from a loop's initializer to its body. The first variable that needs it makes it.
-fn entry_edge(module: &mut Module, body: Target, initializers: &mut Vec<InstructionId>) -> EdgeId {
+fn entry_edge(module: &mut Module, body: Target) -> EdgeId {
     let looped = module.control_of(body).and_then(|control| module.as_loop(control));
-    let initializer =
-        module.initializer(looped.expect("only a loop's body has an input with no edge"));
-    let made =
-        module.instructions(initializer).next().map(|instruction| module.edges(instruction)[0]);
-    made.unwrap_or_else(|| {
-        let edge = module.build_in(initializer).jump(body);
-        initializers.push(module.origin(edge));
-        edge
-    })
-}
-
-/// Drops the pointer and the memory attributes of a load or a store that goes on as `operation`.
-fn turn_into(
-    module: &mut Module,
-    instruction: InstructionId,
-    operation: Operation,
-    value: ValueId,
-) {
-    module.set_operation(instruction, operation);
-    module.set_attributes(instruction, Vec::new());
-    module.remove_operand(instruction, 0);
-    module.add_operand(instruction, value);
+    module.entry_edge(looped.expect("only a loop's body has an input with no edge"))
 }
 
 fn turn_into_extract(module: &mut Module, load: &Transfer, whole: ValueId) {
-    turn_into(module, load.instruction, Operation::Access, whole);
-    for &index in &load.path {
-        let index = module.u32(index);
-        module.add_operand(load.instruction, index);
-    }
+    let indices = load.path.iter().map(|&index| module.u32(index));
+    let operands: Vec<_> = std::iter::once(whole).chain(indices).collect();
+    module.restate(load.instruction, Op::CompositeExtract.into(), &operands);
 }
 
 fn turn_into_insert(module: &mut Module, store: &Transfer, whole: ValueId) {
-    let name = module.symbol("spirv.composite_insert");
-    turn_into(module, store.instruction, Operation::Builtin { name, template: None }, whole);
-    for &index in &store.path {
-        let index = module.number(index.into());
-        module.add_operand(store.instruction, index);
-    }
+    let indices = store.path.iter().map(|&index| module.number(index.into()));
+    let operands: Vec<_> = [store.value, whole].into_iter().chain(indices).collect();
+    module.restate(store.instruction, Op::CompositeInsert.into(), &operands);
 }
 
 /// A loaded index of another variable becomes a `let` even if it is constant. The module indexes
 /// that variable at run time, so it stays, and it must not look otherwise to a second run.
+/// So does a load with a decoration such as NonUniform, which holds for its own uses only.
 fn replace_load(module: &mut Module, load: &mut Transfer, value: ValueId) {
     let is_index = |user| {
         let base = module.operand_value(user, 0).filter(|&base| is_local_address(module, base));
         module.kind(user) == Kind::Operation(Operation::Access) && base.is_some()
     };
-    if module.integer(value).is_some()
-        && module.uses(load.value).any(|operand| is_index(module.user(operand)))
-    {
-        return turn_into(module, load.instruction, Operation::Let, value);
+    let is_constant_index = module.integer(value).is_some()
+        && module.uses(load.value).any(|operand| is_index(module.user(operand)));
+    let mut decorations = module.decorations(load.value).iter();
+    if is_constant_index || decorations.any(|found| !found.is(Decoration::RelaxedPrecision)) {
+        return module.restate(load.instruction, Op::CopyObject.into(), &[value]);
     }
-    module.replace_all_uses_with(load.value, value);
+    module.replace_value(load.value, value);
     module.remove_operation(load.instruction);
     load.replacement = Some(value);
 }

@@ -5,9 +5,10 @@ use smallvec::SmallVec;
 
 use super::{Transfer, Variable};
 use crate::ir::{
-    AddressSpace, BlockId, Carried, Event, InstructionId, Kind, Module, OperandId, Operation,
+    AddressSpace, BlockId, Decorations, Event, InstructionId, Kind, Module, OperandId, Operation,
     Owner, Scopes, TypeId, ValueId,
 };
+use crate::spirv::Decoration;
 
 /// SPIR-V's universal limit on the indices of one extract or insert.
 const LONGEST_PATH: usize = 255;
@@ -43,8 +44,6 @@ pub(crate) enum Reason {
 pub(crate) struct Survey<'a> {
     module: &'a Module,
     scopes: &'a Scopes,
-    /// The copies that propagation has made, if it has run. A pointer does not escape into those.
-    carried: &'a Carried,
     sees_every_function: bool,
 }
 
@@ -57,10 +56,10 @@ struct Pointer {
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(module: &'a Module, scopes: &'a Scopes, carried: &'a Carried) -> Self {
+    pub fn new(module: &'a Module, scopes: &'a Scopes) -> Self {
         let sees_every_function =
             module.functions().all(|function| !module.function(function).is_left_out);
-        Self { module, scopes, carried, sees_every_function }
+        Self { module, scopes, sees_every_function }
     }
 
     /// Every variable that need not stay, in the order of the text.
@@ -103,7 +102,7 @@ impl<'a> Survey<'a> {
             for operand in module.uses(pointer.value) {
                 let at = module.user(operand);
                 if let Some(value) =
-                    module.receiver_of(operand).filter(|&copy| self.carried[copy].is_some())
+                    module.receiver_of(operand).filter(|&copy| module.carried[copy].is_some())
                 {
                     pointers
                         .extend(copies.insert(value).then(|| Pointer { value, ..pointer.clone() }));
@@ -183,7 +182,7 @@ impl<'a> Survey<'a> {
         ty: TypeId,
     ) -> Result<(), Reason> {
         let module = self.module;
-        if module.has_attribute(module.attributes(instruction), "volatile") {
+        if module.is_volatile(instruction) {
             Err(Reason::Volatile)
         } else if module.type_of(value) != ty {
             Err(Reason::Mistyped)
@@ -197,8 +196,7 @@ impl<'a> Survey<'a> {
     /// A private variable lives as long as one call only in an entry point that nothing calls.
     fn check_one_entry_point_touches(&self, variable: &Variable) -> Result<(), Obstacle> {
         let module = self.module;
-        let is_linked =
-            module.has_attribute(module.attributes(variable.declaration), "linkage_attributes");
+        let is_linked = module.decorations(variable.pointer).has(Decoration::LinkageAttributes);
         if is_linked || !self.sees_every_function {
             return Err(Obstacle { reason: Reason::Unseen, at: variable.declaration });
         }
@@ -208,7 +206,7 @@ impl<'a> Survey<'a> {
                 .block_of(touch.instruction)
                 .map(|block| self.scopes.outermost(block, |_| true));
             let is_entry_point = matches!(top.map(|top| module.owner(top)), Some(Owner::Function(function))
-                if module.function(function).is_entry_point && module.uses(module.function_value(function)).next().is_none());
+                if module.is_entry_point(function) && module.uses(module.function_value(function)).next().is_none());
             if !is_entry_point || *first.get_or_insert(top) != top {
                 return Err(Obstacle { reason: Reason::Shared, at: touch.instruction });
             }

@@ -5,8 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::flow::Node;
 use super::{Branch, Cursor, Done, Task, Tree};
 use crate::cfg;
-use crate::ir::{Constant, ControlId, InstructionId, Target, Terminator, TypeId, ValueId};
-use crate::reader::{Added, Mention};
+use crate::ir::{Added, Constant, ControlId, InstructionId, Mention, Target, TypeId, ValueId};
 use crate::spirv::{InstructionIndex, Op};
 
 impl Tree<'_, '_> {
@@ -32,18 +31,14 @@ impl Tree<'_, '_> {
     }
 
     fn leave_function(&mut self, index: InstructionIndex, at: Cursor) {
-        let terminator = match self.reader.spirv[index].op {
-            Some(Op::Return | Op::ReturnValue | Op::GraphEndARM) => Terminator::Return,
-            Some(Op::Unreachable) => Terminator::Unreachable,
-            Some(Op::Kill | Op::TerminateInvocation) => Terminator::TerminateInvocation,
-            _ => Terminator::Other(self.reader.generic_name(index)),
-        };
-        let instruction = self.reader.ir.build_in(at.block).terminator(terminator, &[]);
-        self.record(instruction, index, None);
-        for position in 0..self.reader.spirv.arguments(index).len() {
-            let value = self.reader.argument(index, position);
-            self.reader.add_operand(instruction, value, Mention::new(index, position));
-        }
+        let count = self.reader.spirv.arguments(index).len();
+        let reader = &mut *self.reader;
+        let operands: Vec<_> =
+            (0..count).map(|position| reader.argument(index, position)).collect();
+        let mentions: Vec<_> = (0..count).map(|position| Mention::new(index, position)).collect();
+        let (code, _) = reader.code(index);
+        let instruction = reader.ir.build_in(at.block).leave(code, &operands);
+        reader.record(instruction, index, &mentions);
     }
 
     fn conditional(&mut self, sides: [Branch; 2], at: Cursor) -> Done {
@@ -179,9 +174,26 @@ impl Tree<'_, '_> {
         }
         self.record(instruction, index, None);
         self.mention_first_operand(instruction, index);
-        if let Some(merge) = self.flow.merge(node).filter(|merge| merge.continue_target.is_none()) {
-            let attributes = self.reader.mask_attributes(merge.instruction, 1);
-            self.reader.ir.set_attributes(instruction, attributes);
+        self.declare_merge(
+            control,
+            self.flow.merge(node).filter(|it| it.continue_target.is_none()),
+        );
+        self.state_literals(instruction, index);
+    }
+
+    /// Keeps a branch's weights, or the order of a switch's literals.
+    pub(super) fn state_literals(&mut self, instruction: InstructionId, index: InstructionIndex) {
+        let (module, ir) = (self.reader.spirv, &mut self.reader.ir);
+        let selector = ir.type_of(ir.value(ir.operands(instruction)[0]));
+        let literals = module.arguments(index).iter().filter(|operand| operand.id().is_none());
+        let literals: Vec<_> = literals
+            .map(|literal| match module[index].op {
+                Some(Op::Switch) => ir.add_constant(selector, Constant::Bits(module.bits(literal))),
+                _ => ir.number(literal.word().into()),
+            })
+            .collect();
+        if !literals.is_empty() {
+            ir.state_more(instruction, &literals);
         }
     }
 
@@ -190,7 +202,8 @@ impl Tree<'_, '_> {
         instruction: InstructionId,
         index: InstructionIndex,
     ) {
-        self.reader.provenance.operands[self.reader.ir.operands(instruction)[0]] =
-            Mention::new(index, 0);
+        let ir = &mut self.reader.ir;
+        let first = ir.operands(instruction)[0];
+        ir.origins.operands[first] = Mention::new(index, 0);
     }
 }

@@ -2,8 +2,8 @@
 
 use super::flow::Node;
 use super::{Arrival, Branch, Cursor, Done, Task, Tree};
-use crate::ir::{Loop, Operation, Target, TypeId, UnaryOp};
-use crate::reader::{Added, Identity, Mention};
+use crate::ir::{Added, Identity, Loop, Mention, Target, TypeId};
+use crate::spirv::Op;
 
 impl Tree<'_, '_> {
     pub(super) fn is_loop_header(&self, node: Node) -> bool {
@@ -31,15 +31,10 @@ impl Tree<'_, '_> {
         let at = self.wrap_in_scopes(joins.get(1..).unwrap_or_default(), cause, at);
         let looped = self.reader.ir.build_in(at.block).loop_(&[]);
         self.record_control(looped.control, cause, added);
-        if merge.is_some() {
-            let attributes = self.reader.mask_attributes(cause, 2);
-            self.reader
-                .ir
-                .set_attributes(self.reader.ir.control_instruction(looped.control), attributes);
-        }
+        self.declare_merge(looped.control, merge);
         if let Arrival::Edge(Branch { from, destination }) = arrival {
             let entry = (self.terminator(from), (self.label(from), self.label(destination)));
-            self.reader.provenance.loop_entries.insert(looped.control, entry);
+            self.reader.ir.origins.loop_entries.insert(looped.control, entry);
         }
         self.loops[header] = Some(looped);
         self.join_after(looped.control, joins.first().copied(), cause, at);
@@ -156,20 +151,21 @@ impl Tree<'_, '_> {
 
         let mut condition = self.reader.argument(index, 0);
         if repeats_if_true {
-            let not = self.reader.ir.build_in(at.block).operation(
-                Operation::Unary(UnaryOp::Not),
-                &[TypeId::BOOL],
-                &[],
+            let not = self.reader.ir.build_in(at.block).spirv(
+                Op::LogicalNot,
+                Some(TypeId::BOOL),
+                &[condition],
             );
-            self.reader.add_operand(not, condition, Mention::new(index, 0));
+            self.reader.record(not, index, &[Mention::new(index, 0)]);
             self.record(not, index, Some(Added::Negation));
             condition = self.reader.ir.results(not)[0];
-            self.reader.provenance.values[condition] =
+            self.reader.ir.origins.values[condition] =
                 self.reader.spirv.id_argument(index, 0).map(Identity::Negates);
         }
         let edges = self.reader.ir.build_in(at.block).unchecked_break_if(looped, condition);
         let instruction = self.reader.ir.origin(edges[0]);
         self.record(instruction, index, None);
+        self.state_literals(instruction, index);
         if !repeats_if_true {
             self.mention_first_operand(instruction, index);
         }

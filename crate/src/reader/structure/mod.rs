@@ -18,11 +18,11 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use self::flow::{Flow, Node};
 use self::joins::Joins;
 use self::phis::Phis;
-use super::{Added, Origin, Reader, TooManyArguments, codes};
+use super::{Reader, TooManyArguments, codes};
 use crate::cfg::{self, Function};
 use crate::diagnostic::{Finding, Findings};
-use crate::ir::{BlockId, ControlId, EdgeId, InstructionId, Loop, Target};
-use crate::spirv::InstructionIndex;
+use crate::ir::{Added, BlockId, ControlId, EdgeId, InstructionId, Loop, Merge, Origin, Target};
+use crate::spirv::{InstructionIndex, Op};
 
 type Done = Result<(), TooManyArguments>;
 
@@ -150,10 +150,12 @@ impl Tree<'_, '_> {
     /// Reads a node's instructions and then its branch.
     fn place(&mut self, node: Node, at: Cursor) -> Done {
         if let Some(block) = self.flow.function.blocks.get(node) {
-            let is_empty = self.reader.ir.instructions(at.block).next().is_none();
-            let start = &mut self.reader.provenance.blocks[at.block];
-            if is_empty && start.is_none() {
-                *start = block.label.into();
+            let ir = &mut self.reader.ir;
+            if ir.origins.blocks[at.block].is_none() && ir.instructions(at.block).next().is_none() {
+                ir.origins.blocks[at.block] = block.label.into();
+            }
+            if self.reader.spirv[block.label].op == Some(Op::Label) {
+                self.reader.hide(block.label, at.block);
             }
             block.instructions().for_each(|index| self.reader.instruction(index, at.block));
         }
@@ -171,6 +173,7 @@ impl Tree<'_, '_> {
         for &join in later_joins.iter().rev() {
             let scope = self.reader.ir.build_in(at.block).scope(&[]);
             self.record_control(scope.control, cause, Some(Added::Scope(self.label(join))));
+            self.reader.ir.controls[scope.control].merge = Merge::None;
             self.join_after(scope.control, Some(join), cause, at);
             at = Cursor::plain(scope.body);
         }
@@ -194,6 +197,26 @@ impl Tree<'_, '_> {
                 let instruction = self.reader.ir.build_in(at.block).unreachable();
                 self.record(instruction, cause, Some(Added::NoJoin));
             }
+        }
+    }
+
+    /// Records where the merge block of a node's control is, and the hints of its merge instruction.
+    fn declare_merge(&mut self, control: ControlId, merge: Option<cfg::Merge>) {
+        let (module, ir) = (self.reader.spirv, &mut self.reader.ir);
+        let Some(merge) = merge else { return ir.controls[control].merge = Merge::None };
+        if let Some(Target::After(scope)) = self.open[merge.block]
+            && scope != control
+        {
+            ir.controls[control].merge = Merge::After(scope);
+        }
+        let mask = if merge.continue_target.is_some() { 2 } else { 1 };
+        let hints = module.arguments(merge.instruction).get(mask..).unwrap_or_default();
+        if hints.first().is_some_and(|mask| mask.word() != 0) {
+            let hints =
+                hints.iter().map(|hint| self.reader.operand(merge.instruction, hint)).collect();
+            let ir = &mut self.reader.ir;
+            ir.controls[control].hints = hints;
+            ir.respell(ir.control_instruction(control));
         }
     }
 
@@ -252,7 +275,7 @@ impl Tree<'_, '_> {
         index: InstructionIndex,
         added: Option<Added>,
     ) {
-        self.reader.provenance.instructions[instruction] = Origin { index: index.into(), added };
+        self.reader.ir.origins.instructions[instruction] = Origin { index: index.into(), added };
     }
 
     fn record_control(
@@ -266,7 +289,7 @@ impl Tree<'_, '_> {
 
     fn record_edge(&mut self, edge: EdgeId, branch: Branch) {
         if self.flow.cycle(branch.from).is_none() {
-            self.reader.provenance.edges[edge] =
+            self.reader.ir.origins.edges[edge] =
                 Some((self.label(branch.from), self.label(branch.destination)));
         }
     }

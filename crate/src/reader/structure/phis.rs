@@ -5,10 +5,9 @@ use rustc_hash::FxHashMap;
 use super::flow::{Flow, Node};
 use super::{Arrival, Branch, Done, Tree};
 use crate::cfg::BlockId;
-use crate::ir::{EdgeId, Target, TypeId, ValueId};
+use crate::ir::{EdgeId, Identity, Mention, Selector, Subject, Target, TypeId, ValueId};
 use crate::limits;
-use crate::reader::provenance::Selector;
-use crate::reader::{Identity, Mention, Reader, Subject, TooManyArguments};
+use crate::reader::{Reader, TooManyArguments};
 use crate::spirv::{Id, InstructionIndex, Op};
 
 const SELECTOR: &str = "%selector";
@@ -41,12 +40,12 @@ impl Phis {
                 inputs.extend(pair[1].id().map(|parent| ((phi, parent), position)));
             }
         }
-        let first_selector = reader.provenance.selectors.len();
+        let first_selector = reader.ir.origins.selectors.len();
         for cycle in 0..flow.cycle_count() {
             let label =
                 blocks[flow.blocks(&BlockId::from_u32((blocks.len() + cycle) as u32))[0]].label;
             let name = reader.selector_name();
-            reader.provenance.selectors.push(Selector { name, label, value: None.into() });
+            reader.ir.origins.selectors.push(Selector { name, label, value: None.into() });
         }
         Self { phis, starts, inputs, first_selector }
     }
@@ -83,16 +82,19 @@ impl Tree<'_, '_> {
             let (value, selector) =
                 (reader.ir.add_receiver(target, TypeId::U32), self.phis.first_selector + cycle);
             let stands = if principal { Identity::Is } else { Identity::Holds };
-            reader.provenance.values[value] = Some(stands(Subject::Selector(selector as u32)));
+            reader.ir.origins.values[value] = Some(stands(Subject::Selector(selector as u32)));
             if principal {
-                reader.provenance.selectors[selector].value = value.into();
+                reader.ir.origins.selectors[selector].value = value.into();
             }
         }
         for &(phi, _) in self.phis.of(node) {
             let ty = reader.result_type(phi);
             let value = reader.ir.add_receiver(target, ty);
             let beside = reader.spirv[phi].result.map(|id| Identity::Holds(Subject::Id(id)));
-            reader.provenance.values[value] = if principal { reader.standing(phi) } else { beside };
+            reader.ir.origins.values[value] = if principal { reader.standing(phi) } else { beside };
+            if principal {
+                reader.remark(reader.spirv[phi].result, value, false);
+            }
         }
     }
 
@@ -123,14 +125,14 @@ impl Tree<'_, '_> {
             let (value, mention) =
                 self.phi_input(phi, (block == branch.destination).then_some(branch.from));
             let argument = self.reader.ir.add_argument(edge, value);
-            self.reader.provenance.operands[argument] = mention;
+            self.reader.ir.origins.operands[argument] = mention;
         }
         self.check_argument_limit(branch.from)
     }
 
     /// The selector that the header of an irreducible cycle switches on.
     pub(super) fn selector_of(&self, node: Node) -> Option<ValueId> {
-        self.reader.provenance.selectors[self.phis.first_selector + self.flow.cycle(node)?]
+        self.reader.ir.origins.selectors[self.phis.first_selector + self.flow.cycle(node)?]
             .value
             .expand()
     }

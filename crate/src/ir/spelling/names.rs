@@ -2,13 +2,12 @@
 //!
 //! An opcode is here if Tint turns it into exactly one instruction with the same meaning.
 
-use super::attributes::enumerant;
 use crate::ir::{BinaryOp, Operation, UnaryOp};
 use crate::spirv::grammar::{self, Enumeration};
-use crate::spirv::{BuiltIn, GlslStd450Op, Op};
+use crate::spirv::{BuiltIn, Decoration, GlslStd450Op, Op};
 
 #[derive(Clone, Copy)]
-pub(super) enum Spelling {
+pub(crate) enum Spelling {
     /// The grammar's name for it.
     Generic,
     /// One of the IR's own operations.
@@ -25,14 +24,42 @@ pub(super) enum Spelling {
     InSubgroup(&'static str),
     /// The same for a group operation: `subgroup` and this, which scans too if the flag is set.
     Reduction(&'static str, bool),
+    /// One of [`BARRIERS`], if it has the operands of one.
+    Barrier,
 }
 
+impl Spelling {
+    /// Tint's name for the instruction, if it has just one.
+    pub fn name(self) -> Option<&'static str> {
+        match self {
+            Self::Named(name) | Self::OfImage(name) | Self::InSubgroup(name) => Some(name),
+            Self::OfScalar(name) => name,
+            _ => None,
+        }
+    }
+}
+
+/// The OpControlBarriers that have a name, by their execution scope, memory scope and semantics.
+pub(super) const BARRIERS: [([u32; 3], &str); 3] = [
+    ([2, 2, 0x108], "workgroupBarrier"),
+    ([2, 2, 0x48], "storageBarrier"),
+    ([2, 2, 0x808], "textureBarrier"),
+];
+
+/// The words of `@interpolate`: two kinds, then two ways of sampling.
+pub(super) const INTERPOLATIONS: [(Decoration, &str); 4] = [
+    (Decoration::Flat, "flat"),
+    (Decoration::NoPerspective, "linear"),
+    (Decoration::Centroid, "centroid"),
+    (Decoration::Sample, "sample"),
+];
+
 /// Whether Tint has a built-in function for an opcode that has no result.
-pub(super) fn is_void_function(op: Op) -> bool {
+pub(crate) fn is_void_function(op: Op) -> bool {
     matches!(op, Op::ImageWrite | Op::AtomicStore)
 }
 
-pub(super) fn of_opcode(op: Op) -> Spelling {
+pub(crate) fn of_opcode(op: Op) -> Spelling {
     use Spelling::*;
     let binary = |op| Own(Operation::Binary(op));
     match op {
@@ -71,6 +98,7 @@ pub(super) fn of_opcode(op: Op) -> Spelling {
         Op::FOrdGreaterThan => binary(BinaryOp::GreaterThan),
         Op::FOrdLessThanEqual => binary(BinaryOp::LessThanEqual),
         Op::FOrdGreaterThanEqual => binary(BinaryOp::GreaterThanEqual),
+        Op::ControlBarrier => Barrier,
         Op::IEqual => Named("spirv.equal"),
         Op::INotEqual => Named("spirv.not_equal"),
         Op::All => Named("all"),
@@ -126,7 +154,7 @@ pub(super) fn of_opcode(op: Op) -> Spelling {
     }
 }
 
-pub(super) fn of_glsl(op: GlslStd450Op) -> Spelling {
+pub(crate) fn of_glsl(op: GlslStd450Op) -> Spelling {
     use GlslStd450Op::*;
     let of_scalar = |name| Spelling::OfScalar(Some(name));
     Spelling::Named(match op {
@@ -141,7 +169,7 @@ pub(super) fn of_glsl(op: GlslStd450Op) -> Spelling {
         FindILsb => return of_scalar("spirv.find_i_lsb"),
         FindSMsb => return of_scalar("spirv.find_s_msb"),
         FindUMsb => return of_scalar("spirv.find_u_msb"),
-        Round | RoundEven => "round",
+        RoundEven => "round",
         Trunc => "trunc",
         FAbs => "abs",
         FSign => "sign",
@@ -204,24 +232,30 @@ pub(super) fn of_glsl(op: GlslStd450Op) -> Spelling {
 }
 
 /// Such as `subgroupInclusiveAdd`, if Tint has this group operation.
-pub(super) fn reduction(name: &str, scans: bool, operation: u32) -> Option<String> {
+pub(crate) fn reduction(name: &str, scans: bool, operation: u32) -> Option<String> {
     let kind = ["", "Inclusive", "Exclusive"]
         .get(operation as usize)
         .filter(|_| scans || operation == 0)?;
     Some(format!("subgroup{kind}{name}"))
 }
 
-/// An OpControlBarrier, by its execution scope, its memory scope and its semantics.
-pub(super) fn barrier(operands: [u64; 3]) -> Option<&'static str> {
-    match operands {
-        [2, 2, 0x108] => Some("workgroupBarrier"),
-        [2, 2, 0x48] => Some("storageBarrier"),
-        [2, 2, 0x808] => Some("textureBarrier"),
-        _ => None,
-    }
+pub(super) fn barrier(operands: [Option<u32>; 3]) -> Option<&'static str> {
+    BARRIERS.iter().find(|(words, _)| words.map(Some) == operands).map(|&(_, name)| name)
 }
 
-pub(super) fn builtin(word: u32) -> String {
+/// An enumerant in snake case. One that the grammar lacks goes by its enumeration and its number.
+pub(crate) fn enumerant(enumeration: Enumeration, word: u32) -> String {
+    grammar::enumerant_name(enumeration, word)
+        .map_or_else(|| format!("{}_{word}", snake_case(enumeration.name())), snake_case)
+}
+
+/// The enumerant that has this name in snake case.
+pub(crate) fn named(enumeration: Enumeration, name: &str) -> Option<u32> {
+    let mut entries = enumeration.table().entries();
+    entries.find(|entry| snake_case(entry.name()) == name).map(|entry| entry.value())
+}
+
+pub(crate) fn builtin(word: u32) -> String {
     String::from(match BuiltIn::from_u32(word) {
         Some(BuiltIn::Position | BuiltIn::FragCoord) => "position",
         Some(BuiltIn::PointSize) => "__point_size",
@@ -234,7 +268,7 @@ pub(super) fn builtin(word: u32) -> String {
 }
 
 /// What follows the sampled type in `spirv.image<…>`, from the words that follow it in OpTypeImage.
-pub(super) fn image_parameters(words: &[u32]) -> Vec<String> {
+pub(crate) fn image_parameters(words: &[u32]) -> Vec<String> {
     let word = |position: usize| words.get(position).copied();
     let choose = |position, names: &[&str]| {
         let word = word(position).unwrap_or(2);
@@ -276,7 +310,7 @@ fn texel_format(word: u32) -> String {
 }
 
 /// What an extended instruction's name starts with: `GLSL.std.450` gives `glsl`.
-pub(super) fn set_prefix(set: &str) -> String {
+pub(crate) fn set_prefix(set: &str) -> String {
     match set.trim_start_matches("NonSemantic.").split('.').next() {
         Some("OpenCL") => "opencl".into(),
         Some("") | None => "extended".into(),
@@ -285,7 +319,7 @@ pub(super) fn set_prefix(set: &str) -> String {
 }
 
 /// `ConvertFToS` is `convert_f_to_s`, and `TraceRayKHR` is `trace_ray_khr`.
-pub(super) fn snake_case(name: &str) -> String {
+pub(crate) fn snake_case(name: &str) -> String {
     let bytes = name.as_bytes();
     let mut snake = String::with_capacity(name.len() + 4);
     for (position, &byte) in bytes.iter().enumerate() {

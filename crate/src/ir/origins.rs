@@ -1,18 +1,33 @@
-//! Side tables that say where each part of the IR came from.
+//! Where each part of the IR came from.
+//!
+//! The reader fills these tables, and edits keep them: a new instruction inherits the origin of its
+//! neighbour, and a value that is replaced leads on to its replacement.
+
+use std::sync::Arc;
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use rustc_hash::FxHashMap;
 
-use crate::ir::{
-    BlockId, ControlId, EdgeId, FunctionId, InstructionId, OperandId, StructId, ValueId,
+use super::{
+    BlockId, ControlId, EdgeId, FunctionId, InstructionId, Module, OperandId, StructId, TypeId,
+    ValueId,
 };
 use crate::spirv::{self, Id, InstructionIndex, Operand};
+use crate::text::Lines;
 
 use crate::table::table;
 
-#[derive(Default)]
-pub(crate) struct Provenance {
+#[derive(Clone, Default)]
+pub(crate) struct Origins {
+    /// None for a module that was built.
+    pub assembly: Option<Assembly>,
+    /// The instruction at which each OpLine starts or ends, in order.
+    pub locations: Vec<(InstructionIndex, Option<Location>)>,
+    /// The first declaration of each type.
+    pub types: SecondaryMap<TypeId, PackedOption<InstructionIndex>>,
+    /// What an edit put in the place of a value that it removed.
+    pub replacements: SecondaryMap<ValueId, PackedOption<ValueId>>,
     pub instructions: SecondaryMap<InstructionId, Origin>,
     /// The label that a block starts at, if it starts at one.
     pub blocks: SecondaryMap<BlockId, PackedOption<InstructionIndex>>,
@@ -30,6 +45,21 @@ pub(crate) struct Provenance {
     pub functions: SecondaryMap<FunctionId, u32>,
     pub structs: SecondaryMap<StructId, PackedOption<InstructionIndex>>,
     pub selectors: Vec<Selector>,
+}
+
+/// The module that was read, and the lines of its text.
+#[derive(Clone)]
+pub(crate) struct Assembly {
+    pub module: Arc<spirv::Module>,
+    pub lines: Arc<Lines>,
+}
+
+/// The operands of an OpLine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Location {
+    pub file: ValueId,
+    pub line: u32,
+    pub column: u32,
 }
 
 /// The SPIR-V instruction that an IR instruction stands for, or was added at.
@@ -56,6 +86,8 @@ pub(crate) enum Added {
     NaturalLoop,
     /// The `loop` and the `switch` of an irreducible cycle.
     Dispatch,
+    /// A pass or the builder made it, at the instruction beside it.
+    Edit,
 }
 
 /// An argument of a SPIR-V instruction, by its position.
@@ -79,7 +111,7 @@ impl Mention {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Subject {
     Id(Id),
-    /// By its place in [`Provenance::selectors`].
+    /// By its place in [`Origins::selectors`].
     Selector(u32),
 }
 
@@ -95,6 +127,7 @@ pub(crate) enum Identity {
 }
 
 /// The value that says which entry of an irreducible cycle comes next.
+#[derive(Clone)]
 pub(crate) struct Selector {
     /// With its `%`. No id of the module is spelt so.
     pub name: String,
@@ -103,7 +136,7 @@ pub(crate) struct Selector {
     pub value: PackedOption<ValueId>,
 }
 
-impl Provenance {
+impl Origins {
     /// With the rows for about this many instructions and ids.
     pub fn with_room(instructions: usize, ids: usize) -> Self {
         let (operands, values) = (table(2 * instructions), table(ids));
@@ -125,10 +158,29 @@ impl Provenance {
 
     /// The value that is the subject itself.
     pub fn value(&self, subject: Subject) -> Option<ValueId> {
-        match subject {
+        let first = match subject {
             Subject::Id(id) => self.ids[id].expand(),
             Subject::Selector(selector) => self.selectors[selector as usize].value.expand(),
-        }
+        };
+        std::iter::successors(first, |&value| self.replacements[value].expand()).last()
+    }
+
+    /// The id that a value was made for.
+    pub fn id(&self, value: ValueId) -> Option<Id> {
+        if let Identity::Is(Subject::Id(id)) = self.values[value]? { Some(id) } else { None }
+    }
+
+    /// Records that `value` is another state or another copy of whatever `other` stands for.
+    pub fn inherit(&mut self, value: ValueId, other: ValueId) {
+        self.values[value] = self.values[other].map(|identity| match identity {
+            Identity::Is(subject) => Identity::Holds(subject),
+            _ => identity,
+        });
+    }
+
+    /// The OpLine that is in force at an instruction of the assembly.
+    pub fn location(&self, index: InstructionIndex) -> Option<Location> {
+        self.locations[..self.locations.partition_point(|&(start, _)| start <= index)].last()?.1
     }
 
     /// The instruction that defines a subject, or the label that a selector was added at.
@@ -137,5 +189,26 @@ impl Provenance {
             Subject::Id(id) => module.definition(id),
             Subject::Selector(selector) => Some(self.selectors[selector as usize].label),
         }
+    }
+}
+
+impl Module {
+    /// The id that a value stands for, as the assembly spells it, such as `%sum`. A value that was
+    /// carried out of a control, or holds a promoted variable, has the id of its source.
+    pub fn source_id(&self, value: ValueId) -> Option<&str> {
+        let module = &self.origins.assembly.as_ref()?.module;
+        match self.origins.values[self.original(value)]? {
+            Identity::Is(Subject::Id(id)) | Identity::Holds(Subject::Id(id)) => {
+                Some(module.name(id))
+            }
+            _ => None,
+        }
+    }
+
+    /// The line of the assembly that an instruction came from, or was added at, counting from 1.
+    /// For a binary, that is the line of its disassembly.
+    pub fn source_line(&self, instruction: InstructionId) -> Option<u32> {
+        let Assembly { module, lines } = self.origins.assembly.as_ref()?;
+        Some(lines.line(module[self.origins.instructions[instruction].index.expand()?].span.start))
     }
 }
