@@ -8,6 +8,7 @@ use std::ops::Range;
 use spirv_names::Op;
 
 use super::classify::{Class, Line};
+use super::line;
 
 pub(super) struct Extent {
     pub lines: Range<usize>,
@@ -16,10 +17,10 @@ pub(super) struct Extent {
 }
 
 /// The whole modules in order, or if there are none, the pieces.
-pub(super) fn find(lines: &[Line]) -> Vec<Extent> {
+pub(super) fn find(text: &str, lines: &[Line]) -> Vec<Extent> {
     let starts = module_starts(lines);
     if starts.is_empty() {
-        return pieces(lines);
+        return pieces(text, lines);
     }
     let first_fence = lines.iter().position(|line| line.class == Class::Fence);
     let limits = starts.iter().skip(1).map(|&(start, _)| start).chain([lines.len()]);
@@ -107,10 +108,17 @@ fn end_of(lines: &[Line], from: usize, is_fenced: bool) -> usize {
     end
 }
 
-/// Each block of code that has several instructions, or else the first that has any.
-fn pieces(lines: &[Line]) -> Vec<Extent> {
+/// Each block of code that has several instructions, or else the first that has any. A block
+/// ends at a fence, or where prose starts.
+fn pieces(text: &str, lines: &[Line]) -> Vec<Extent> {
+    let is_prose = |line: &Line| {
+        let content = line.span.of(text);
+        line.class == Class::Foreign
+            && line::anchor(content).is_none_or(|at| line::instruction(&content[at..]).is_none())
+            && (content.ends_with(':') || (line.after_blank && content.contains(' ')))
+    };
     let (mut blocks, mut at) = (Vec::new(), 0);
-    for block in lines.split(|line| line.class == Class::Fence) {
+    for block in lines.split(|line| line.class == Class::Fence || is_prose(line)) {
         blocks.push((
             at..at + block.len(),
             block.iter().filter(|line| line.is_instruction()).count(),

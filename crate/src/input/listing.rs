@@ -23,7 +23,7 @@ impl<'a> Listing<'a> {
         let listings = steps::unwrap(text).into_iter().map(|(side, mut view)| {
             view.remarks.sort_by_key(|(span, _)| span.start);
             let lines = classify(&view.text);
-            Self { side, extents: extent::find(&lines), view, lines }
+            Self { side, extents: extent::find(&view.text, &lines), view, lines }
         });
         listings.filter(|listing| !listing.extents.is_empty()).collect()
     }

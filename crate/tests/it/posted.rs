@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use expect_test::expect_file;
-use spirv_throughline::{Input, Names, Reading, Severity, read};
+use spirv_throughline::{Input, Names, ReadOptions, Reading, Severity, read};
 
 fn inputs(folder: &str) -> Vec<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests").join(folder);
@@ -56,6 +56,22 @@ fn a_value_is_traced_out_of_a_loop_that_has_no_function() {
     let exits = trace.hops.iter().flat_map(|hop| &hop.exits).map(|exit| exit.assembly.line);
     assert!(exits.collect::<Vec<_>>().contains(&6));
     assert_eq!(reading.assembly, text);
+}
+
+#[test]
+fn glslangs_listing_gives_the_ir_of_its_binary() {
+    let binary = include_bytes!("../../../tests/glslang/operands.spv");
+    let text = include_str!("../../../tests/glslang/operands.txt");
+    let ir = |input| {
+        Some(read(input, &ReadOptions::default()))
+            .filter(|reading| reading.ok)
+            .map(|reading| reading.ir)
+    };
+    let expected = ir(Input::Binary(binary)).unwrap();
+    assert_eq!(ir(Input::Text(text)).as_ref(), Some(&expected));
+    let numbered: String =
+        (1..).zip(text.lines()).map(|(number, line)| format!("> {number} {line}\n")).collect();
+    assert_eq!(ir(Input::Text(&numbered)), Some(expected));
 }
 
 /// What was cut out would mend any fault, so none may be reported.

@@ -9,9 +9,6 @@ use crate::input::view::Edits;
 use crate::spirv::grammar::{self, Entry, Enumeration, Expected, InstructionSet, Kind, Table};
 use crate::spirv::{Op, parse_word};
 
-/// What may stand before a line: a quotation's marks, or a diff's.
-const MARGIN: [char; 5] = [' ', '\t', '>', '+', '-'];
-
 pub(super) fn listing(text: &str, edits: &mut Edits) {
     if !is_listing(text) {
         return;
@@ -27,17 +24,25 @@ pub(super) fn listing(text: &str, edits: &mut Edits) {
         if start < rewriter.at {
             continue;
         }
-        let content = line.trim_start_matches(MARGIN);
+        let content = without_margin(line);
         rewriter.at = start + line.len() - content.len();
         rewriter.line(content);
     }
+}
+
+/// What follows a quotation's marks, a diff's, or the line's number. Later steps take those away.
+fn without_margin(line: &str) -> &str {
+    const MARKS: [char; 6] = [' ', '\t', '>', '+', '-', '|'];
+    let content = line.trim_start_matches(MARKS);
+    let rest = content.trim_start_matches(|next: char| next.is_ascii_digit());
+    if rest.starts_with([':', '(']) { content } else { rest.trim_start_matches(MARKS) }
 }
 
 /// It has more instructions with no `Op` than with, and some of them have a result.
 fn is_listing(text: &str) -> bool {
     let (mut bare, mut results, mut spelt) = (0, 0, 0);
     for (_, line) in line::split(text) {
-        match Head::of(line.trim_start_matches(MARGIN)) {
+        match Head::of(without_margin(line)) {
             Some(head) => {
                 (bare, results) = (bare + 1, results + usize::from(head.result.is_some()))
             }
@@ -216,8 +221,7 @@ impl<'a> Rewriter<'a, '_, '_> {
             .contains(&entry.value());
         let mut quotes = rest.match_indices('"').skip(1).map(|(at, _)| at);
         let close = quotes.find(|&at| {
-            let mut lines =
-                line::split(&rest[at + 1..]).map(|(_, line)| line.trim_start_matches(MARGIN));
+            let mut lines = line::split(&rest[at + 1..]).map(|(_, line)| without_margin(line));
             !is_last
                 || !may_span_lines
                 || lines.next() == Some("")
@@ -325,12 +329,15 @@ fn named(table: Table, number: Numbered) -> Option<Entry> {
     table.by_value(number.digits.parse().ok()?)
 }
 
-/// glslang has its own table of names, which here and there differs from the grammar's.
+/// glslang has its own names. Some start with that of their enumeration, have another vendor's
+/// mark, or lack a first `Matrix`.
 fn by_spelling(table: Table, word: &str) -> Option<Entry> {
-    let is_variant = |entry: &Entry| {
-        let name = entry.name();
-        !word.is_empty()
-            && (name.eq_ignore_ascii_case(word) || word.strip_prefix(table.name()) == Some(name))
+    let bare = word.strip_prefix(table.name()).unwrap_or(word);
+    let stem = |name| {
+        ["KHR", "EXT", "NV"].iter().find_map(|mark| str::strip_suffix(name, mark)).unwrap_or(name)
     };
-    table.by_name(word).or_else(|| table.entries().find(is_variant))
+    let is_variant = |entry: &Entry| {
+        stem(entry.name().trim_start_matches("Matrix")).eq_ignore_ascii_case(stem(bare))
+    };
+    table.by_name(word).or_else(|| table.by_name(bare)).or_else(|| table.entries().find(is_variant))
 }

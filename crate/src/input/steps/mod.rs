@@ -8,6 +8,7 @@ mod filecheck;
 mod glslang;
 mod margin;
 mod omissions;
+mod patterns;
 mod remarks;
 mod unescape;
 
@@ -25,7 +26,7 @@ const SPELLING: &[Step] = &[
     unescape::typography,
     glslang::listing,
     filecheck::directives,
-    filecheck::variables,
+    patterns::variables,
 ];
 
 /// After these, a line with an instruction has nothing else but a comment.

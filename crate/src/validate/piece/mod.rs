@@ -25,7 +25,7 @@ use crate::validate::codes;
 pub(crate) fn complete(module: &mut Module) {
     let has_gaps = !module.gaps.is_empty();
     let has_model = module.instructions.values().any(|any| any.opcode == Op::MemoryModel as u16);
-    if module.cut_short || (has_model && !has_gaps) {
+    if module.cut_short || (has_model && (!has_gaps || is_valid(module))) {
         return;
     }
     if !has_model {
@@ -44,6 +44,13 @@ pub(crate) fn complete(module: &mut Module) {
     if !added.is_empty() {
         module.splice(&added);
     }
+}
+
+/// Every line of a test's expectations ends in a gap, though together they may be a whole module.
+fn is_valid(module: &Module) -> bool {
+    let mut findings = Findings::default();
+    super::check_all(module, true, &mut findings);
+    findings.error_count() == 0
 }
 
 /// An OpLine may stand between blocks, so one that follows a gap does not end it.
