@@ -30,6 +30,12 @@ browserTest("a link of version 1 opens", async ({ open }) => {
   await assertShowsFixture(await open(fixture("link-v1.txt").trim()));
 });
 
+browserTest("a link of version 2 opens", async ({ open }) => {
+  const tab = await open(fixture("link-v2.txt").trim());
+  await assertShowsFixture(tab);
+  await tab.page.locator(".block").first().waitFor();
+});
+
 browserTest("a draft of version 1 opens", async ({ open }) => {
   const draft = fixture("draft-v1.json");
   await store(await open(), `throughline.draft.${JSON.parse(draft).id}`, draft);

@@ -40,8 +40,8 @@ after(async () => {
 });
 
 /** Runs a test in a browser profile of its own. `open(fragment)` gives a new tab of it. */
-export function browserTest(name, body, options = {}) {
-  test(name, async () => {
+export function browserTest(name, body, { skip, ...options } = {}) {
+  test(name, { skip }, async () => {
     const context = await browser.newContext({ viewport: { width: 1360, height: 860 }, ...options });
     context.setDefaultTimeout(PATIENCE_MS);
     const faults = [];

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { request } from "node:http";
+import { join } from "node:path";
 import { test } from "node:test";
 import { COMMAND, SAMPLE, folderWith, opened, spawned } from "./support.js";
 
@@ -32,6 +34,22 @@ test("--open serves nothing else", async (t) => {
     assert.equal(await statusOf(address, "/module", { headers: { host } }), 403, host);
   }
   assert.equal(await statusOf(address, "/module", { headers: { host: `localhost:${address.port}` } }), 200);
+});
+
+test("--open serves the file as it is now, and names the chosen module", async (t) => {
+  const cwd = folderWith({ "two.spvasm": SAMPLE + SAMPLE });
+  const address = await opened(t, ["two.spvasm", "--module", "2"], { cwd });
+  assert.match(address.hash, /&module=2/);
+  writeFileSync(join(cwd, "two.spvasm"), "; changed");
+  assert.equal(await (await fetch(new URL("module", address))).text(), "; changed");
+});
+
+test("--open refuses a range that ends before it starts, and serves on", async (t) => {
+  const address = await opened(t, [FILE], { cwd });
+  const statuses = { "bytes=50-10": 416, "bytes=10-50": 206, "bytes=99999999-": 416, "bytes=-": 200, "lines=1-2": 200 };
+  for (const [range, status] of Object.entries(statuses)) {
+    assert.equal(await statusOf(address, "/", { headers: { range } }), status, range);
+  }
 });
 
 test("--open with no file serves the site alone", async (t) => {

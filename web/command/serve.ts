@@ -21,10 +21,10 @@ export interface Module {
 }
 
 /** Gives the address of the page. Its fragment tells the page to fetch the module, and how to read it. */
-export async function serve(module: Module | undefined, { names, passes }: ReadOptions): Promise<string> {
+export async function serve(module: Module | undefined, options: ReadOptions): Promise<string> {
   const address = `http://127.0.0.1:${await listen(answer(module))}/`;
   if (!module) return address;
-  const fields = Object.entries({ open: basename(module.name), names, passes: passes?.join(",") });
+  const fields = Object.entries({ open: basename(module.name), ...options, passes: options.passes?.join(",") });
   const fragment = fields.flatMap(([key, value]) => (value ? `${key}=${encodeURIComponent(value)}` : []));
   return `${address}#${fragment.join("&")}`;
 }

@@ -1,10 +1,10 @@
 // What the page shows. Each part of the page watches these signals, and none keeps a copy of its own.
 
 import { computed, signal } from "@preact/signals-core";
-import type { Inspection, Names, Pane, Pass, References, Route, Step } from "../package/engine.ts";
+import type { Inspection, ModuleSummary, Names, Pane, Pass, References, Route, Step } from "../package/engine.ts";
 import type { ReadOptions } from "../package/options.ts";
 import type { Overview } from "./analysis/overview.ts";
-import { aBoolean, aString, listOf, oneOf, setting } from "./settings.ts";
+import { aBoolean, aCount, aString, listOf, oneOf, setting } from "./settings.ts";
 
 /** The passes that the page offers. */
 export const PASSES: Pass[] = ["promote-vars"];
@@ -13,8 +13,17 @@ export const names = setting<Names>("names", "source", oneOf(["source", "tint"])
 /** In the order in which they run. */
 export const passes = setting("passes", [], listOf(oneOf(PASSES)), true);
 
+/** Which of several modules in the text is read, from 1. Without one, the crate chooses. */
+export const chosenModule = setting<number | undefined>("module", undefined, (stored) => aCount(stored) || undefined);
+/** The modules of the text, if it holds several. */
+export const modules = signal<ModuleSummary[]>([]);
+
 /** The settings that an analysis depends on. */
-export const options = computed<ReadOptions>(() => ({ names: names.value, passes: passes.value }));
+export const options = computed<ReadOptions>(() => ({
+  names: names.value,
+  passes: passes.value,
+  module: chosenModule.value,
+}));
 
 export const followsVariables = computed(() => passes.value.includes("promote-vars"));
 

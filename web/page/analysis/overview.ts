@@ -1,6 +1,6 @@
 // The part of an analysis that the page keeps. The rest stays in the worker until it is asked for.
 
-import type { Diagnostic, Outline, Reading, Route, Trace } from "../../package/engine.ts";
+import type { Diagnostic, ModuleSummary, Outline, Reading, Route, Trace } from "../../package/engine.ts";
 
 export interface Overview {
   ok: boolean;
@@ -9,6 +9,7 @@ export interface Overview {
   closingLines: Uint32Array;
   links: Uint32Array;
   diagnostics: Diagnostic[];
+  modules: ModuleSummary[];
   outline: Outline;
   crossings: Crossing[];
   /** The route of the selected value, so that its marks change together with the text. */
@@ -28,10 +29,10 @@ export interface Crossing {
 }
 
 export function overviewOf(reading: Reading, outline: Outline): Omit<Overview, "route"> {
-  const { ok, ir, links, diagnostics, traces } = reading;
+  const { ok, ir, links, diagnostics, traces, modules = [] } = reading;
   const sourceNames = new Map(outline.sourceVariables);
   const crossings = traces.map((trace) => crossingOf(trace, sourceNames.get(trace.id)));
-  return { ok, ir, links, diagnostics, outline, closingLines: matchBraces(ir), crossings };
+  return { ok, ir, links, diagnostics, modules, outline, closingLines: matchBraces(ir), crossings };
 }
 
 function crossingOf({ id, definition, hops, stores, loads }: Trace, sourceName: string | undefined): Crossing {

@@ -4,7 +4,7 @@ import { batch } from "@preact/signals-core";
 import type { Overview } from "../analysis/overview.ts";
 import { revealRoute, revealTwin, visit } from "../navigation.ts";
 import { panes } from "../panes/panes.ts";
-import { positionOf } from "../panes/positions.ts";
+import { lineOf, positionOf } from "../panes/positions.ts";
 import { scrollToTop } from "../panes/scrolling.ts";
 import type { Settings } from "../settings.ts";
 import * as page from "../state.ts";
@@ -24,6 +24,7 @@ export function expectArrival(settings: Settings): void {
 
 export function publish(result: Overview): void {
   const editor = panes.assembly;
+  const isAnotherModule = chosenIn(page.overview.value) !== chosenIn(result);
   const hadErrors = page.overview.value?.ok === false;
   if (result.ir || result.ok || arriving) page.irText.value = result.ir;
   batch(() => {
@@ -39,12 +40,24 @@ export function publish(result: Overview): void {
     page.remarks.value = {};
   });
   if (arriving) arrive(result);
+  else if (isAnotherModule && !editor.hasFocus) showModule(result);
   else revealTwin();
   arriving = undefined;
 }
 
-function arrive({ ok, diagnostics }: Overview): void {
+function chosenIn(result: Overview | undefined): number {
+  return result?.modules.findIndex(({ chosen }) => chosen) ?? -1;
+}
+
+function showModule(result: Overview): void {
+  const chosen = result.modules[chosenIn(result)];
+  if (chosen) scrollToTop(panes.assembly, lineOf(panes.assembly.state.doc, chosen.line).from);
   scrollToTop(panes.ir, 0);
+}
+
+function arrive(result: Overview): void {
+  const { ok, diagnostics } = result;
+  showModule(result);
   if (page.route.value) revealRoute();
   // A cursor that is past the start is where the user is typing.
   else if (!ok && panes.assembly.state.selection.main.head === 0) visit({ assembly: diagnostics[0] });

@@ -8,7 +8,7 @@ import { analyzer, ask } from "../analysis/client.ts";
 import { byId } from "../dom.ts";
 import { panes } from "../panes/panes.ts";
 import { applySettings, currentSettings, lastingSettings, type Settings } from "../settings.ts";
-import { options, overview, route, selectedId } from "../state.ts";
+import { chosenModule, modules, options, overview, route, selectedId } from "../state.ts";
 import { dismiss, tell, warn } from "../widgets/notices.ts";
 import { fileName, reason } from "../wording.ts";
 import { become, isHistory, newId, type Opened, opened, sourcesIn } from "./opened.ts";
@@ -112,10 +112,13 @@ function analyzeText(delay: number): void {
     delay,
     (result) => {
       dismiss("dump");
+      modules.value = result.modules;
+      // An edit has taken the chosen module away.
+      if ((chosenModule.peek() ?? 1) > Math.max(result.modules.length, 1)) return void (chosenModule.value = undefined);
       if (!result.outline.disassembled || typeof input !== "string") return publish(result);
       // The analysis of a dump points into its disassembly, so none of it fits the text in the editor.
       overview.value = route.value = undefined;
-      if (convertsDump) void replaceDump();
+      if (convertsDump && result.modules.length === 0) void replaceDump();
       else warn("dump", "This text is a dump of a binary.", { label: "Disassemble it", run: replaceDump });
     },
   );
