@@ -1,12 +1,16 @@
-//! Prints the IR of a module, natively: `print FILE [--names tint|source] [--passes a,b] [--module N]`.
+//! Prints the IR of a module, natively: `print FILE [--names tint|source] [--passes a,b] [--module N]
+//! [--trace ID]`.
 //!
 //! It exits with 1 for an invalid module, as the `throughline` command does, and starts faster.
+
+#[path = "../tests/support/told.rs"]
+mod told;
 
 use std::error::Error;
 use std::io::Write;
 use std::process::ExitCode;
 
-use spirv_throughline::{Input, ReadOptions, read};
+use spirv_throughline::{Input, ReadOptions, RouteOptions, read, route};
 
 fn main() -> ExitCode {
     run().unwrap_or_else(|error| {
@@ -16,12 +20,13 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<ExitCode, Box<dyn Error>> {
-    let (mut options, mut path) = (ReadOptions::default(), None);
+    let (mut options, mut path, mut traced) = (ReadOptions::default(), None, None);
     let mut arguments = std::env::args().skip(1);
     while let Some(argument) = arguments.next() {
         let mut value = || arguments.next().ok_or("an option lacks its value");
         match argument.as_str() {
             "--names" => options.names = value()?.parse()?,
+            "--trace" => traced = Some(value()?),
             "--module" => options.module = Some(value()?.parse()?),
             "--passes" => {
                 options.passes = value()?.split(',').map(str::parse).collect::<Result<_, _>>()?
@@ -32,14 +37,26 @@ fn run() -> Result<ExitCode, Box<dyn Error>> {
     let path = path.ok_or("no file is given")?;
     let bytes = std::fs::read(&path)?;
     let text = String::from_utf8_lossy(&bytes);
-    let reading =
-        read(if bytes.contains(&0) { Input::Binary(&bytes) } else { Input::Text(&text) }, &options);
-    for found in &reading.diagnostics {
+    let input = if bytes.contains(&0) { Input::Binary(&bytes) } else { Input::Text(&text) };
+    let (ok, diagnostics, shown) = match traced {
+        Some(id) => {
+            let mut asked = RouteOptions::default();
+            asked.read = options;
+            let route = route(input, &id, &asked);
+            let shown = told::tell(&route);
+            (route.ok, route.diagnostics, shown)
+        }
+        None => {
+            let reading = read(input, &options);
+            (reading.ok, reading.diagnostics, reading.ir)
+        }
+    };
+    for found in &diagnostics {
         eprintln!(
             "{path}:{}:{}: {:?}: {} [{}]",
             found.line, found.column, found.severity, found.message, found.code
         );
     }
-    std::io::stdout().write_all(reading.ir.as_bytes())?;
-    Ok(ExitCode::from(u8::from(!reading.ok)))
+    std::io::stdout().write_all(shown.as_bytes())?;
+    Ok(ExitCode::from(u8::from(!ok)))
 }

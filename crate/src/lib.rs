@@ -26,6 +26,7 @@
 
 mod cfg;
 mod code;
+mod dataflow;
 mod diagnostic;
 #[doc(hidden)]
 pub mod ide;
@@ -38,7 +39,9 @@ mod pipeline;
 mod print;
 mod reader;
 mod reading;
+mod routes;
 mod spirv;
+mod stages;
 mod table;
 mod text;
 mod trace;
@@ -52,15 +55,24 @@ mod api_page {}
 
 pub use diagnostic::{Diagnostic, Edge, Related, Severity};
 pub use options::{
-    AssembleOptions, DisassembleOptions, Input, Names, Pass, ReadOptions, UnknownOption,
+    AssembleOptions, DisassembleOptions, Input, Names, Pass, ReadOptions, RouteOptions,
+    UnknownOption,
 };
 pub use reading::{Assembled, Disassembled, Hop, ModuleSummary, Place, Reading, Trace};
+pub use routes::{Arrow, Role, Route, SourceLine, Step};
 pub use spirv::{Version, assemble, disassemble};
 pub use text::Range;
 
 /// Reads a module, and gives its assembly, its IR as text, and the links and traces between them.
 pub fn read(input: Input, options: &ReadOptions) -> Reading {
     ide::Analysis::new(input, options).reading()
+}
+
+/// Reads a module, and gives the way of one value through it: from its origins to its uses.
+///
+/// `id` is an id of the assembly, a name that the IR prints, or a [`Route::id`].
+pub fn route(input: Input, id: &str, options: &RouteOptions) -> Route {
+    ide::Analysis::new(input, &options.read).route_by_name(id, Some(options.read.names))
 }
 
 /// Reads a module into the IR, with its passes run and its values propagated.

@@ -10,6 +10,13 @@ pub(crate) const NESTING: u32 = 1023;
 pub(crate) const ARGUMENTS: usize = 2_000_000;
 /// Bytes of printed text, the IR or a disassembly.
 pub(crate) const PRINTED_BYTES: usize = 256 << 20;
+/// Places in all of a reading's traces, and bytes of the ids in them.
+pub(crate) const TRACE_PLACES: usize = 2_000_000;
+pub(crate) const TRACE_BYTES: usize = 32 << 20;
+/// Bytes of one route's steps.
+pub(crate) const ROUTE_BYTES: usize = 32 << 20;
+/// Writes and edges looked at for one question about memory, before its parts are taken as one.
+pub(crate) const MEMORY_STEPS: usize = 8_000_000;
 /// Diagnostics of one severity.
 pub(crate) const DIAGNOSTICS: usize = 200;
 
@@ -23,6 +30,8 @@ crate::code::codes! {
     BOUND_TOO_LARGE = "bound-too-large",
     NESTING_TOO_DEEP = "nesting-too-deep",
     TOO_MANY_ARGUMENTS = "too-many-arguments",
+    VARIABLES_NOT_PROMOTED = "variables-not-promoted",
+    TRACES_TOO_LARGE = "traces-too-large",
     OUTPUT_TOO_LARGE = "output-too-large",
     TOO_MANY_DIAGNOSTICS = "too-many-diagnostics",
 }

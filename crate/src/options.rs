@@ -47,6 +47,14 @@ pub struct ReadOptions {
     pub module: Option<u32>,
 }
 
+/// The options of [`route`](crate::route).
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RouteOptions {
+    /// How the module is read.
+    pub read: ReadOptions,
+}
+
 /// The options of [`assemble`](crate::assemble).
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]

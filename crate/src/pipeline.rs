@@ -2,44 +2,21 @@
 //!
 //! `input → spirv → validate → reader → passes → propagation → printer`
 
-use std::sync::Arc;
-
-use crate::cfg::Program;
 use crate::diagnostic::{Finding, Findings};
 use crate::input::{self, Loaded};
-use crate::ir::{self, Assembly};
-use crate::passes::{self, Report};
-use crate::print::{self, Printed};
+use crate::ir::Assembly;
+use crate::passes;
+use crate::print;
 use crate::reader;
-use crate::spirv::{self, InstructionIndex};
-use crate::text::{Lines, Span};
+use crate::spirv::InstructionIndex;
+use crate::stages::{Built, Checked, Shown};
+use crate::text::Span;
 use crate::trace::Naming;
 use crate::validate;
 use crate::{Input, Names, ReadOptions, limits};
 
 /// Is told the name of each stage as it ends.
 pub(crate) type Observer<'a> = &'a mut dyn FnMut(&'static str);
-
-/// The input after validation.
-pub(crate) struct Checked {
-    pub text: Arc<String>,
-    pub lines: Arc<Lines>,
-    pub module: Arc<spirv::Module>,
-    pub disassembled: bool,
-    pub program: Program,
-}
-
-/// The IR after propagation, with what the passes did.
-pub(crate) struct Built {
-    pub ir: ir::Module,
-    pub report: Report,
-}
-
-/// The IR's text.
-pub(crate) struct Shown {
-    pub printed: Printed,
-    pub lines: Lines,
-}
 
 pub(crate) fn check(input: Input, findings: &mut Findings, done: Observer) -> Checked {
     check_loaded(input::load(input, findings), findings, done)
@@ -112,6 +89,17 @@ fn structure(
         ir.origins.instructions[ir.control_instruction(control)].index.expand()
     })?;
     done("propagation");
+    if let [first, ..] = report.promotion.too_costly[..] {
+        let (left, index) =
+            (report.promotion.too_costly.len(), ir.origins.instructions[first].index);
+        let message = format!(
+            "promote-vars leaves the costliest variables in memory, this one and {} more: with them {}",
+            left - 1,
+            limits::too_many_arguments()
+        );
+        let span = index.expand().map_or(Span::default(), |index| checked.module[index].span);
+        findings.add(Finding::note(limits::VARIABLES_NOT_PROMOTED, span, message));
+    }
     Ok(Built { ir, report })
 }
 

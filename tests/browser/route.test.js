@@ -56,6 +56,7 @@ pageTest("a route runs backwards through phis to constants and undef", async (ta
       .replace("%uint_0 %left", "%none %left")
       .replace("%thread = ", "%none = OpUndef %uint\n%thread = "),
   );
+  await tab.goTo("%answer");
   await becomes(() => tab.ir.marks("undef"), ["undef"]);
 });
 

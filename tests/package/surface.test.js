@@ -8,8 +8,8 @@ import { test } from "node:test";
 import * as exported from "spirv-throughline";
 import { COMMAND, assertSnapshot, outputOf, root } from "./support.js";
 
-test("the package exports three functions, and depends on nothing", () => {
-  assert.deepEqual(Object.keys(exported), ["assemble", "disassemble", "read"]);
+test("the package exports its functions, and depends on nothing", () => {
+  assert.deepEqual(Object.keys(exported), ["assemble", "disassemble", "read", "route"]);
   const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
   assert.deepEqual(
     Object.keys(manifest).filter((key) => /dependencies/i.test(key)),

@@ -36,6 +36,8 @@ export interface Call {
   options: ReadOptions;
   /** An id, with its `%`. */
   trace: string | undefined;
+  /** The names that were asked for, in which the user has presumably read that id. */
+  seen: Names | undefined;
   json: boolean;
   open: boolean;
   help: boolean;
@@ -57,7 +59,16 @@ export function parseCall(args: string[]): Call {
     passes: passes?.flatMap((list) => list.split(",")).filter(Boolean) as Pass[] | undefined,
     module: moduleNumber(values.module),
   };
-  return { files, options, trace: trace?.replace(/^%?/, "%"), json, open, help, version };
+  return {
+    files,
+    options,
+    trace: trace?.replace(/^%?/, "%"),
+    seen: names as Names | undefined,
+    json,
+    open,
+    help,
+    version,
+  };
 }
 
 function moduleNumber(word: string | undefined): number | undefined {

@@ -2,7 +2,7 @@
 // The `throughline` command. It ends with 0, with 1 if an input is invalid, or with 2 if the call is wrong.
 
 import { version } from "../../package.json";
-import { analyze, guarded } from "../package/engine.ts";
+import { analyze, routeIn } from "../package/engine.ts";
 import { type Call, HELP, USAGE, WrongCall, parseCall } from "./arguments.ts";
 import { formatDiagnostics } from "./diagnostics.ts";
 import { causeOf, nameOf, readerOf, readInput } from "./files.ts";
@@ -45,19 +45,23 @@ async function checkedCall(): Promise<Call | undefined> {
 }
 
 /** Prints a file's diagnostics, and gives what goes to standard output, in chunks. */
-async function resultFor(file: string, { files, options, trace, json }: Call): Promise<Iterable<string>> {
+async function resultFor(file: string, { files, options, trace, seen, json }: Call): Promise<Iterable<string>> {
   const name = escaped(nameOf(file));
-  const { reading, analysis } = await analyze(await readInput(file), options, { traces: json });
-  const route = trace === undefined ? undefined : guarded(() => analysis?.route(trace));
-  analysis?.free();
+  const analyzed = await analyze(await readInput(file), options, { traces: json });
+  const asked = trace === undefined ? undefined : await routeIn(analyzed, trace, seen);
+  analyzed.analysis?.free();
 
-  if (!reading.ok) status ||= INVALID_INPUT;
-  await err.write(formatDiagnostics(name, reading, err.paint));
-  if (trace !== undefined && !route && reading.ok) throw new WrongCall(`${nameOf(file)} has no value ${trace}`);
+  const { reading } = analyzed;
+  const route = asked?.steps.length ? asked : undefined;
+  const diagnostics = (asked ?? reading).diagnostics.filter(({ code }) => code !== "no-such-value");
+  if (diagnostics.some(({ severity }) => severity === "error")) status ||= INVALID_INPUT;
+  await err.write(formatDiagnostics(name, { ...reading, diagnostics }, err.paint));
+  const isMissing = asked && asked.diagnostics.length > diagnostics.length;
+  if (isMissing && reading.ok) throw new WrongCall(`${nameOf(file)} has no value ${trace}`);
 
   if (json) {
-    const traces = reading.traces.filter(({ id }) => trace === undefined || id === trace);
-    return jsonLine({ file: nameOf(file), ...reading, traces });
+    const traces = reading.traces.filter(({ id }) => trace === undefined || id === route?.id);
+    return jsonLine({ file: nameOf(file), ...reading, traces, route });
   }
   const heading = files.length > 1 ? `${out.paint("bold", `# ${name}`)}\n` : "";
   if (trace !== undefined) return [heading, route ? formatRoute(name, route, out.paint) : ""];

@@ -26,6 +26,6 @@ export function formatRoute(file: string, route: Route, paint: Paint): string {
   };
   const type = route.typeName ? `: ${escaped(route.typeName)}` : "";
   const variable = route.variable ? ` (${escaped(route.variable)} in the source)` : "";
-  const heading = `${paint("cyan", escaped(route.id))}${type}${variable}\n${escaped(route.summary)}\n`;
+  const heading = `${paint("cyan", escaped(route.title))}${type}${variable}\n${escaped(route.summary)}\n`;
   return heading + section("Origins", route.origins) + section("Route", route.steps);
 }

@@ -3,7 +3,15 @@
 // Each function resolves whatever the input holds, and rejects with a `TypeError` on a wrong call.
 
 import * as wasm from "../../build/wasm/throughline.js";
-import type { Analysis, Assembled, Diagnostic, Disassembled, Reading } from "../../build/wasm/throughline.js";
+import type {
+  Analysis,
+  Assembled,
+  Diagnostic,
+  Disassembled,
+  Names,
+  Reading,
+  Route,
+} from "../../build/wasm/throughline.js";
 import { type Bytes, INPUT_LIMIT, kindOf, textOrBinary, bytesOf } from "./input.ts";
 import { guarded, isTrap, owned, ready } from "./instance.ts";
 import { type AssembleOptions, type DisassembleOptions, type ReadOptions, checkOptions } from "./options.ts";
@@ -47,6 +55,14 @@ export async function analyze(
       analysis: undefined,
     }),
   );
+}
+
+/** The route of a name in a reading. `seen` are the names of the IR in which the user may have read it, if known. */
+export async function routeIn({ reading, analysis }: Analyzed, id: string, seen: Names | undefined): Promise<Route> {
+  const failed = (diagnostics: Diagnostic[]): Route => {
+    return { ok: false, diagnostics, id, title: id, summary: "", origins: [], steps: [], arrows: [], isWhole: true };
+  };
+  return analysis ? attempt(id.length, () => analysis.routeByName(id, seen), failed) : failed(reading.diagnostics);
 }
 
 /**

@@ -1,11 +1,12 @@
 // The package's entry. All that it exports is promised, and tests/package/surface records it.
 
-import { type Reading, analyze } from "./engine.ts";
-import type { Bytes } from "./input.ts";
-import type { ReadOptions } from "./options.ts";
+import { type Reading, type Route, analyze, routeIn } from "./engine.ts";
+import { type Bytes, kindOf } from "./input.ts";
+import type { ReadOptions, RouteOptions } from "./options.ts";
 
 export { assemble, disassemble } from "./engine.ts";
 export type {
+  Arrow,
   Assembled,
   Diagnostic,
   Disassembled,
@@ -18,11 +19,15 @@ export type {
   Range,
   Reading,
   Related,
+  Role,
+  Route,
   Severity,
+  SourceLine,
+  Step,
   Trace,
 } from "./engine.ts";
 export type { Bytes } from "./input.ts";
-export type { AssembleOptions, DisassembleOptions, ReadOptions } from "./options.ts";
+export type { AssembleOptions, DisassembleOptions, ReadOptions, RouteOptions } from "./options.ts";
 
 /**
  * Reads a module into the structured IR, and traces each value that crosses an exit. The input is assembly, a binary,
@@ -33,4 +38,15 @@ export async function read(input: string | Bytes, options?: ReadOptions): Promis
   const { reading, analysis } = await analyze(input, options);
   analysis?.free();
   return reading;
+}
+
+/**
+ * Reads a module, and gives the way of one value through it: from its origins to its uses. `id` is an id of the
+ * assembly, a name that the IR prints, or the `id` of another route. It resolves and rejects as `read` does.
+ */
+export async function route(input: string | Bytes, id: string, options: RouteOptions = {}): Promise<Route> {
+  if (typeof id !== "string") throw new TypeError(`the id must be a string, not ${kindOf(id)}`);
+  const seen = options?.names ?? "tint";
+  const analyzed = await analyze(input, options, { traces: false });
+  return routeIn(analyzed, id, seen).finally(() => analyzed.analysis?.free());
 }

@@ -13,6 +13,9 @@ export interface ReadOptions {
   module?: number | undefined;
 }
 
+/** The options of `route`. */
+export type RouteOptions = ReadOptions;
+
 /** The options of `assemble`. */
 export interface AssembleOptions {
   /** The version to write, from `"1.0"` to `"1.6"`. Without one it is the text's `; Version:` line, or else 1.6. */

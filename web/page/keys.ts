@@ -5,10 +5,10 @@ import type { Range } from "../package/engine.ts";
 import { byId, onClick } from "./dom.ts";
 import { openGoTo } from "./go-to.ts";
 import { findReferences } from "./inspector/references.ts";
+import { clearSelection } from "./inspector/route.ts";
 import { goToDefinition, stepBy, switchPane, visit } from "./navigation.ts";
 import { panes } from "./panes/panes.ts";
 import { offsetOf } from "./panes/positions.ts";
-import { deselect } from "./selection.ts";
 import { currentLines, diagnostics, followsVariables, followVariables, graphIsOpen, tab } from "./state.ts";
 
 const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
@@ -33,7 +33,7 @@ export function setUpKeys(): void {
   // Escape comes after them, so that it first closes whatever is open.
   addEventListener("keydown", (event) => {
     const isTaken = event.defaultPrevented || document.querySelector("dialog[open], :popover-open");
-    if (event.key === "Escape" && !isTaken) deselect();
+    if (event.key === "Escape" && !isTaken) clearSelection();
   });
   for (const view of Object.values(panes)) {
     view.contentDOM.addEventListener("mousedown", (event) => followLink(event, view), { capture: true });

@@ -33,7 +33,7 @@ export async function selectId(id: string): Promise<boolean> {
 /** Says what there is to say about a position, and leaves the selection as it is. */
 export async function remarkOn(position: Position): Promise<void> {
   const mine = ++moves;
-  const inspection = await ask((engine) => engine.inspect(position));
+  const inspection = await ask((engine) => engine.remarks(position));
   if (inspection && mine === moves) remarks.value = inspection;
 }
 

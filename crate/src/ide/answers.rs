@@ -1,6 +1,6 @@
 //! What an analysis answers to the page and the command.
 
-use crate::{Edge, Place, Range};
+use crate::{Place, Range, Route, SourceLine, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify), serde(rename_all = "camelCase"))]
@@ -119,90 +119,13 @@ pub struct Inspection {
     pub source: Option<SourceLine>,
 }
 
-/// A line of the shader's source, from OpLine or debug info.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "wasm",
-    derive(serde::Serialize, tsify::Tsify),
-    serde(rename_all = "camelCase")
-)]
-pub struct SourceLine {
-    pub file: String,
-    pub line: u32,
-    /// The line's text, if the module embeds its source.
-    pub text: Option<String>,
-}
-
-/// A value's way through a function, forwards through any number of phis, and backwards.
+/// A value that was found by its printed name.
 #[derive(Clone, Debug)]
-#[cfg_attr(
-    feature = "wasm",
-    derive(serde::Serialize, tsify::Tsify),
-    serde(rename_all = "camelCase")
-)]
-pub struct Route {
-    /// The id as the assembly spells it, or the position of a store, which has none.
+#[cfg_attr(feature = "wasm", derive(serde::Serialize, tsify::Tsify))]
+pub struct Named {
+    /// The id of its route.
     pub id: String,
-    pub type_name: Option<String>,
-    /// The source variable that debug info says it stands for.
-    pub variable: Option<String>,
-    /// The line of the shader's source that it is made on.
-    pub source: Option<SourceLine>,
-    /// The route in a sentence or two.
-    pub summary: String,
-    /// Every place to mark, in the order to tell them. The definition is first.
-    pub steps: Vec<Step>,
-    /// Where a phi's value can come from, or which stores reach a load and by what way.
-    pub origins: Vec<Step>,
-    pub arrows: Vec<Arrow>,
-}
-
-#[derive(Clone, Debug)]
-#[cfg_attr(
-    feature = "wasm",
-    derive(serde::Serialize, tsify::Tsify),
-    serde(rename_all = "camelCase")
-)]
-pub struct Step {
-    pub role: Role,
-    /// One line, such as "exit_loop carries it out of loop_1".
-    pub text: String,
     pub place: Place,
-    /// The edge of the control-flow graph that the value takes here.
-    pub edge: Option<Edge>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "wasm",
-    derive(serde::Serialize, tsify::Tsify),
-    serde(rename_all = "camelCase")
-)]
-pub enum Role {
-    Definition,
-    Exit,
-    Arrival,
-    Use,
-    Store,
-    Load,
-    /// A value or constant that reaches a phi.
-    Origin,
-    /// An origin that is `undef`, or a variable read before any store.
-    Undef,
-}
-
-/// An arrow in the IR's gutter, between two lines.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "wasm",
-    derive(serde::Serialize, tsify::Tsify),
-    serde(rename_all = "camelCase")
-)]
-pub struct Arrow {
-    pub from: u32,
-    pub to: u32,
-    /// The role of the step that it points at.
-    pub role: Role,
 }
 
 /// A function's control-flow graph. Blocks and constructs are named by their index here.

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Analysis, numbering};
 use crate::diagnostic::{Finding, Findings};
-use crate::pipeline::Checked;
 use crate::spirv::{self, Lexer, Module, TokenKind, codes};
+use crate::stages::Checked;
 use crate::{AssembleOptions, Assembled, Severity, Version};
 
 impl Analysis {

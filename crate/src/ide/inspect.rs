@@ -1,12 +1,12 @@
 //! Works out what a position in either pane is about, and all that the inspector says of it.
 
-use super::route::{self, STORE_AT, Selected, block_name};
-use super::{Analysis, Inspection, Pane, Position, Role, Route, Step};
-use crate::ir::{Added, Identity, Subject};
-use crate::ir::{InstructionId, Kind, Operation, Target, ValueId};
+use super::route::{Aliases, Facts, Selected, block_name};
+use super::{Analysis, Inspection, Pane, Position};
+use crate::ir::{Added, InstructionId, Kind, OperandId, Operation, Target, ValueId};
 use crate::print::Line;
 use crate::spirv::{Id, InstructionIndex, Op};
 use crate::trace::Correspondence;
+use crate::{Role, Step};
 
 /// What is at a position: an instruction of each text, and what a route would start from.
 #[derive(Default)]
@@ -18,14 +18,20 @@ struct Found {
 
 impl Analysis {
     pub fn inspect(&self, position: Position) -> Inspection {
+        let found = self.find_at(position).unwrap_or_default();
+        let route = found.selected.and_then(|selected| self.route_of(selected));
+        Inspection { route, ..self.remarks_on(found) }
+    }
+
+    /// As [`Self::inspect`], without the route.
+    pub fn remarks(&self, position: Position) -> Inspection {
+        self.remarks_on(self.find_at(position).unwrap_or_default())
+    }
+
+    fn remarks_on(&self, Found { index, instruction, .. }: Found) -> Inspection {
         let correspondence = self.correspondence();
-        let found = match position.pane {
-            Pane::Assembly => self.in_assembly(position),
-            Pane::Ir => correspondence.and_then(|correspondence| in_ir(correspondence, position)),
-        };
-        let Found { index, instruction, selected } = found.unwrap_or_default();
         Inspection {
-            route: selected.and_then(|selected| self.route_of(selected)),
+            route: None,
             added: correspondence
                 .zip(instruction)
                 .and_then(|(correspondence, instruction)| why_added(correspondence, instruction)),
@@ -36,58 +42,22 @@ impl Analysis {
         }
     }
 
-    /// The route of an id as the assembly spells it, with or without its `%`, or of a [`Route::id`].
-    pub fn route(&self, id: &str) -> Option<Route> {
-        let (module, correspondence) = (&self.checked.module, self.correspondence()?);
-        if let Some(line) = id.strip_prefix(STORE_AT) {
-            let position = Position { pane: Pane::Assembly, line: line.parse().ok()?, column: 1 };
-            let index = self
-                .in_assembly(position)?
-                .index
-                .filter(|&index| module[index].op == Some(Op::Store))?;
-            return self.route_of(Selected::Store(index));
-        }
-        let selectors =
-            (0..correspondence.built.ir.origins.selectors.len() as u32).map(Subject::Selector);
-        let mut subjects = module.ids.keys().map(Subject::Id).chain(selectors);
-        self.route_of(Selected::Subject(
-            subjects.find(|&subject| {
-                correspondence.name(subject)[1..] == *id.trim_start_matches('%')
-            })?,
-        ))
+    /// The id of the route that [`Self::inspect`] would give.
+    pub fn selects(&self, position: Position) -> Option<String> {
+        self.find_at(position)?.selected?.id(self.correspondence()?, self.facts()?)
     }
 
-    fn route_of(&self, selected: Selected) -> Option<Route> {
-        let correspondence = self.correspondence()?;
-        let survey = self.survey(correspondence.built);
-        let mut route =
-            route::route(correspondence, self.names, survey, self.variables(), selected)?;
-        let (module, sources) = (&self.checked.module, self.sources());
-        let index = match selected {
-            Selected::Subject(Subject::Id(id)) => {
-                route.variable = sources.variable(id).map(String::from);
-                module.definition(id)
-            }
-            Selected::Subject(Subject::Selector(_)) => None,
-            Selected::Store(index) => Some(index),
-        };
-        route.source = index.and_then(|index| sources.line(module, index));
-        Some(route)
+    fn find_at(&self, position: Position) -> Option<Found> {
+        match position.pane {
+            Pane::Assembly => self.in_assembly(position),
+            Pane::Ir => in_ir(self.correspondence()?, self.facts()?, position),
+        }
     }
 
     fn in_assembly(&self, position: Position) -> Option<Found> {
         let (module, offset) = (&self.checked.module, self.offset(position.line, position.column));
-        let line = self.checked.lines.span(position.line);
-        let index = module.instruction_at(offset).or_else(|| {
-            let instructions = module.instructions.values().as_slice();
-            let first =
-                instructions.partition_point(|instruction| instruction.span.end <= line.start);
-            instructions
-                .get(first)
-                .filter(|found| found.span.start < line.end)
-                .map(|_| InstructionIndex::from_u32(first as u32))
-        })?;
-        let Some(correspondence) = self.correspondence() else {
+        let index = self.checked.instruction_at(position.line, position.column)?;
+        let Some((correspondence, facts)) = self.correspondence().zip(self.facts()) else {
             return Some(Found { index: Some(index), ..Found::default() });
         };
         let has_value = |id: &Id| correspondence.built.ir.origins.ids[*id].is_some();
@@ -96,10 +66,9 @@ impl Analysis {
             .iter()
             .filter(|operand| operand.span.touches(offset))
             .find_map(|operand| operand.id());
-        let selected = match touched.filter(has_value).or(module[index].result.filter(has_value)) {
-            Some(id) => Some(Selected::Subject(Subject::Id(id))),
-            None => (module[index].op == Some(Op::Store)).then_some(Selected::Store(index)),
-        };
+        let named = touched.filter(has_value).or(module[index].result.filter(has_value));
+        let selected =
+            named.map(Selected::of_id).or_else(|| Selected::of_write(correspondence, facts, index));
         // A branch may have become several terminators: the cursor's label tells which is meant.
         let (ir, origins) = (&correspondence.built.ir, &correspondence.built.ir.origins);
         let is_meant = |to: InstructionIndex| {
@@ -115,7 +84,7 @@ impl Analysis {
     }
 }
 
-fn in_ir(correspondence: Correspondence, position: Position) -> Option<Found> {
+fn in_ir(correspondence: Correspondence, facts: &Facts, position: Position) -> Option<Found> {
     let (ir, printed) = (&correspondence.built.ir, &correspondence.shown.printed);
     let line = *printed.lines.get(position.line.checked_sub(1)? as usize)?;
     let offset = correspondence.shown.lines.offset(&printed.text, position.line, position.column);
@@ -132,28 +101,30 @@ fn in_ir(correspondence: Correspondence, position: Position) -> Option<Found> {
     };
     let operands: Vec<_> =
         instruction.into_iter().flat_map(|instruction| ir.all_operands(instruction)).collect();
-    let of_value = |value: ValueId| match correspondence.built.ir.origins.values
-        [correspondence.built.ir.original(value)]?
-    {
-        Identity::Is(subject) | Identity::Holds(subject) => Some(Selected::Subject(subject)),
-        Identity::Negates(condition) => Some(Selected::Subject(Subject::Id(condition))),
-    };
-    let of_operand = |&operand| {
-        of_value(ir.value(operand)).or_else(|| {
-            correspondence.mentioned(operand).map(|id| Selected::Subject(Subject::Id(id)))
-        })
+    let of_value = |value: ValueId| Selected::of_value(correspondence, facts, value);
+    // A constant has many ids or none. Its own is the one that it came from.
+    let of_operand = |&operand: &OperandId| match ir.constant(ir.value(operand)) {
+        None => of_value(ir.value(operand)),
+        Some(_) => (Aliases { correspondence, facts }.first(operand))
+            .filter(|&id| ir.origins.ids[id].is_some())
+            .map(Selected::of_id)
+            .or_else(|| of_value(ir.receiver_of(operand).unwrap_or(ir.value(operand)))),
     };
     let index = correspondence.line_origin(line);
-    let is_store = index
-        .is_some_and(|index| correspondence.checked.module[index].op == Some(Op::Store))
-        && instruction.is_some_and(|shown| {
-            matches!(ir.kind(shown), Kind::Operation(Operation::Store | Operation::Builtin { .. }))
-        });
+    let is_valueless = |&shown: &InstructionId| {
+        matches!(ir.kind(shown), Kind::Operation(Operation::Store | Operation::Builtin { .. }))
+            && index.is_some_and(|index| correspondence.checked.module[index].result.is_none())
+            && !defined.iter().any(|&insert| printed.values[insert].touches(offset))
+    };
     let selected = (operands
         .iter()
         .filter(|&&operand| printed.operands[operand].touches(offset))
         .find_map(of_operand))
-    .or_else(|| index.filter(|_| is_store).map(Selected::Store))
+    .or_else(|| {
+        instruction
+            .filter(is_valueless)
+            .and_then(|_| Selected::of_write(correspondence, facts, index?))
+    })
     .or_else(|| {
         defined
             .iter()
@@ -206,5 +177,6 @@ fn target(correspondence: Correspondence, instruction: InstructionId) -> Option<
         text,
         place: correspondence.place(shown, assembly),
         edge: correspondence.edge(edge),
+        route: None,
     })
 }

@@ -9,6 +9,7 @@ mod download;
 mod editor;
 mod graph;
 mod inspect;
+mod lookup;
 mod numbering;
 mod outline;
 mod route;
@@ -19,25 +20,23 @@ use std::cell::OnceCell;
 pub use answers::*;
 
 use self::editor::{Editor, Origin};
+use self::route::Facts;
 use self::source::Sources;
 use crate::diagnostic::Findings;
-use crate::ir::Scopes;
-use crate::passes::promote::{Survey, Variable};
-use crate::pipeline::{self, Built, Checked, Observer, Shown};
+use crate::pipeline::{self, Observer};
+use crate::stages::{Built, Checked, Shown};
 use crate::trace::Correspondence;
-use crate::{Input, ModuleSummary, Names, ReadOptions, Reading};
+use crate::{Diagnostic, Input, ModuleSummary, ReadOptions, Reading};
 
 pub struct Analysis {
-    names: Names,
+    options: ReadOptions,
     findings: Findings,
     checked: Checked,
     modules: Option<Vec<ModuleSummary>>,
     /// None if the module gives no IR.
     structured: Option<(Built, Shown)>,
     sources: OnceCell<Sources>,
-    scopes: OnceCell<Scopes>,
-    /// The variables that `promote-vars` would take, where it has not run.
-    promotable: OnceCell<Vec<Variable>>,
+    facts: OnceCell<Facts>,
 }
 
 impl Analysis {
@@ -55,14 +54,13 @@ impl Analysis {
                 Some((built, shown))
             });
         Self {
-            names: options.names,
+            options: options.clone(),
             findings,
             checked,
             modules,
             structured,
             sources: OnceCell::new(),
-            scopes: OnceCell::new(),
-            promotable: OnceCell::new(),
+            facts: OnceCell::new(),
         }
     }
 
@@ -77,16 +75,23 @@ impl Analysis {
     /// For a caller that copies the two texts itself, since they are most of a reading.
     pub(crate) fn reading_without_texts(&self, with_traces: bool) -> Reading {
         let correspondence = self.correspondence();
+        let mut late = Findings::default();
+        let traces = correspondence.filter(|_| with_traces).and_then(|correspondence| {
+            correspondence.traces().map_err(|too_large| late.add(too_large)).ok()
+        });
         Reading {
             ok: self.findings.error_count() == 0,
-            diagnostics: self.findings.locate(&self.checked.lines),
-            traces: correspondence
-                .filter(|_| with_traces)
-                .map_or(Vec::new(), |correspondence| correspondence.traces()),
+            diagnostics: self.diagnostics(&late),
+            traces: traces.unwrap_or_default(),
             links: correspondence.map_or(Vec::new(), |correspondence| correspondence.links()),
             modules: self.modules.clone(),
             ..Reading::default()
         }
+    }
+
+    /// The module's diagnostics, and then those that one question has added.
+    fn diagnostics(&self, late: &Findings) -> Vec<Diagnostic> {
+        [&self.findings, late].iter().flat_map(|it| it.locate(&self.checked.lines)).collect()
     }
 
     pub(crate) fn assembly(&self) -> &str {
@@ -142,7 +147,7 @@ impl Analysis {
             Pane::Assembly => {
                 self.editor().id_at(self.offset(position.line, position.column)).map(String::from)
             }
-            Pane::Ir => Some(self.inspect(position).route?.id),
+            Pane::Ir => self.selects(position),
         }
     }
 
@@ -163,19 +168,20 @@ impl Analysis {
         self.sources.get_or_init(|| Sources::new(&self.checked.module))
     }
 
-    /// The variables whose address does not escape, whether they have been promoted or not.
-    fn variables(&self) -> &[Variable] {
-        match &self.structured {
-            Some((built, _)) if built.report.promotion.has_run => &built.report.promotion.variables,
-            Some((built, _)) => {
-                self.promotable.get_or_init(|| self.survey(built).promotable().collect())
+    /// How many variables `promote-vars` has taken, or would take.
+    fn promotable(&self) -> usize {
+        match self.structured.as_ref().zip(self.facts()) {
+            Some(((built, _), _)) if built.report.promotion.has_run => {
+                built.report.promotion.variables.len()
             }
-            None => &[],
+            Some(((built, _), facts)) => facts.survey(&built.ir).promotable().count(),
+            None => 0,
         }
     }
 
-    fn survey<'a>(&'a self, Built { ir, .. }: &'a Built) -> Survey<'a> {
-        Survey::new(ir, self.scopes.get_or_init(|| Scopes::new(ir)))
+    fn facts(&self) -> Option<&Facts> {
+        let (built, _) = self.structured.as_ref()?;
+        Some(self.facts.get_or_init(|| Facts::new(built, &self.options)))
     }
 
     fn correspondence(&self) -> Option<Correspondence<'_>> {

@@ -4,9 +4,9 @@ use super::{Analysis, FunctionSummary, Outline, graph};
 
 use crate::print::{Line, Style};
 
-use crate::pipeline::Checked;
 use crate::reader::Annotations;
 use crate::spirv::Op;
+use crate::stages::Checked;
 use crate::text::Escaped;
 use crate::trace::{Correspondence, Naming};
 use crate::{Names, Range};
@@ -27,7 +27,7 @@ impl Analysis {
             debug_runs: self.debug_runs(),
             block_labels: correspondence.map_or(Vec::new(), block_labels),
             faulty: correspondence.map_or(Vec::new(), faulty_operands),
-            promotable: self.variables().len() as u32,
+            promotable: self.promotable() as u32,
             source_variables: self.source_variables(),
         }
     }

@@ -17,9 +17,9 @@ pub(crate) struct Report {
 
 pub(crate) fn run(module: &mut Module, passes: &[Pass]) -> Result<Report, TooManyArguments> {
     let mut report = Report::default();
-    for pass in passes {
+    for (position, pass) in passes.iter().enumerate() {
         match pass {
-            Pass::PromoteVars => promote::run(module, &mut report.promotion)?,
+            Pass::PromoteVars => promote::run(module, position, &mut report.promotion),
         }
     }
     Ok(report)

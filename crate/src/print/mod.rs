@@ -109,9 +109,18 @@ impl Module {
     }
 
     /// How a shader would spell a component of a type, such as `[2].color.x`.
-    pub(crate) fn component_name(&self, mut ty: TypeId, path: &[u32]) -> String {
+    pub(crate) fn component_name(
+        &self,
+        mut ty: TypeId,
+        path: impl Iterator<Item = Option<u32>>,
+    ) -> String {
         let mut text = String::new();
-        for &index in path {
+        for index in path {
+            let Some(index) = index else {
+                text += "[…]";
+                ty = self.element_type(ty, None).unwrap_or(ty);
+                continue;
+            };
             let member = match self[ty] {
                 Type::Vector { count: ..=4, .. } => "xyzw".get(index as usize..=index as usize),
                 Type::Struct(id) => self[id]

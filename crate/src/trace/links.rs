@@ -3,9 +3,9 @@
 use super::Correspondence;
 use crate::ir::Identity;
 use crate::ir::{BlockId, FunctionId, ValueId};
-use crate::pipeline::Checked;
 use crate::print::Line;
 use crate::spirv::{InstructionIndex, Op};
+use crate::stages::Checked;
 
 impl Correspondence<'_> {
     /// For each line of the IR, its line in the assembly, or 0.

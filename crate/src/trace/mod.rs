@@ -9,8 +9,8 @@ mod traces;
 pub(crate) use naming::Naming;
 
 use crate::ir::{EdgeId, Identity, InstructionId, OperandId, Subject, Target, ValueId};
-use crate::pipeline::{Built, Checked, Shown};
 use crate::spirv::{Id, InstructionIndex};
+use crate::stages::{Built, Checked, Shown};
 use crate::text::Span;
 use crate::{Edge, Place};
 

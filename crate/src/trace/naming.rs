@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 use crate::Names;
 use crate::ir::{Constant, Module, OperandId, ValueId};
 use crate::ir::{Identity, Subject};
-use crate::pipeline::{Built, Checked};
 use crate::print::{Name, Style, given_name};
+use crate::stages::{Built, Checked};
 
 pub(crate) struct Naming<'a> {
     checked: &'a Checked,

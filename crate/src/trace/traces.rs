@@ -7,11 +7,13 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
 use super::Correspondence;
+use crate::diagnostic::Finding;
 use crate::ir::Subject;
 use crate::ir::{BlockRole, Event, OperandId, Target, ValueId};
 use crate::passes::promote::{Transfer, Variable};
 use crate::spirv::{Id, Op};
-use crate::{Hop, Trace};
+use crate::text::Span;
+use crate::{Hop, Trace, limits};
 
 struct Tracer<'a> {
     correspondence: Correspondence<'a>,
@@ -22,6 +24,9 @@ struct Tracer<'a> {
     aliases: SecondaryMap<Id, Option<Subject>>,
     /// The values that hold something with a trace, other than under its own id.
     holders: Vec<ValueId>,
+    places: usize,
+    /// Of the ids in the traces.
+    bytes: usize,
 }
 
 struct Draft {
@@ -31,30 +36,46 @@ struct Draft {
 }
 
 impl Correspondence<'_> {
-    /// In the order of their definitions in the assembly.
-    pub fn traces(&self) -> Vec<Trace> {
+    /// In the order of their definitions in the assembly. Past a limit there are none, but a warning.
+    pub fn traces(&self) -> Result<Vec<Trace>, Finding> {
         let mut tracer = Tracer {
             correspondence: *self,
             drafts: Vec::new(),
             positions: FxHashMap::default(),
             aliases: SecondaryMap::new(),
             holders: Vec::new(),
+            places: 0,
+            bytes: 0,
         };
         tracer.phis();
         self.built.report.promotion.variables.iter().for_each(|variable| tracer.variable(variable));
         tracer.hops();
         tracer.uses();
+        if tracer.is_full() {
+            let message = format!(
+                "the traces are left out, since they would hold more than {} places or {} MiB of \
+                 ids, which is the limit; ask for one value's route instead",
+                limits::TRACE_PLACES,
+                limits::TRACE_BYTES >> 20
+            );
+            return Err(Finding::warning(limits::TRACES_TOO_LARGE, Span::default(), message));
+        }
         let mut traces: Vec<_> = tracer.drafts.into_iter().map(|draft| draft.trace).collect();
         traces.sort_by_key(|trace| trace.definition.assembly.line);
-        traces
+        Ok(traces)
     }
 }
 
 impl Tracer<'_> {
+    fn is_full(&self) -> bool {
+        self.places > limits::TRACE_PLACES || self.bytes > limits::TRACE_BYTES
+    }
+
     fn draft(&mut self, subject: Subject) -> &mut Draft {
         let position = *self.positions.entry(subject).or_insert_with(|| {
             let (id, definition) =
                 (self.correspondence.name(subject).into(), self.correspondence.definition(subject));
+            self.places += 1;
             let (hops, uses) = (Vec::new(), Vec::new());
             let trace = Trace { id, definition, hops, uses, stores: None, loads: None };
             self.drafts.push(Draft { trace, last: None });
@@ -88,6 +109,7 @@ impl Tracer<'_> {
                 touches.iter().map(|touch| correspondence.instruction(touch.instruction)).collect(),
             )
         };
+        self.places += variable.stores.len() + variable.loads.len();
         let trace = &mut self.draft(subject).trace;
         (trace.stores, trace.loads) = (places(&variable.stores), places(&variable.loads));
         let loads =
@@ -128,7 +150,7 @@ impl Tracer<'_> {
 
     fn arrivals(&mut self, target: Target, receiver: ValueId) {
         let built = self.correspondence.built;
-        let Some(own) = built.subject(receiver) else { return };
+        let Some(own) = built.subject(receiver).filter(|_| !self.is_full()) else { return };
         self.holders.push(receiver);
         let is_variable = self
             .positions
@@ -139,10 +161,14 @@ impl Tracer<'_> {
             self.hop(own, target, receiver);
         }
         for argument in built.ir.inputs(receiver) {
+            if self.is_full() {
+                return;
+            }
             let passed = built.subject(built.ir.value(argument)).unwrap_or(own);
             for subject in
                 [Some(passed), (is_variable && passed != own).then_some(own)].into_iter().flatten()
             {
+                self.places += 1;
                 let exit = self.correspondence.exit(argument);
                 self.hop(subject, target, receiver).exits.push(exit);
             }
@@ -151,9 +177,10 @@ impl Tracer<'_> {
 
     fn hop(&mut self, subject: Subject, target: Target, receiver: ValueId) -> &mut Hop {
         let correspondence = self.correspondence;
-        let Draft { trace, last } = self.draft(subject);
-        if last.replace(receiver) != Some(receiver) {
+        if self.draft(subject).last.replace(receiver) != Some(receiver) {
             let into = correspondence.built.merged_subject(receiver);
+            self.places += 1;
+            self.bytes += into.map_or(0, |into| correspondence.name(into).len());
             let arrives = correspondence.place(
                 correspondence.shown.printed.values[receiver],
                 correspondence.definition_span(into.unwrap_or(subject)),
@@ -162,9 +189,9 @@ impl Tracer<'_> {
                 correspondence.control_name(target).into(),
                 into.map(|into| correspondence.name(into).into()),
             );
-            trace.hops.push(Hop { control, exits: Vec::new(), arrives, into });
+            self.draft(subject).trace.hops.push(Hop { control, exits: Vec::new(), arrives, into });
         }
-        trace.hops.last_mut().expect("the receiver has a hop")
+        self.draft(subject).trace.hops.last_mut().expect("the receiver has a hop")
     }
 
     fn uses(&mut self) {
@@ -189,7 +216,10 @@ impl Tracer<'_> {
         let alias = correspondence.mentioned(operand).and_then(|id| self.aliases[id]);
         let subject =
             alias.or_else(|| correspondence.built.subject(correspondence.built.ir.value(operand)));
-        if let Some(&position) = subject.and_then(|subject| self.positions.get(&subject)) {
+        if let Some(&position) = subject.and_then(|subject| self.positions.get(&subject))
+            && !self.is_full()
+        {
+            self.places += 1;
             self.drafts[position].trace.uses.push(correspondence.operand(operand));
         }
     }

@@ -136,6 +136,7 @@ fn the_documentation_lists_exactly_the_codes() {
     let mut listed: Vec<_> = rows.map(|(code, _)| code).collect();
     let stages = [
         limits::ALL_CODES,
+        crate::routes::ALL_CODES,
         spirv::codes::ALL_CODES,
         super::codes::ALL_CODES,
         reader::codes::ALL_CODES,

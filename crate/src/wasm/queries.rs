@@ -42,10 +42,29 @@ impl Analysis {
         to_js(&self.analysis.inspect(position.into()))
     }
 
+    /// What the inspector says about a position, without its route.
+    #[wasm_bindgen(unchecked_return_type = "Inspection")]
+    pub fn remarks(&self, position: &Position) -> JsValue {
+        to_js(&self.analysis.remarks(position.into()))
+    }
+
     /// The route of an id.
     #[wasm_bindgen(unchecked_return_type = "Route | undefined")]
     pub fn route(&self, id: &str) -> JsValue {
         to_js(&self.analysis.route(id))
+    }
+
+    /// What `route` gives. `seen` are the names of the IR that the user has read, if that is known.
+    #[wasm_bindgen(js_name = routeByName, unchecked_return_type = "Route")]
+    pub fn route_by_name(&self, name: &str, seen: Option<String>) -> Result<JsValue, JsError> {
+        let seen = seen.map(|names| names.parse()).transpose()?;
+        Ok(to_js(&self.analysis.route_by_name(name, seen)))
+    }
+
+    /// The value that the IR prints by a name.
+    #[wasm_bindgen(unchecked_return_type = "Named | undefined")]
+    pub fn printed(&self, name: &str) -> JsValue {
+        to_js(&self.analysis.printed(name))
     }
 
     /// Where an id or an instruction is, as other tools' errors cite them.

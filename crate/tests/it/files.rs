@@ -7,10 +7,11 @@ use std::fmt::Write;
 use std::fs;
 
 use expect_test::expect_file;
-use spirv_throughline::ide::{Analysis, Pane, Position, Role, Route};
-use spirv_throughline::{Input, Names, Pass, Range, read};
+use spirv_throughline::ide::{Analysis, Pane, Position};
+use spirv_throughline::{Input, Names, Pass, Range, Role, read};
 
 use crate::folders::{modules, top};
+use crate::told::tell;
 use crate::{complete, options};
 
 fn show(text: &str) -> String {
@@ -25,24 +26,9 @@ fn show(text: &str) -> String {
             .unwrap();
     }
     for id in settings("; route: ") {
-        show_route(&mut shown, &analysis.route(id).unwrap_or_else(|| panic!("{id} has no route")));
+        shown += &tell(&analysis.route(id).unwrap_or_else(|| panic!("{id} has no route")));
     }
     shown
-}
-
-fn show_route(shown: &mut String, route: &Route) {
-    writeln!(shown, "\n# {}: {}", route.id, route.summary).unwrap();
-    for (prefix, steps) in [("from ", &route.origins), ("", &route.steps)] {
-        for step in steps {
-            let ir = step.place.ir.map_or("-".into(), |range| range.line.to_string());
-            writeln!(
-                shown,
-                "#   {prefix}{:?} {}/{ir}: {}",
-                step.role, step.place.assembly.line, step.text
-            )
-            .unwrap();
-        }
-    }
 }
 
 const FOLDERS: [&str; 6] = ["examples", "structure", "notation", "variables", "routes", "faulty"];

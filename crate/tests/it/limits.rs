@@ -127,7 +127,7 @@ fn irreducible_cycles_stop_nesting_once_the_search_for_them_is_long() {
 }
 
 #[test]
-fn values_times_exits_is_refused_past_two_million() {
+fn past_two_million_arguments_values_are_refused_and_variables_stay() {
     let exits = lines(1500, |n| format!("OpBranchConditional %yes %after %g{n}\n%g{n} = OpLabel"));
     let looped = |before: String, inside: String, after: String| {
         format!(
@@ -144,17 +144,31 @@ fn values_times_exits_is_refused_past_two_million() {
         lines(1500, |n| format!("OpStore %v{n} %two")),
         lines(1500, |n| format!("%w{n} = OpLoad %t0 %v{n}")),
     );
-    for reading in [kernel("", &values, &[]), kernel("", &variables, &[Pass::PromoteVars])] {
-        assert_eq!((codes(&reading), reading.ir.as_str()), (vec!["too-many-arguments"], ""));
-        assert!(
-            reading
-                .assembly
-                .lines()
-                .nth(reading.diagnostics[0].line as usize - 1)
-                .unwrap()
-                .contains("%head")
-        );
-    }
+    let reading = kernel("", &values, &[]);
+    assert_eq!((codes(&reading), reading.ir.as_str()), (vec!["too-many-arguments"], ""));
+    let line = reading.diagnostics[0].line as usize;
+    assert!(reading.assembly.lines().nth(line - 1).unwrap().contains("%head"));
+    let reading = kernel("", &variables, &[Pass::PromoteVars]);
+    assert_eq!((reading.ok, codes(&reading)), (true, vec!["variables-not-promoted"]));
+    assert!((1..1500).contains(&reading.ir.matches(" = var ").count()));
+}
+
+/// A phi of this name, with an input from each of so many cases.
+fn wide_phi(name: &str, inputs: usize) -> String {
+    let cases: String = (1..inputs).map(|n| format!(" {n} %k{n}")).collect();
+    let blocks =
+        lines(inputs, |n| format!("%k{n} = OpLabel\n%v{n} = OpIAdd %t0 %two %two\nOpBranch %end"));
+    let inputs: String = (0..inputs).map(|n| format!(" %v{n} %k{n}")).collect();
+    format!("OpSwitch %two %k0{cases}\n{blocks}%end = OpLabel\n%{name} = OpPhi %t0{inputs}")
+}
+
+#[test]
+fn traces_that_repeat_a_long_name_are_left_out_past_their_limit() {
+    let name = "x".repeat(100_000);
+    let [few, many] = [100, 400].map(|inputs| kernel("", &wide_phi(&name, inputs), &[]));
+    assert_eq!((codes(&few), few.traces.len()), (vec![], 101));
+    assert_eq!((codes(&many), many.traces.len()), (vec!["traces-too-large"], 0));
+    assert!(many.ok && many.ir.contains(&name));
 }
 
 #[test]

@@ -9,6 +9,8 @@ mod limits;
 mod posted;
 mod programs;
 mod properties;
+#[path = "../support/told.rs"]
+mod told;
 mod tree;
 
 use spirv_throughline::{Names, Pass, ReadOptions};

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use spirv_throughline::ide::{Analysis, Role, Step};
-use spirv_throughline::{Input, Names, Pass, read, read_ir};
+use spirv_throughline::ide::Analysis;
+use spirv_throughline::{Input, Names, Pass, Role, Step, read, read_ir};
 
 use crate::programs::{Program, Transfer, programs};
 use crate::{complete, interpreter, options};

@@ -1,3 +1,9 @@
+export declare interface Arrow {
+    from: number;
+    to: number;
+    role: Role;
+}
+
 export declare function assemble(text: string, options?: AssembleOptions): Promise<Assembled>;
 
 export declare interface Assembled {
@@ -49,6 +55,13 @@ export declare interface Hop {
     into?: string;
 }
 
+export declare interface ModuleSummary {
+    name: string;
+    line: number;
+    endLine: number;
+    chosen: boolean;
+}
+
 export declare type Names = "tint" | "source";
 
 export declare type Pass = "promote-vars";
@@ -74,11 +87,13 @@ export declare interface Reading {
     diagnostics: Diagnostic[];
     traces: Trace[];
     links: Uint32Array;
+    modules?: ModuleSummary[];
 }
 
 export declare interface ReadOptions {
     names?: Names | undefined;
     passes?: readonly Pass[] | undefined;
+    module?: number | undefined;
 }
 
 export declare interface Related {
@@ -89,7 +104,42 @@ export declare interface Related {
     endColumn: number;
 }
 
+export declare type Role = "definition" | "exit" | "arrival" | "use" | "store" | "load" | "origin" | "undef";
+
+export declare interface Route {
+    ok: boolean;
+    diagnostics: Diagnostic[];
+    id: string;
+    title: string;
+    typeName?: string;
+    variable?: string;
+    source?: SourceLine;
+    summary: string;
+    origins: Step[];
+    steps: Step[];
+    arrows: Arrow[];
+    isWhole: boolean;
+}
+
+export declare function route(input: string | Bytes, id: string, options?: RouteOptions): Promise<Route>;
+
+export declare type RouteOptions = ReadOptions;
+
 export declare type Severity = "error" | "warning" | "note";
+
+export declare interface SourceLine {
+    file: string;
+    line: number;
+    text?: string;
+}
+
+export declare interface Step {
+    role: Role;
+    text: string;
+    place: Place;
+    edge?: Edge;
+    route?: string;
+}
 
 export declare interface Trace {
     id: string;

@@ -11,6 +11,7 @@ export interface Overview {
   diagnostics: Diagnostic[];
   modules: ModuleSummary[];
   outline: Outline;
+  /** Those that cross exits come first. */
   crossings: Crossing[];
   /** The route of the selected value, so that its marks change together with the text. */
   route: Route | undefined;
@@ -32,6 +33,7 @@ export function overviewOf(reading: Reading, outline: Outline): Omit<Overview, "
   const { ok, ir, links, diagnostics, traces, modules = [] } = reading;
   const sourceNames = new Map(outline.sourceVariables);
   const crossings = traces.map((trace) => crossingOf(trace, sourceNames.get(trace.id)));
+  crossings.sort((a, b) => Number(b.exits > 0) - Number(a.exits > 0));
   return { ok, ir, links, diagnostics, modules, outline, closingLines: matchBraces(ir), crossings };
 }
 

@@ -52,6 +52,8 @@ function createEngine() {
     },
     free,
     inspect: (position: Position) => ask((analysis) => analysis.inspect(position)),
+    remarks: (position: Position) => ask((analysis) => analysis.remarks(position)),
+    printed: (name: string) => ask((analysis) => analysis.printed(name)),
     route: (id: string) => ask((analysis) => analysis.route(id)),
     find: (query: string, original?: Uint8Array) => ask((analysis) => analysis.find(query, original)),
     hover: (line: number, column: number) => ask((analysis) => analysis.hover(line, column)),

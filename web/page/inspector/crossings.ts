@@ -1,7 +1,7 @@
 // With nothing selected, lists the values that cross exits. It also offers to follow variables where that would help.
 
-import { effect } from "@preact/signals-core";
-import type { Crossing } from "../analysis/overview.ts";
+import { computed, effect, signal } from "@preact/signals-core";
+import type { Crossing, Overview } from "../analysis/overview.ts";
 import { byId, fill, html, onClick } from "../dom.ts";
 import { goToValue } from "../navigation.ts";
 import { glyphIcon } from "../roles.ts";
@@ -19,20 +19,25 @@ export function setUpCrossings(): void {
       html("span", { class: "text" }, ...prose(describe(crossing))),
       ...assemblyCells(crossing.line),
     ],
-    // The list makes way for the steps, which take over its focus.
-    choose: ({ id }) => void goToValue(id).then(() => byId("steps").focus()),
+    choose,
+  });
+
+  const filter = byId<HTMLInputElement>("value-filter");
+  const wanted = signal("");
+  const all = computed(() => overview.value?.crossings ?? []);
+  const listed = computed(() => all.value.filter((crossing) => matches(crossing, wanted.value)));
+  filter.addEventListener("input", () => (wanted.value = filter.value.trim().toLowerCase()));
+  filter.addEventListener("keydown", ({ key }) => {
+    if (key === "Enter" && listed.value.length > 0) choose(listed.value[0]);
+    if (key === "ArrowDown") byId("crossings").focus();
   });
 
   effect(() => {
-    const crossings = overview.value?.crossings ?? [];
-    rows.show(route.value ? [] : crossings);
+    rows.show(route.value ? [] : listed.value);
     byId("welcome").hidden = route.value !== undefined || overview.value === undefined;
-    const title = `${count(crossings.length, "value")} ${crossings.length === 1 ? "has" : "have"} a route`;
-    fill(
-      byId("welcome"),
-      html("h2", {}, crossings.length > 0 ? title : "No value crosses an exit"),
-      html("p", {}, overview.value?.outline.promotable ? LOAD_HINT : "Select any value to see where it goes."),
-    );
+    filter.hidden = byId("welcome").hidden || (all.value.length < 2 && wanted.value === "");
+    const [title, hint] = overview.value ? welcome(overview.value, listed.value.length) : [];
+    fill(byId("welcome"), html("h2", {}, title), html("p", {}, hint));
   });
 
   onClick("accept-offer", () => followVariables(true));
@@ -43,6 +48,27 @@ export function setUpCrossings(): void {
     byId("offer").classList.toggle("minor", route.value !== undefined && variables <= overview.value!.crossings.length);
     byId("accept-offer").textContent = `Follow ${count(variables, "variable")}`;
   });
+}
+
+/** The list makes way for the steps, which take over its focus. */
+function choose({ id }: Crossing): void {
+  void goToValue(id).then(() => byId("steps").focus());
+}
+
+function matches({ id, sourceName, controls }: Crossing, wanted: string): boolean {
+  return wanted === "" || [id, sourceName, ...controls].some((name) => name?.toLowerCase().includes(wanted));
+}
+
+/** A heading and a hint. */
+function welcome({ ok, ir, crossings, diagnostics, outline }: Overview, listed: number): [string, string] {
+  if (!ir && !ok) return ["There is no IR", "Routes come back once the problems are mended."];
+  if (!ir) return ["There is no IR", "The module has no functions or variables."];
+  const hint = outline.promotable ? LOAD_HINT : "Select any value to see where it goes.";
+  if (diagnostics.some(({ code }) => code === "traces-too-large")) return ["There are too many routes to list", hint];
+  if (crossings.length === 0) return [`No value crosses an exit${ok ? "" : " in what could be read"}`, hint];
+  const total = count(crossings.length, "value");
+  if (listed < crossings.length) return [`Showing ${listed.toLocaleString("en")} of ${total}`, hint];
+  return [`${total} ${crossings.length === 1 ? "has" : "have"} a route`, hint];
 }
 
 function nameCell({ id, sourceName }: Crossing): HTMLElement {

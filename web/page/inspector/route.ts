@@ -3,7 +3,7 @@
 import { effect } from "@preact/signals-core";
 import type { Role, Route, SourceLine, Step } from "../../package/engine.ts";
 import { button, byId, type Child, fill, html, onClick } from "../dom.ts";
-import { goTo, goToStep, stepBy, visit } from "../navigation.ts";
+import { goToStep, goToValue, stepBy, visit } from "../navigation.ts";
 import { panes } from "../panes/panes.ts";
 import { glyphIcon } from "../roles.ts";
 import { deselect } from "../selection.ts";
@@ -12,20 +12,20 @@ import { Rows } from "../widgets/rows.ts";
 import { clip, count, prose } from "../wording.ts";
 import { assemblyCells } from "./cells.ts";
 
-/** A step in one of these roles has a route of its own, which its row offers. */
+/** What a row calls the route that its step has of its own. An initializer's is that of its variable. */
 const ONWARD: Partial<Record<Role, string>> = { load: "Its stores", store: "Its loads" };
 
 export function setUpRoute(): void {
   const rows = new Rows<Step>(byId("steps"), {
-    render: ({ role, text, place }) => [
+    render: ({ role, text, place, route: own }) => [
       html("span", { class: "role", "data-role": role }, glyphIcon(role), role),
       html("span", { class: "text", title: text }, ...prose(text)),
-      ONWARD[role] && html("span", { class: "choose", title: "Enter" }, ONWARD[role]),
+      own && html("span", { class: "choose", title: "Enter" }, ONWARD[role] ?? "Variable"),
       ...assemblyCells(place.assembly.line),
     ],
     move: (_step, index) => goToStep(index),
-    choose({ role, place }) {
-      if (Object.hasOwn(ONWARD, role)) return void goTo(place.assembly);
+    choose({ place, route: own }) {
+      if (own) return void goToValue(own);
       visit(place);
       panes.assembly.focus();
     },
@@ -43,17 +43,17 @@ export function setUpRoute(): void {
   });
   onClick("previous-step", () => stepBy(-1));
   onClick("next-step", () => stepBy(1));
-  onClick("deselect", deselect);
+  onClick("deselect", clearSelection);
 
   effect(() => fill(byId("summary"), ...(route.value ? summary(route.value) : [])));
   effect(() => {
-    const { added, target, source = route.value?.source } = remarks.value;
+    const { added, target, source } = remarks.value;
     fill(
       byId("remarks"),
       added && remark("Added", ...prose(added)),
       target &&
         remark(
-          "Goes to",
+          "Branch",
           button({ class: "link" }, () => visit(target.place), ...prose(target.text)),
         ),
       source && sourceRemark(source),
@@ -61,11 +61,18 @@ export function setUpRoute(): void {
   });
 }
 
-function summary({ id, typeName, variable, summary }: Route): Child[] {
+/** The steps and their buttons go with the route, so they hand the focus to what takes their place. */
+export function clearSelection(): void {
+  const hadFocus = document.querySelector(":is(#steps, #stepper):focus-within");
+  deselect();
+  if (hadFocus) (byId("crossings").checkVisibility() ? byId("crossings") : panes.assembly).focus();
+}
+
+function summary({ title, typeName, variable, summary }: Route): Child[] {
   const heading = html(
     "h2",
     {},
-    html("code", { class: "value" }, clip(id, 80)),
+    html("code", { class: "value" }, clip(title, 80)),
     typeName && html("code", { class: "type", title: typeName }, typeName),
   );
   return [heading, html("p", {}, ...prose(summary)), variable && remark("Variable", html("code", {}, variable))];

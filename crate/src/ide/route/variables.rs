@@ -1,222 +1,142 @@
-//! The routes of a variable whose address does not escape, of its loads and of its stores: which
-//! reaches which and, once it is promoted, on which edges it travels.
+//! The routes of a variable that `promote-vars` has turned into values, and of each of those.
 
-use super::reach::{Reach, Timeline};
-use super::values::Hops;
-use super::{Router, count};
-use crate::ide::Role;
-use crate::ir::Subject;
-use crate::ir::{InstructionId, ValueId};
-use crate::passes::promote::{Transfer, Variable};
+use super::words::clipped;
+use super::{Router, Selected, Side, block_name, count};
+use crate::dataflow::Way;
+use crate::ir::{InstructionId, OperandId, Source, Subject, Target, ValueId};
+use crate::passes::promote::{Held, Promotion, Transfer, Variable};
 use crate::text::Span;
-
-const OFFER: &str = " Follow variables (promote-vars) to see it travel through the exits.";
+use crate::{Place, Role, Step};
 
 impl<'a> Router<'a> {
-    /// The route of such a variable, of a pointer into it, or of a load from it.
-    pub(super) fn variable_or_load(&mut self, subject: Subject, value: ValueId) -> Option<()> {
-        let is_subject = |made: ValueId| {
-            self.correspondence.built.ir.origins.id(made).map(Subject::Id) == Some(subject)
-        };
-        let (variable, load) = self.variables.iter().find_map(|variable| {
-            let is_chain = |&chain: &InstructionId| is_subject(self.ir.results(chain)[0]);
-            let is_pointer = is_subject(variable.pointer)
-                || (self.is_followed() && variable.chains.iter().any(is_chain));
-            let load = variable.loads.iter().find(|load| is_subject(load.value));
-            (is_pointer || load.is_some()).then_some((variable, load))
-        })?;
-        match load {
-            Some(load) => self.load(subject, value, variable, load),
-            None => self.variable(subject, variable),
-        }
-        Some(())
+    fn promotion(&self) -> &'a Promotion {
+        &self.correspondence.built.report.promotion
     }
 
-    fn is_followed(&self) -> bool {
-        self.correspondence.built.report.promotion.has_run
+    pub(super) fn transfer(&self, at: InstructionId) -> Option<(&'a Variable, &'a Transfer)> {
+        self.facts.promoted.transfer(self.promotion(), at)
     }
 
-    fn variable(&mut self, subject: Subject, variable: &Variable) {
-        let (name, own) = (self.correspondence.name(subject), self.spoken(variable.pointer));
-        let text = if name == own {
-            format!("{name} is declared")
-        } else {
-            format!("{name} points into {own}")
+    /// The route of a promoted variable, or of a pointer into it.
+    pub(super) fn variable(&mut self, subject: Subject, pointer: ValueId) -> Option<()> {
+        let variable = self.facts.promoted.variable(self.promotion(), pointer);
+        let variable = variable.filter(|_| !self.facts.promoted.holds(pointer))?;
+        let (name, own) = (self.name(subject), self.spoken(variable.pointer));
+        let text = match name == own {
+            true => format!("{name} is declared"),
+            false => format!("{name} points into {own}"),
         };
-        self.step(Role::Definition, text, self.correspondence.definition(subject), None);
+        self.step(Side::Onwards, Role::Definition, text, self.correspondence.definition(subject));
         for store in &variable.stores {
-            self.step(
-                Role::Store,
-                self.store_text(variable, store),
-                self.correspondence.instruction(store.instruction),
-                None,
-            );
+            self.promoted_step(Side::Onwards, store.instruction);
         }
-        let carriers = self.carriers(variable, None);
-        let edges: usize = carriers.values().map(|(_, arguments)| arguments.len()).sum();
-        self.hops(carriers);
-        variable.loads.iter().for_each(|load| self.load_step(variable, load));
+        let way = variable.whole_way(self.ir);
+        self.hops(Side::Onwards, &way, None);
+        for load in &variable.loads {
+            self.promoted_step(Side::Onwards, load.instruction);
+        }
         let (stores, loads) =
             (count(variable.stores.len(), "store"), count(variable.loads.len(), "load"));
-        let travels = if edges > 0 {
-            format!(", and travels on {}", count(edges, "edge"))
-        } else {
-            String::new()
+        let travels = match way.arguments() {
+            0 => String::new(),
+            edges => format!(", and travels on {}", count(edges, "edge")),
         };
-        let offer = if self.is_followed() { "" } else { OFFER };
-        self.route.summary = format!(
-            "{own} has {stores} and {loads}{travels}. Select a load for the stores that reach it.{offer}"
-        );
+        self.say(format!("{own} has {stores} and {loads}{travels}."));
+        self.say("Select a load for the stores that reach it.".into());
+        Some(())
     }
 
-    fn load(&mut self, subject: Subject, value: ValueId, variable: &'a Variable, load: &Transfer) {
-        let (correspondence, reach) = (self.correspondence, self.reach(variable, load));
-        let (name, part) = (correspondence.name(subject), self.part(variable, load));
-        let here = load
-            .replacement
-            .map_or(String::new(), |_| format!(", which is {} here", self.printed(value)));
-        self.step(
-            Role::Definition,
-            format!("{name} loads {part}{here}"),
-            correspondence.definition(subject),
-            None,
-        );
-        for store in &reach.touches {
-            let place = correspondence
-                .place(self.stored_span(store), correspondence.origin_span(store.instruction));
-            self.origin(Role::Store, self.store_text(variable, store), place, None);
-            self.link(store, load, Role::Store);
-        }
-        let (role, initial) = match self.is_undef(variable.initializer) {
-            true => (Role::Undef, "undef".into()),
-            false => {
-                (Role::Origin, format!("the initializer {}", self.spoken(variable.initializer)))
+    /// The route of a result, a parameter or an insert that holds a promoted variable.
+    pub(super) fn held(&mut self, value: ValueId) -> Option<()> {
+        let variable = self.facts.promoted.variable(self.promotion(), value)?;
+        let (name, own) = (self.printed(value), self.spoken(variable.pointer));
+        let (when, assembly) = match (self.ir.as_receiver(value), self.ir.source(value)) {
+            (Some((target, _)), _) => {
+                let when = if let Target::After(_) = target { "after" } else { "at the start of" };
+                let block = block_name(self.correspondence, target);
+                (format!("{when} {block}"), self.label_span(value, target))
             }
+            (None, Source::Result(store, _)) => {
+                let (variable, transfer) = self.transfer(store)?;
+                let when = format!("after the store to {}", self.part(variable, transfer));
+                (when, self.correspondence.origin_span(store))
+            }
+            (None, _) => return None,
         };
-        if let Some(declared) =
-            correspondence.built.subject(variable.pointer).filter(|_| reach.sees_initializer)
-        {
-            self.origin(
-                role,
-                format!("{initial}, on a path that does not store all of {part}"),
-                correspondence.definition(declared),
-                None,
-            );
-        }
-        // The way from the stores is part of where the load's value comes from.
-        self.hops(self.carriers(variable, Some(&reach)));
-        self.route.origins.extend(self.route.steps.drain(1..));
-        let (onwards, uses) = self.follow(subject, value, load.replacement.is_none());
-        self.hops(onwards);
-        self.uses(uses);
-        let besides =
-            if reach.sees_initializer { format!(" It can read {initial}.") } else { String::new() };
-        self.route.summary = format!(
-            "{name} loads {part}, and can see {}.{besides}",
-            count(reach.touches.len(), "store")
-        );
+        let text = format!("{name} is what {own} holds {when}");
+        self.route.title = name;
+        self.set_type(value);
+        self.say(format!("{text}."));
+        let place = self.correspondence.place(self.value_span(value), assembly);
+        self.step(Side::Onwards, Role::Definition, text, place);
+        self.origins(value);
+        self.go_on(value, self.onwards_of(&[value]));
+        Some(())
     }
 
-    /// The route of a store to such a variable.
-    pub(super) fn store_to_variable(&mut self, instruction: InstructionId) -> Option<()> {
-        let (variable, store) = self.variables.iter().find_map(|variable| {
-            Some((variable, variable.stores.iter().find(|store| store.instruction == instruction)?))
-        })?;
-        let (reach, text) = (self.reach(variable, store), self.store_text(variable, store));
-        self.route.summary =
-            format!("This {text}, and reaches {}.", count(reach.touches.len(), "load"));
-        let place = self
-            .correspondence
-            .place(self.stored_span(store), self.correspondence.origin_span(instruction));
-        self.step(Role::Definition, text, place, None);
-        self.hops(self.carriers(variable, Some(&reach)));
-        for load in &reach.touches {
-            self.load_step(variable, load);
-            self.link(store, load, Role::Load);
+    /// The store or the initializer that an argument of a promoted variable passes, as an origin.
+    pub(super) fn stored_origin(&mut self, argument: OperandId) -> Option<()> {
+        let (variable, held) = self.facts.promoted.held(self.promotion(), argument)?;
+        match held {
+            Held::Stored(store) => {
+                self.promoted_step(Side::Origins, variable.stores[store].instruction)
+            }
+            Held::Initial => self.initializer(variable.pointer, variable.initializer, None),
+            Held::Unreached => {}
+            Held::Merged(_) => return None,
         }
         Some(())
     }
 
-    fn reach(&self, variable: &'a Variable, touch: &Transfer) -> Reach<'a> {
-        Timeline::new(self.correspondence, variable)
-            .map(|timeline| timeline.reach(touch))
-            .unwrap_or_default()
+    /// The step of a load or a store of a promoted variable.
+    pub(super) fn promoted_step(&mut self, side: Side, instruction: InstructionId) {
+        let Some((variable, transfer)) = self.transfer(instruction) else { return };
+        let part = self.part(variable, transfer);
+        let (role, text, selected) = if transfer.is_store {
+            let module = &self.correspondence.checked.module;
+            let stored = self.aliases().stored(instruction).map(|id| clipped(module.name(id)));
+            let text =
+                format!("OpStore writes {} to {part}", stored.as_deref().unwrap_or("a value"));
+            (Role::Store, text, Some(Selected::Write(instruction)))
+        } else {
+            let there =
+                transfer.replacement.map(|it| format!(", which is {} there", self.printed(it)));
+            let text =
+                format!("{} reads {part}{}", self.describe(instruction), there.unwrap_or_default());
+            (Role::Load, text, Selected::of_value(self.correspondence, self.facts, transfer.value))
+        };
+        let route = selected.and_then(|selected| selected.id(self.correspondence, self.facts));
+        self.add(side, Step { role, text, place: self.shown_place(transfer), edge: None, route });
     }
 
-    /// An arrow from a store straight to a load, where no exit shows the way.
-    fn link(&mut self, store: &Transfer, load: &Transfer, role: Role) {
-        let instructions = &self.correspondence.shown.printed.instructions;
-        if !self.is_followed() {
-            self.arrow(instructions[store.instruction], instructions[load.instruction], role);
-        }
+    /// Where the IR shows a load or a store. For one that was removed, that is the value that it
+    /// moved: where a load's is first used and where a store's is made. A constant is made nowhere,
+    /// so that is where it is first used too.
+    pub(super) fn shown_place(&self, transfer: &Transfer) -> Place {
+        let used = self.facts.first_use(self.correspondence, transfer);
+        let used = used.map_or(Span::default(), |operand| self.operand_span(operand));
+        let made = self.value_span(transfer.replacement.unwrap_or(transfer.value));
+        let own = self.instruction_span(transfer.instruction);
+        let spans = if transfer.is_store { [own, made, used] } else { [own, used, made] };
+        let shown = spans.into_iter().find(|span| span.end > 0).unwrap_or_default();
+        self.correspondence.place(shown, self.correspondence.origin_span(transfer.instruction))
     }
 
-    /// The arguments that carry a promoted variable: all of them, or those on the ways of `reach`.
-    fn carriers(&self, variable: &Variable, reach: Option<&Reach>) -> Hops {
-        let (ir, built) = (self.ir, self.correspondence.built);
-        let receivers = variable
-            .values
-            .iter()
-            .filter_map(|&receiver| Some((receiver, ir.as_receiver(receiver)?)));
-        let mut hops = Hops::default();
-        // An edge that we added only hands on a receiver, so it comes second and follows that one.
-        for is_added in [false, true] {
-            for (receiver, (target, position)) in receivers.clone() {
-                for &edge in ir
-                    .incoming(target)
-                    .iter()
-                    .filter(|&&edge| built.ir.origins.edges[edge].is_none() == is_added)
-                {
-                    let argument = ir.arguments(edge)[position];
-                    let is_taken = match built.ir.origins.edges[edge] {
-                        Some(labels) => reach.is_none_or(|reach| reach.edges.contains(&labels)),
-                        None => {
-                            reach.is_none()
-                                || hops.contains_key(&built.ir.original(ir.value(argument)))
-                        }
-                    };
-                    if is_taken {
-                        hops.entry(receiver).or_default().1.push(argument);
-                    }
-                }
-            }
-        }
-        hops
-    }
-
-    fn load_step(&mut self, variable: &Variable, load: &Transfer) {
-        let reads = load
-            .replacement
-            .map_or(String::new(), |value| format!(", which is {} there", self.printed(value)));
-        let text = format!(
-            "{} reads {}{reads}",
-            self.describe(load.instruction),
-            self.part(variable, load)
-        );
-        self.step(Role::Load, text, self.correspondence.instruction(load.instruction), None);
-    }
-
-    fn store_text(&self, variable: &Variable, store: &Transfer) -> String {
-        let module = &self.correspondence.checked.module;
-        let stored = self
-            .correspondence
-            .origin(store.instruction)
-            .and_then(|index| module.id_argument(index, 1));
-        format!(
-            "OpStore writes {} to {}",
-            stored.map_or("a value", |id| module.name(id)),
-            self.part(variable, store)
-        )
-    }
-
-    /// A store in the IR or, if it was removed, the definition of what it stores.
-    fn stored_span(&self, store: &Transfer) -> Span {
-        let own = self.correspondence.shown.printed.instructions[store.instruction];
-        if own.end > 0 { own } else { self.value_span(store.value) }
+    /// The exits by which some stores, and perhaps the initializer, come to some loads.
+    pub(super) fn way_between(
+        &self,
+        selected: InstructionId,
+        stores: &[InstructionId],
+        initializer: bool,
+        loads: &[InstructionId],
+    ) -> Way {
+        let promoted = &self.facts.promoted;
+        promoted.way(self.ir, self.promotion(), selected, (stores, initializer), loads)
     }
 
     /// Such as `%v.x`, or `%lights[2].color`.
-    fn part(&self, variable: &Variable, touch: &Transfer) -> String {
-        self.spoken(variable.pointer) + &self.ir.component_name(variable.ty, &touch.path)
+    fn part(&self, variable: &Variable, transfer: &Transfer) -> String {
+        let path = transfer.path.iter().copied().map(Some);
+        clipped(&(self.spoken(variable.pointer) + &self.ir.component_name(variable.ty, path)))
     }
 }

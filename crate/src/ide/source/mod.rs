@@ -5,7 +5,7 @@ mod variables;
 
 use self::numbering::line_of;
 use self::variables::Variables;
-use super::SourceLine;
+use crate::SourceLine;
 use crate::spirv::{Id, InstructionIndex, Module, Op, SetFamily};
 
 #[derive(Debug, Default)]

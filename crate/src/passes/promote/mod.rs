@@ -1,31 +1,33 @@
 //! `promote-vars`: a variable whose address does not escape becomes values.
 //!
 //! Its stores travel as arguments, results and parameters, as phis do. The work is in three steps:
-//! [`survey`] finds a variable's loads and stores, [`states`] finds what each load sees, and
-//! [`rewrite`] changes the IR. Running the pass again changes nothing.
+//! [`survey`] finds a variable's loads and stores, [`plan`] finds what each load sees and what that
+//! costs, and [`rewrite`] changes the IR. Running the pass again changes nothing.
 
+mod plan;
+mod promoted;
 mod rewrite;
-mod states;
 mod survey;
-
-use cranelift_entity::PrimaryMap;
 
 use smallvec::SmallVec;
 
+pub(crate) use promoted::Promoted;
 pub(crate) use survey::{Obstacle, Reason, Survey};
 
-use self::states::{State, StateId, States};
-use crate::ir::{InstructionId, Module, Scopes, TooManyArguments, TypeId, ValueId};
+use crate::dataflow::Dataflow;
+use crate::ir::{InstructionId, Module, OperandId, TypeId, ValueId};
 
 #[derive(Default)]
 pub(crate) struct Promotion {
     pub has_run: bool,
     pub variables: Vec<Variable>,
+    /// The declarations that stay only because of the limit on arguments, in the order of the text.
+    pub too_costly: Vec<InstructionId>,
 }
 
 /// A variable that can be promoted, or has been.
 pub(crate) struct Variable {
-    declaration: InstructionId,
+    pub declaration: InstructionId,
     pub pointer: ValueId,
     pub ty: TypeId,
     /// What it holds before any store.
@@ -35,34 +37,48 @@ pub(crate) struct Variable {
     pub loads: Vec<Transfer>,
     /// The instructions that make pointers into it.
     pub chains: Vec<InstructionId>,
+    /// How many passes ran before the one that took it.
+    pub pass: usize,
     /// The receivers and inserts that hold it now.
     pub values: Vec<ValueId>,
-    states: PrimaryMap<StateId, State>,
+    /// The arguments that carry it, and the operands of inserts and extracts that have all of it.
+    pub operands: Vec<(OperandId, Held)>,
+}
+
+/// What a promoted variable holds at some point.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Held {
+    Initial,
+    /// No path leads there.
+    Unreached,
+    /// What it does after the store at this position among its own.
+    Stored(usize),
+    /// A receiver, where edges bring different values.
+    Merged(ValueId),
 }
 
 /// A load or a store.
 pub(crate) struct Transfer {
     pub instruction: InstructionId,
+    pub is_store: bool,
     /// The indices of the component. Empty for the whole variable.
     pub path: SmallVec<[u32; 4]>,
     /// The value that is stored, or the load's result.
     pub value: ValueId,
     /// What stands for the result of a load that was removed.
     pub replacement: Option<ValueId>,
-    /// The state that a load reads, or that a store makes if anything reads it.
-    state: Option<StateId>,
+    /// What a load reads, or what a store that has become an insert adds to.
+    pub before: Option<Held>,
 }
 
-pub(super) fn run(module: &mut Module, promotion: &mut Promotion) -> Result<(), TooManyArguments> {
-    let scopes = Scopes::new(module);
-    let (survey, mut states) = (Survey::new(module, &scopes), States::new(module, &scopes));
-    let mut variables = Vec::new();
-    for mut variable in survey.promotable() {
-        states.find(&mut variable)?;
-        variables.push(variable);
-    }
-    rewrite::rewrite(module, &mut variables)?;
-    promotion.variables.append(&mut variables);
-    promotion.has_run = true;
-    Ok(())
+/// `pass` is how many passes have run before.
+pub(super) fn run(module: &mut Module, pass: usize, promotion: &mut Promotion) {
+    // Taking the cheapest of those that were left would make a second run differ from the first.
+    let was_too_costly = std::mem::take(&mut promotion.too_costly);
+    let dataflow = Dataflow::new(module);
+    let variables = Survey::new(module, &dataflow).promotable().collect();
+    let (plans, too_costly) = plan::affordable(module, &dataflow.flow, variables, &was_too_costly);
+    let variables = rewrite::rewrite(module, plans).into_iter();
+    promotion.variables.extend(variables.map(|variable| Variable { pass, ..variable }));
+    (promotion.has_run, promotion.too_costly) = (true, too_costly);
 }

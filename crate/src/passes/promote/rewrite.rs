@@ -5,116 +5,109 @@
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
+use rustc_hash::FxHashMap;
 
-use super::states::{State, StateId};
+use super::plan::Plan;
 use super::survey::is_local_address;
-use super::{Transfer, Variable};
-use crate::ir::{EdgeId, Kind, Module, Operation, Target, TooManyArguments, ValueId};
-use crate::limits;
+use super::{Held, Transfer, Variable};
+use crate::dataflow::{State, StateId};
+use crate::ir::{EdgeId, Kind, Module, Operation, Target, ValueId};
 use crate::spirv::{Decoration, Op};
 
 /// What stands for the result of each load of a whole variable, which may be another such result.
 type Replacements = SecondaryMap<ValueId, PackedOption<ValueId>>;
 
-pub(super) fn rewrite(
-    module: &mut Module,
-    variables: &mut [Variable],
-) -> Result<(), TooManyArguments> {
+/// What each state of a variable is, and the value that it has.
+type Values = SecondaryMap<StateId, Option<(Held, ValueId)>>;
+
+pub(super) fn rewrite(module: &mut Module, plans: Vec<Plan>) -> Vec<Variable> {
     let mut replacements = Replacements::new();
-    for variable in variables.iter_mut() {
-        let values = make_values(module, variable);
-        connect(module, variable, &values)?;
-        for load in &variable.loads {
-            let Some(whole) = load.state.and_then(|state| values[state].expand()) else { continue };
+    let mut variables = Vec::new();
+    for mut plan in plans {
+        let values = make_values(module, &mut plan);
+        connect(module, &mut plan, &values);
+        let Plan { mut variable, same, loads, .. } = plan;
+        for (load, state) in variable.loads.iter_mut().zip(loads) {
+            let Some((held, whole)) = values[same[state]] else { continue };
+            load.before = Some(held);
             if load.path.is_empty() {
                 replacements[load.value] = whole.into();
             } else {
                 turn_into_extract(module, load, whole);
+                variable.operands.push((module.stated(load.instruction)[0], held));
             }
         }
-        let is_insert = |store: &&Transfer| store.state.is_some() && !store.path.is_empty();
-        let stores =
-            variable.stores.iter().filter(|store| !is_insert(store)).map(|store| store.instruction);
+        let stores = variable.stores.iter().filter(|store| store.before.is_none());
+        let stores = stores.map(|store| store.instruction);
         for instruction in
             stores.chain(variable.chains.iter().copied()).chain([variable.declaration])
         {
             module.remove_operation(instruction);
         }
+        variables.push(variable);
     }
-    for load in variables
-        .iter_mut()
-        .flat_map(|variable| &mut variable.loads)
-        .filter(|load| load.path.is_empty())
-    {
+    let loads = variables.iter_mut().flat_map(|variable| &mut variable.loads);
+    for load in loads.filter(|load| load.path.is_empty()) {
         let value = resolve(&mut replacements, load.value);
         replace_load(module, load, value);
     }
-    for variable in variables {
-        variable
-            .stores
-            .iter_mut()
-            .for_each(|store| store.value = resolve(&mut replacements, store.value));
+    for store in variables.iter_mut().flat_map(|variable| &mut variable.stores) {
+        // A load that has stayed as a `let` is still what was stored.
+        store.value = module.origins.replacements[store.value].expand().unwrap_or(store.value);
     }
-    Ok(())
+    variables
 }
 
-fn make_values(
-    module: &mut Module,
-    variable: &mut Variable,
-) -> SecondaryMap<StateId, PackedOption<ValueId>> {
-    let mut values: SecondaryMap<StateId, PackedOption<ValueId>> = SecondaryMap::new();
-    for (id, state) in &variable.states {
-        match *state {
-            State::Initial => values[id] = variable.initializer.into(),
-            State::Unreached => values[id] = module.undef(variable.ty).into(),
-            State::Stored { store, before: None } => {
-                values[id] = variable.stores[store].value.into()
+fn make_values(module: &mut Module, plan: &mut Plan) -> Values {
+    let (variable, mut values, mut made) = (&plan.variable, Values::new(), Vec::new());
+    let stores = variable.stores.iter().enumerate();
+    let positions: FxHashMap<_, _> = stores.map(|(at, store)| (store.instruction, at)).collect();
+    for (id, state) in plan.needed() {
+        values[id] = Some(match *state {
+            State::Entry => (Held::Initial, variable.initializer),
+            State::Unreached => (Held::Unreached, module.undef(variable.ty)),
+            State::Written { instruction, before: None } => {
+                let store = positions[&instruction];
+                (Held::Stored(store), variable.stores[store].value)
             }
-            State::Stored { store, .. } => {
-                values[id] =
-                    module.add_result(variable.stores[store].instruction, variable.ty).into();
-                variable.values.extend(values[id].expand());
+            State::Written { instruction, .. } => {
+                let insert = module.add_result(instruction, variable.ty);
+                made.push(insert);
+                (Held::Stored(positions[&instruction]), insert)
             }
             State::Merged { target, .. } => {
-                values[id] = module.add_receiver(target, variable.ty).into();
-                variable.values.extend(values[id].expand());
+                let receiver = module.add_receiver(target, variable.ty);
+                made.push(receiver);
+                (Held::Merged(receiver), receiver)
             }
-            State::Same(_) => {}
-        }
+        });
     }
-    for (id, state) in &variable.states {
-        if let State::Same(other) = *state {
-            values[id] = values[other];
-        }
-    }
-    variable.values.iter().for_each(|&value| module.origins.inherit(value, variable.pointer));
+    made.iter().for_each(|&value| module.origins.inherit(value, variable.pointer));
+    plan.variable.values = made;
     values
 }
 
 /// Gives each insert its operands, and each edge to a merge its argument.
-fn connect(
-    module: &mut Module,
-    variable: &mut Variable,
-    values: &SecondaryMap<StateId, PackedOption<ValueId>>,
-) -> Result<(), TooManyArguments> {
-    for state in variable.states.values_mut() {
-        match state {
-            &mut State::Stored { store, before: Some(before) } => {
-                turn_into_insert(module, &variable.stores[store], values[before].unwrap());
+fn connect(module: &mut Module, Plan { variable, states, same, .. }: &mut Plan, values: &Values) {
+    let value = |state: StateId| values[same[state]].expect("a state that is needed has a value");
+    for (id, state) in states.iter().filter(|&(id, _)| same[id] == id) {
+        match (state, value(id).0) {
+            (&State::Written { before: Some(before), .. }, Held::Stored(store)) => {
+                let (store, (held, whole)) = (&mut variable.stores[store], value(before));
+                turn_into_insert(module, store, whole);
+                store.before = Some(held);
+                variable.operands.push((module.stated(store.instruction)[1], held));
             }
-            State::Merged { target, inputs } => {
-                for (edge, input) in inputs {
-                    let edge = *edge.get_or_insert_with(|| entry_edge(module, *target));
-                    module.add_argument(edge, values[*input].unwrap());
-                }
-                if module.argument_count() > limits::ARGUMENTS {
-                    return Err(TooManyArguments { target: *target });
+            (State::Merged { target, inputs }, _) => {
+                for &(edge, input) in inputs {
+                    let (held, passed) = value(input);
+                    let edge = edge.unwrap_or_else(|| entry_edge(module, *target));
+                    variable.operands.push((module.add_argument(edge, passed), held));
                 }
             }
             _ => {}
         }
     }
-    Ok(())
 }
 
 fn entry_edge(module: &mut Module, body: Target) -> EdgeId {

@@ -1,17 +1,14 @@
 //! Follows a variable's pointer to its loads and stores, or to the reason why it has to stay.
 
-use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::{Transfer, Variable};
+use crate::dataflow::{Dataflow, Pointers};
 use crate::ir::{
     AddressSpace, BlockId, Decorations, Event, InstructionId, Kind, Module, OperandId, Operation,
     Owner, Scopes, TypeId, ValueId,
 };
 use crate::spirv::Decoration;
-
-/// SPIR-V's universal limit on the indices of one extract or insert.
-const LONGEST_PATH: usize = 255;
 
 /// Why a variable stays, and the instruction that shows it.
 #[derive(Clone, Copy, Debug)]
@@ -39,27 +36,22 @@ pub(crate) enum Reason {
     Unseen,
     /// It is private and only written. With no load to carry them to, its stores would just vanish.
     NeverRead,
+    /// Its arguments would pass the limit.
+    TooCostly,
 }
 
 pub(crate) struct Survey<'a> {
     module: &'a Module,
     scopes: &'a Scopes,
+    pointers: &'a Pointers,
     sees_every_function: bool,
 }
 
-/// A pointer to the component of a variable at `path`, which has the type `ty`.
-#[derive(Clone)]
-struct Pointer {
-    value: ValueId,
-    path: SmallVec<[u32; 4]>,
-    ty: TypeId,
-}
-
 impl<'a> Survey<'a> {
-    pub fn new(module: &'a Module, scopes: &'a Scopes) -> Self {
+    pub fn new(module: &'a Module, Dataflow { flow, pointers }: &'a Dataflow) -> Self {
         let sees_every_function =
             module.functions().all(|function| !module.function(function).is_left_out);
-        Self { module, scopes, sees_every_function }
+        Self { module, scopes: &flow.scopes, pointers, sees_every_function }
     }
 
     /// Every variable that need not stay, in the order of the text.
@@ -83,7 +75,7 @@ impl<'a> Survey<'a> {
         let (ty, initializer) =
             ty.zip(module.operand_value(declaration, 0)).ok_or(stay(Reason::OtherSpace))?;
         self.check_transfer(declaration, initializer, ty).map_err(stay)?;
-        let (stores, loads, chains, values, states) = Default::default();
+        let (stores, loads, chains, values, operands) = Default::default();
         let mut variable = Variable {
             declaration,
             pointer,
@@ -93,29 +85,19 @@ impl<'a> Survey<'a> {
             loads,
             chains,
             values,
-            states,
+            operands,
+            pass: 0,
         };
 
-        let mut pointers = vec![Pointer { value: pointer, path: SmallVec::new(), ty }];
-        let (mut earliest, mut copies) = (None::<Obstacle>, FxHashSet::default());
-        while let Some(pointer) = pointers.pop() {
-            for operand in module.uses(pointer.value) {
-                let at = module.user(operand);
-                if let Some(value) =
-                    module.receiver_of(operand).filter(|&copy| module.carried[copy].is_some())
-                {
-                    pointers
-                        .extend(copies.insert(value).then(|| Pointer { value, ..pointer.clone() }));
-                    continue;
-                }
-                match self.follow(&pointer, operand, &mut variable) {
-                    Ok(derived) => pointers.extend(derived),
-                    Err(_)
-                        if earliest.is_some_and(|stay| {
-                            self.scopes.time(stay.at) < self.scopes.time(at)
-                        }) => {}
-                    Err(reason) => earliest = Some(Obstacle { reason, at }),
-                }
+        let mut earliest = None::<Obstacle>;
+        for operand in self.pointers.own_uses(module, pointer) {
+            let (at, time) = (module.user(operand), |at| self.scopes.time(at));
+            let is_copied = module.receiver_of(operand).is_some_and(|it| module.original(it) != it);
+            if !is_copied
+                && let Err(reason) = self.record(operand, &mut variable)
+                && earliest.is_none_or(|earliest| time(at) < time(earliest.at))
+            {
+                earliest = Some(Obstacle { reason, at });
             }
         }
         earliest.map_or(Ok(()), Err)?;
@@ -128,13 +110,8 @@ impl<'a> Survey<'a> {
         Ok(variable)
     }
 
-    /// Records one use of a pointer, and gives the pointer that it makes, if any.
-    fn follow(
-        &self,
-        pointer: &Pointer,
-        operand: OperandId,
-        variable: &mut Variable,
-    ) -> Result<Option<Pointer>, Reason> {
+    /// Records one use of a pointer into a variable.
+    fn record(&self, operand: OperandId, variable: &mut Variable) -> Result<(), Reason> {
         let (module, instruction) = (self.module, self.module.user(operand));
         let (operation, value) = match (module.kind(instruction), module.position(operand)) {
             (Kind::Operation(Operation::Call), _) => return Err(Reason::Call),
@@ -148,30 +125,31 @@ impl<'a> Survey<'a> {
             _ => return Err(Reason::Escapes),
         };
         let value = value.ok_or(Reason::Mistyped)?;
-        if let Operation::Load | Operation::Store = operation {
-            self.check_transfer(instruction, value, pointer.ty)?;
-            let touches = if operation == Operation::Load {
-                &mut variable.loads
-            } else {
-                &mut variable.stores
-            };
-            touches.push(Transfer {
-                instruction,
-                path: pointer.path.clone(),
-                value,
-                replacement: None,
-                state: None,
-            });
-            return Ok(None);
+        let is_chain = matches!(operation, Operation::Access | Operation::Let);
+        let pointer = if is_chain { value } else { module.value(operand) };
+        let mut indices = module.operands(instruction)[1..].iter().filter(|_| is_chain);
+        if indices.any(|&index| module.integer(module.value(index)).is_none()) {
+            return Err(Reason::RunTimeIndex);
         }
-        let mut derived = Pointer { value, path: pointer.path.clone(), ty: pointer.ty };
-        for &index in &module.operands(instruction)[1..] {
-            let index = module.integer(module.value(index)).ok_or(Reason::RunTimeIndex)?;
-            derived.ty = module.element_type(derived.ty, Some(index)).ok_or(Reason::Mistyped)?;
-            derived.path.push(u32::try_from(index).map_err(|_| Reason::Mistyped)?);
+        let place = self.pointers.place(module, pointer).ok_or(Reason::Mistyped)?;
+        let path: Option<SmallVec<_>> = place.path.iter().map(|index| index.constant()).collect();
+        let (path, ty) = path.zip(place.ty(module)).ok_or(Reason::Mistyped)?;
+        if is_chain {
+            variable.chains.push(instruction);
+            return Ok(());
         }
-        variable.chains.push(instruction);
-        if derived.path.len() > LONGEST_PATH { Err(Reason::Mistyped) } else { Ok(Some(derived)) }
+        self.check_transfer(instruction, value, ty)?;
+        let is_store = operation == Operation::Store;
+        let transfers = if is_store { &mut variable.stores } else { &mut variable.loads };
+        transfers.push(Transfer {
+            instruction,
+            is_store,
+            path,
+            value,
+            replacement: None,
+            before: None,
+        });
+        Ok(())
     }
 
     /// Checks an instruction that moves `value` into or out of a component of type `ty`.

@@ -1,0 +1,145 @@
+//! Finds the route that a name stands for: an id of the assembly, or a name in the printed IR.
+
+use super::route::{self, Selected, clipped};
+use super::{Analysis, Named};
+use crate::diagnostic::{Finding, Findings};
+use crate::ir::{Subject, ValueId};
+use crate::pipeline;
+use crate::routes::{AMBIGUOUS_NAME, NO_SUCH_VALUE};
+use crate::stages::Shown;
+use crate::text::Span;
+use crate::{Names, Route};
+
+impl Analysis {
+    /// The route that has this [`Route::id`].
+    pub fn route(&self, id: &str) -> Option<Route> {
+        self.route_of(Selected::parse(self.correspondence()?, self.facts()?, id)?)
+    }
+
+    /// The value that the IR prints by this name, with or without its `%`.
+    pub fn printed(&self, name: &str) -> Option<Named> {
+        let correspondence = self.correspondence()?;
+        let value = printed_value(correspondence.shown, name.trim())?;
+        let route = self.route_of(Selected::of_value(correspondence, self.facts()?, value)?)?;
+        let mut place = route.steps.first()?.place;
+        place.ir =
+            Some(correspondence.shown.lines.range(correspondence.shown.printed.values[value]));
+        Some(Named { id: route.id, place })
+    }
+
+    /// The route of a name that a person gives, who may have seen it in IR with the names `seen`, or
+    /// with either. An id of the assembly comes first, and a warning names any other reading.
+    pub fn route_by_name(&self, name: &str, seen: Option<Names>) -> Route {
+        let (module, mut findings) = (&self.checked.module, Findings::default());
+        let spelt = format!("%{}", name.trim_start_matches('%'));
+        let defined = module
+            .ids
+            .keys()
+            .find(|&id| module.name(id) == spelt)
+            .and_then(|id| module.definition(id));
+        let (shown, span) =
+            (clipped(&spelt), defined.map_or(Span::default(), |it| module.result_span(it)));
+        let mut readings = self
+            .readings(name, seen)
+            .into_iter()
+            .filter_map(|(names, selected)| Some((names, self.route_of(selected)?)));
+        let found = readings.next();
+        let tell = |(names, route): &(Option<Names>, Route)| {
+            let (id, line) = (clipped(&route.id), route.steps[0].place.assembly.line);
+            match names {
+                None => format!("the assembly's {shown}, on line {line}"),
+                Some(Names::Tint) => format!(
+                    "the {shown} of the IR with Tint's names, which is the assembly's {id} on line {line}"
+                ),
+                Some(Names::Source) => format!(
+                    "the {shown} of the IR with the source's names, which is the assembly's {id} on line {line}"
+                ),
+            }
+        };
+        match (&found, readings.next()) {
+            (None, _) => {
+                let message = match defined {
+                    Some(_) => format!("{shown} has no value in the IR"),
+                    None => format!("the module has no value {shown}"),
+                };
+                findings.add(Finding::error(NO_SUCH_VALUE, span, message));
+            }
+            (Some(found), Some(other)) => {
+                let message =
+                    format!("this is the route of {}, and not of {}", tell(found), tell(&other));
+                findings.add(Finding::warning(AMBIGUOUS_NAME, span, message));
+            }
+            (Some(found @ (Some(_), _)), None) if defined.is_some() => {
+                let message = format!(
+                    "the assembly's {shown} has no value, so this is the route of {}",
+                    tell(found)
+                );
+                findings.add(Finding::warning(AMBIGUOUS_NAME, span, message));
+            }
+            _ => {}
+        }
+        let mut route = found.map_or_else(|| Route::new(name.into()), |(_, route)| route);
+        route.ok = self.findings.error_count() + findings.error_count() == 0;
+        route.diagnostics = self.diagnostics(&findings);
+        route
+    }
+
+    /// The different things that a name may mean, each with the names under which the IR prints it
+    /// so. Names that were not seen count only if nothing else fits.
+    fn readings(&self, name: &str, seen: Option<Names>) -> Vec<(Option<Names>, Selected)> {
+        let Some((correspondence, facts)) = self.correspondence().zip(self.facts()) else {
+            return Vec::new();
+        };
+        let mut readings =
+            Vec::from_iter(Selected::parse(correspondence, facts, name).map(|id| (None, id)));
+        let mut namings = [Names::Tint, Names::Source];
+        namings.sort_by_key(|&names| Some(names) != seen);
+        for names in namings {
+            if seen.is_some_and(|seen| seen != names) && !readings.is_empty() {
+                break;
+            }
+            let value = if names == self.options.names {
+                printed_value(correspondence.shown, name)
+            } else {
+                let (built, findings) = (correspondence.built, &mut Findings::default());
+                pipeline::show(&self.checked, built, names, findings, &mut |_| {})
+                    .and_then(|shown| printed_value(&shown, name))
+            };
+            let selected = value.and_then(|value| Selected::of_value(correspondence, facts, value));
+            if let Some(selected) =
+                selected.filter(|&new| readings.iter().all(|&(_, old)| old != new))
+            {
+                readings.push((Some(names), selected));
+            }
+        }
+        readings
+    }
+
+    pub(super) fn route_of(&self, selected: Selected) -> Option<Route> {
+        let correspondence = self.correspondence()?;
+        let mut route = route::route(correspondence, self.facts()?, self.options.names, selected)?;
+        let (module, sources) = (&self.checked.module, self.sources());
+        let index = match selected {
+            Selected::Subject(Subject::Id(id)) => module.definition(id),
+            Selected::Write(instruction) => correspondence.origin(instruction),
+            Selected::Subject(Subject::Selector(_)) | Selected::Held(_) => None,
+        };
+        let subject = match selected {
+            Selected::Subject(subject) => Some(subject),
+            Selected::Held(value) => correspondence.built.subject(value),
+            Selected::Write(_) => None,
+        };
+        if let Some(Subject::Id(id)) = subject {
+            route.variable = sources.variable(id).map(String::from);
+        }
+        route.source = index.and_then(|index| sources.line(module, index));
+        Some(route)
+    }
+}
+
+fn printed_value(Shown { printed, .. }: &Shown, name: &str) -> Option<ValueId> {
+    let is_it = |span: &Span| {
+        span.of(&printed.text).strip_prefix('%') == Some(name.trim_start_matches('%'))
+    };
+    printed.values.iter().find(|(_, span)| is_it(span)).map(|(value, _)| value)
+}

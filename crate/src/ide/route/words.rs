@@ -1,0 +1,107 @@
+//! How a route speaks of values, instructions, controls and memory.
+
+use super::Router;
+use crate::dataflow::{Place, Root};
+use crate::ir::{Added, BlockRole, InstructionId, Subject, Target, ValueId};
+use crate::print::{spell_type, spell_value};
+use crate::spirv::{InstructionIndex, Op, grammar};
+use crate::trace::Correspondence;
+
+/// A name may be megabytes long, and stand in every step.
+const LONGEST_NAME: usize = 120;
+
+pub(in crate::ide) fn clipped(name: &str) -> String {
+    match name.char_indices().nth(LONGEST_NAME) {
+        Some((end, _)) => format!("{}…", &name[..end]),
+        None => name.into(),
+    }
+}
+
+impl Router<'_> {
+    pub(super) fn name(&self, subject: Subject) -> String {
+        clipped(self.correspondence.name(subject))
+    }
+
+    /// A value as the IR prints it.
+    pub(super) fn printed(&self, value: ValueId) -> String {
+        match self.value_span(value) {
+            span if span.end > 0 => clipped(span.of(&self.correspondence.shown.printed.text)),
+            _ => clipped(&spell_value(self.ir, &self.naming, value)),
+        }
+    }
+
+    /// A value by the assembly's id, or else as the IR prints it.
+    pub(super) fn spoken(&self, value: ValueId) -> String {
+        let is_held = self.facts.promoted.holds(self.ir.original(value));
+        let subject = self.correspondence.built.subject(value).filter(|_| !is_held);
+        subject.map_or_else(|| self.printed(value), |subject| self.name(subject))
+    }
+
+    pub(super) fn set_type(&mut self, value: ValueId) {
+        self.route.type_name = Some(spell_type(self.ir, &self.naming, self.ir.type_of(value)));
+    }
+
+    /// Such as `OpIAdd`.
+    pub(super) fn opcode(&self, index: Option<InstructionIndex>) -> String {
+        let module = &self.correspondence.checked.module;
+        let name = index.and_then(|index| grammar::opcode_name(module[index].opcode));
+        name.map_or("an unknown instruction".into(), |name| format!("Op{name}"))
+    }
+
+    /// Such as `%x = OpIAdd`, or `OpStore`.
+    pub(super) fn describe(&self, instruction: InstructionId) -> String {
+        let (module, index) =
+            (&self.correspondence.checked.module, self.correspondence.origin(instruction));
+        match index.and_then(|index| module[index].result) {
+            _ if self.ir.origins.instructions[instruction].added == Some(Added::Dispatch) => {
+                "the cycle's switch".into()
+            }
+            Some(id) => format!("{} = {}", clipped(module.name(id)), self.opcode(index)),
+            None => self.opcode(index),
+        }
+    }
+
+    /// Such as `%v.x` or `%lights[…].color`. Memory with no known root goes by a pointer to it.
+    pub(super) fn place_name(&self, place: &Place, pointer: ValueId) -> String {
+        let (Root::Variable(root) | Root::Parameter(root)) = place.root else {
+            return format!("what {} points at", self.spoken(pointer));
+        };
+        let path = place.path.iter().map(|index| index.constant());
+        match self.ir.pointee(self.ir.type_of(root)) {
+            _ if place.is_anywhere => format!("part of {}", self.spoken(root)),
+            Some(ty) => clipped(&(self.spoken(root) + &self.ir.component_name(ty, path))),
+            None => self.spoken(root),
+        }
+    }
+
+    pub(super) fn is_phi(&self, subject: Subject) -> bool {
+        let module = &self.correspondence.checked.module;
+        matches!(subject, Subject::Id(id) if module.defining_op(id) == Some(Op::Phi))
+    }
+
+    /// Such as "a result of loop_1".
+    pub(super) fn receiver_name(&self, target: Target) -> String {
+        let role = if let Target::After(_) = target { "result" } else { "parameter" };
+        format!("a {role} of {}", block_name(self.correspondence, target))
+    }
+}
+
+/// Such as "loop_1's continuing block".
+pub(in crate::ide) fn block_name(correspondence: Correspondence, target: Target) -> String {
+    let (control, printed) = (correspondence.control_name(target), &correspondence.shown.printed);
+    let Target::Block(block) = target else { return control.into() };
+    match correspondence.built.ir.role(block) {
+        BlockRole::Body => format!("{control}'s body"),
+        BlockRole::Case => format!("{control}'s case {}", printed.blocks[block].of(&printed.text)),
+        role => format!("{control}'s {} block", role.spelling()),
+    }
+}
+
+/// Such as "1 load" or "no loads".
+pub(super) fn count(number: usize, noun: &str) -> String {
+    match number {
+        0 => format!("no {noun}s"),
+        1 => format!("1 {noun}"),
+        _ => format!("{number} {noun}s"),
+    }
+}
