@@ -21,8 +21,8 @@ fn is_after(name: &str, id: &str) -> bool {
     name.strip_prefix(id).is_some_and(|rest| rest.is_empty() || is_suffix(rest))
 }
 
-/// The column of each argument on a line of the IR.
-fn argument_columns(line: &str) -> Vec<u32> {
+/// The offset of each argument on a line of the IR, edge by edge.
+pub fn argument_lists(line: &str) -> Vec<Vec<usize>> {
     let code = line.split("  # ").next().unwrap_or_default();
     let word = code.split_whitespace().next().unwrap_or_default();
     let is_jump =
@@ -39,18 +39,23 @@ fn argument_columns(line: &str) -> Vec<u32> {
         }
         false => Vec::new(),
     };
-    let mut columns = Vec::new();
+    let mut lists = Vec::new();
     for start in starts {
-        let (mut depth, mut next) = (0, Some(start));
+        let (mut depth, mut next, mut list) = (0, Some(start), Vec::new());
         for (at, character) in
             code[start..].char_indices().take_while(|&(_, character)| character != ']')
         {
             depth += i32::from("(<".contains(character)) - i32::from(")>".contains(character));
-            columns.extend(next.take().map(|at| code[..at].encode_utf16().count() as u32 + 1));
+            list.extend(next.take());
             next = (character == ',' && depth == 0).then_some(start + at + 2);
         }
+        lists.push(list);
     }
-    columns
+    lists
+}
+
+pub fn column(line: &str, offset: usize) -> u32 {
+    line[..offset].encode_utf16().count() as u32 + 1
 }
 
 /// Every argument belongs to a trace, each phi has one, and each place holds what it claims.
@@ -70,7 +75,8 @@ pub fn check(reading: &Reading) -> Result<(), String> {
         exits.filter_map(|exit| exit.ir).map(|range| (range.line, range.column)).collect();
     let mut arguments = HashSet::new();
     for ((number, line), &link) in (1..).zip(&texts.ir).zip(&reading.links) {
-        arguments.extend(argument_columns(line).into_iter().map(|column| (number, column)));
+        arguments
+            .extend(argument_lists(line).concat().iter().map(|&at| (number, column(line, at))));
         if (link == 0) != line.is_empty() && !line.contains("# root") && *line != "}" {
             return Err(format!("line {number} of the IR links to line {link}"));
         }

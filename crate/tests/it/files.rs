@@ -12,7 +12,7 @@ use spirv_throughline::{Input, Names, Pass, Range, Role, read};
 
 use crate::folders::{modules, top};
 use crate::told::tell;
-use crate::{complete, options};
+use crate::{complete, options, whole};
 
 fn show(text: &str) -> String {
     let settings = |key: &'static str| text.lines().filter_map(move |line| line.strip_prefix(key));
@@ -41,12 +41,14 @@ fn each_module_gives_its_expected_file() {
 }
 
 #[test]
-fn traces_are_complete() {
+fn traces_are_complete_and_routes_are_whole() {
     for (path, text) in FOLDERS[..5].iter().chain(&["valid"]).flat_map(|folder| modules(folder)) {
         for passes in [&[][..], &[Pass::PromoteVars]] {
-            let reading = read(Input::Text(&text), &options(Names::Source, passes));
+            let analysis = Analysis::new(Input::Text(&text), &options(Names::Source, passes));
+            let reading = analysis.reading();
             assert!(reading.ok, "{path:?}: {:?}", reading.diagnostics);
             assert_eq!(complete::check(&reading), Ok(()), "{path:?}");
+            assert_eq!(whole::check(&analysis, &reading.ir, |_| {}).err(), None, "{path:?}");
         }
     }
 }
@@ -56,6 +58,16 @@ fn the_completeness_check_notices_a_missing_exit() {
     let mut reading = read(Input::Text(&multi_exit()), &options(Names::Source, &[]));
     reading.traces[0].hops[0].exits.pop();
     assert!(complete::check(&reading).is_err());
+}
+
+#[test]
+fn the_wholeness_check_notices_a_missing_exit_arrival_or_arrow() {
+    let analysis = Analysis::new(Input::Text(&multi_exit()), &options(Names::Source, &[]));
+    let check = |alter| whole::check(&analysis, &analysis.reading().ir, alter);
+    assert_eq!(check(|_| {}), Ok(2));
+    assert!(check(|route| _ = route.steps.remove(2)).unwrap_err().contains("lacks the exit"));
+    assert!(check(|route| _ = route.steps.remove(3)).unwrap_err().contains("lacks the arrival"));
+    assert!(check(|route| _ = route.arrows.remove(0)).unwrap_err().contains("lacks the arrow"));
 }
 
 /// The page asks about wherever the cursor is, in any module.

@@ -12,6 +12,7 @@ mod properties;
 #[path = "../support/told.rs"]
 mod told;
 mod tree;
+mod whole;
 
 use spirv_throughline::{Names, Pass, ReadOptions};
 

@@ -8,7 +8,7 @@ use spirv_throughline::ide::Analysis;
 use spirv_throughline::{Input, Names, Pass, Role, Step, read, read_ir};
 
 use crate::programs::{Program, Transfer, programs};
-use crate::{complete, interpreter, options};
+use crate::{complete, interpreter, options, whole};
 
 const PROMOTE: &[Pass] = &[Pass::PromoteVars];
 
@@ -61,9 +61,12 @@ proptest! {
     }
 
     #[test]
-    fn traces_are_complete(program in programs()) {
+    fn traces_are_complete_and_routes_are_whole(program in programs()) {
         for passes in [&[], PROMOTE] {
-            prop_assert_eq!(complete::check(&read(Input::Text(&program.text), &options(Names::Source, passes))), Ok(()));
+            let analysis = Analysis::new(Input::Text(&program.text), &options(Names::Source, passes));
+            let reading = analysis.reading();
+            prop_assert_eq!(complete::check(&reading), Ok(()));
+            prop_assert_eq!(whole::check(&analysis, &reading.ir, |_| {}).err(), None, "{}", reading.ir);
         }
     }
 
@@ -88,7 +91,7 @@ proptest! {
         let (mut expected, mut backwards, mut forwards) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
         for (block, data) in program.blocks.iter().enumerate() {
             for (position, touch) in data.touches.iter().enumerate() {
-                let route = analysis.route(&touch.id.clone().unwrap_or(format!("OpStore on line {}", touch.line))).unwrap();
+                let route = analysis.route(&touch.id.clone().unwrap_or(format!("store:{}", touch.line))).unwrap();
                 if touch.id.is_some() {
                     expected.extend(reaching_stores(&program, block, position).into_iter().map(|store| (store, touch.line)));
                     let sources = route.origins.iter().filter(|step| !matches!(step.role, Role::Exit | Role::Arrival));
