@@ -80,7 +80,7 @@ pub struct Step {
     /// The edge of the control-flow graph that the value takes here.
     #[cfg_attr(feature = "wasm", serde(skip_serializing_if = "Option::is_none"))]
     pub edge: Option<Edge>,
-    /// For a load, a store or an initializer, the id of its own route.
+    /// For a load or a store, the id of its own route. For an initializer, that of its variable's.
     #[cfg_attr(feature = "wasm", serde(skip_serializing_if = "Option::is_none"))]
     pub route: Option<String>,
 }

@@ -13,7 +13,7 @@ import { clip, count, prose } from "../wording.ts";
 import { assemblyCells } from "./cells.ts";
 
 /** What a row calls the route that its step has of its own. An initializer's is that of its variable. */
-const ONWARD: Partial<Record<Role, string>> = { load: "Its stores", store: "Its loads" };
+const ONWARD: Partial<Record<Role, string>> = { load: "Its stores", store: "Its loads", use: "Its loads" };
 
 export function setUpRoute(): void {
   const rows = new Rows<Step>(byId("steps"), {

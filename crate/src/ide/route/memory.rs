@@ -132,6 +132,15 @@ impl Router<'_> {
         self.add(side, Step { role, text, place, edge: None, route });
     }
 
+    /// The name of the memory that an operand is stored to, if it is the value of a store.
+    pub(super) fn stored_to(&self, operand: OperandId) -> Option<String> {
+        let (ir, store) = (self.ir, self.ir.user(operand));
+        let is_stored =
+            ir.kind(store) == Kind::Operation(Operation::Store) && ir.position(operand) == 1;
+        let pointer = ir.operand_value(store, 0).filter(|_| is_stored)?;
+        Some(self.place_name(self.facts.dataflow.pointers.place(ir, pointer)?, pointer))
+    }
+
     fn is_write(&self, instruction: InstructionId) -> bool {
         let accesses = self.facts.dataflow.pointers.accesses_by(self.ir, instruction);
         accesses.iter().any(|access| access.writes)

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Aliases, Router, Side, block_name, count};
-use crate::Role;
+use super::{Aliases, Router, Selected, Side, block_name, count};
 use crate::dataflow::Way;
 use crate::ir::{Constant, Identity, InstructionId, OperandId, Source, Subject, Target, ValueId};
 use crate::spirv::Id;
+use crate::{Role, Step};
 
 /// Where a value goes.
 pub(super) struct Onwards {
@@ -175,9 +175,17 @@ impl<'a> Router<'a> {
     }
 
     pub(super) fn use_step(&mut self, operand: OperandId) {
-        let value = self.ir.value(operand);
-        let text = format!("{} uses {}", self.describe(self.ir.user(operand)), self.printed(value));
-        self.step(Side::Onwards, Role::Use, text, self.correspondence.operand(operand));
+        let (value, user) = (self.ir.value(operand), self.ir.user(operand));
+        let (what, name) = (self.describe(user), self.printed(value));
+        let (text, route) = match self.stored_to(operand) {
+            Some(target) => {
+                let route = Selected::Write(user).id(self.correspondence, self.facts);
+                (format!("{what} writes {name} to {target}"), route)
+            }
+            None => (format!("{what} uses {name}"), None),
+        };
+        let place = self.correspondence.operand(operand);
+        self.add(Side::Onwards, Step { role: Role::Use, text, place, edge: None, route });
         self.arrow(self.value_span(value), self.operand_span(operand), Role::Use);
     }
 
