@@ -14,6 +14,8 @@ pub(crate) struct Flow {
     live: EntitySet<InstructionId>,
     owners: SecondaryMap<InstructionId, PackedOption<FunctionId>>,
     functions: SecondaryMap<FunctionId, Links>,
+    /// The live calls whose callee does not rank below their own function.
+    pub(super) recursive_calls: Vec<InstructionId>,
 }
 
 #[derive(Clone, Default)]
@@ -31,6 +33,7 @@ impl Flow {
             live: EntitySet::new(),
             owners: table(ir.instructions.len()),
             functions: SecondaryMap::new(),
+            recursive_calls: Vec::new(),
         };
         let (mut is_live, mut function) = (true, None);
         for event in ir.walk_all() {
@@ -58,6 +61,10 @@ impl Flow {
             }
         }
         flow.rank_functions(ir);
+        let calls =
+            ir.functions().flat_map(|it| flow.calls(it).iter().map(move |&call| (it, call)));
+        let recursive = calls.filter(|&(callee, call)| flow.recurses(call, callee));
+        flow.recursive_calls = recursive.map(|(_, call)| call).collect();
         flow
     }
 
@@ -118,7 +125,11 @@ impl Flow {
         &self.functions[function].returns
     }
 
-    /// A callee's rank is below its callers', unless it recurses, which SPIR-V forbids.
+    pub(super) fn recurses(&self, call: InstructionId, callee: FunctionId) -> bool {
+        self.function(call).is_none_or(|caller| self.rank(caller) <= self.rank(callee))
+    }
+
+    /// A callee's rank is below its callers', unless it recurses, which Vulkan and OpenCL forbid.
     pub fn rank(&self, function: FunctionId) -> u32 {
         self.functions[function].rank
     }

@@ -228,17 +228,24 @@ impl<'a> Memory<'a> {
                 waiting.entry((flow.rank(function), function)).or_default().push(effect);
             }
         };
-        self.pointers
-            .effects(self.ir, region)
-            .into_iter()
-            .for_each(|effect| add(&mut waiting, effect));
-        while let Some(((rank, function), effects)) = waiting.pop_first() {
+        let own = self.pointers.effects(self.ir, region);
+        // A recursive call has no summary yet, so it may do anywhere what anything does.
+        for is_write in [false, true] {
+            if own.iter().any(|it| it.is_write == is_write && !it.place.root.is_local(self.ir)) {
+                for &instruction in &flow.recursive_calls {
+                    let place = Place::whole(Root::Unknown, region);
+                    add(&mut waiting, Effect { instruction, place, is_write, replaces: false });
+                }
+            }
+        }
+        own.into_iter().for_each(|effect| add(&mut waiting, effect));
+        while let Some(((_, function), effects)) = waiting.pop_first() {
             self.effects.insert((function, region), Rc::new(Effects::new(effects)));
             let calls = flow.calls(function);
             let summary =
                 if calls.is_empty() { Vec::new() } else { self.summary(function, region) };
             for &call in calls {
-                if flow.function(call).is_some_and(|caller| flow.rank(caller) > rank) {
+                if !flow.recurses(call, function) {
                     for effect in &summary {
                         let Some(place) = self.in_caller(&effect.place, call) else { continue };
                         add(&mut waiting, Effect { instruction: call, place, ..*effect });

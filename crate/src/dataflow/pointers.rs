@@ -43,6 +43,8 @@ struct RegionData {
     has_global: bool,
     /// Its variables may be the same memory.
     has_aliases: bool,
+    /// Some call is given a pointer into it whose root is not known.
+    passes_unknown: bool,
 }
 
 pub(crate) struct Pointers {
@@ -54,10 +56,19 @@ pub(crate) struct Pointers {
 
 impl Pointers {
     pub fn new(ir: &Module) -> Self {
-        let (places, parents, outside, bindings, aliased, accesses, unseen_calls) =
+        let (places, parents, outside, bindings, aliased, passed_unknown, accesses, unseen_calls) =
             Default::default();
-        let mut walk =
-            Walk { ir, places, parents, outside, bindings, aliased, accesses, unseen_calls };
+        let mut walk = Walk {
+            ir,
+            places,
+            parents,
+            outside,
+            bindings,
+            aliased,
+            passed_unknown,
+            accesses,
+            unseen_calls,
+        };
         ir.functions().for_each(|function| walk.parameters(function));
         let mut function = None;
         for event in ir.walk_all() {
@@ -115,8 +126,12 @@ impl Pointers {
     /// Whether an access may touch a root through a pointer that [`Self::uses`] does not find.
     pub fn may_alias(&self, root: &Place, access: &Access) -> bool {
         let place = self.place_of(access);
-        place.region == root.region
-            && (place.root == Root::Unknown || self.has_aliases(root.region))
+        let region = self.regions.get(&root.region).filter(|_| place.region == root.region);
+        region.is_some_and(|region| match place.root {
+            Root::Variable(_) => region.has_aliases,
+            Root::Parameter(_) => region.has_aliases || region.passes_unknown,
+            Root::Unknown => true,
+        })
     }
 
     pub(super) fn has_aliases(&self, region: Region) -> bool {
@@ -246,6 +261,7 @@ struct Walk<'a> {
     /// The first variable of each set and binding. Those that are `Aliased` have none.
     bindings: FxHashMap<Option<[Option<u32>; 2]>, ValueId>,
     aliased: Vec<ValueId>,
+    passed_unknown: Vec<ValueId>,
     accesses: Vec<Access>,
     unseen_calls: Vec<InstructionId>,
 }
@@ -294,6 +310,9 @@ impl Walk<'_> {
                 (_, Some(Op::Select)) => result,
                 _ => ir.receiver_of(operand).or(Flow::parameter(ir, operand)),
             };
+            if Flow::parameter(ir, operand).is_some() && self.place(pointer).root == Root::Unknown {
+                self.passed_unknown.push(pointer);
+            }
             match becomes {
                 Some(other) => self.unite(pointer, ir.original(other)),
                 None if only_looks(ir, instruction) => {}
@@ -404,6 +423,9 @@ impl Walk<'_> {
         }
         for pointer in std::mem::take(&mut self.aliased) {
             regions.entry(self.region(pointer)).or_default().has_aliases = true;
+        }
+        for pointer in std::mem::take(&mut self.passed_unknown) {
+            regions.entry(self.region(pointer)).or_default().passes_unknown = true;
         }
         let mut places = std::mem::take(&mut self.places);
         for place in places.values_mut() {

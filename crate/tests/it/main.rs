@@ -9,6 +9,7 @@ mod limits;
 mod posted;
 mod programs;
 mod properties;
+mod routes;
 #[path = "../support/told.rs"]
 mod told;
 mod tree;

@@ -1,105 +1,32 @@
-//! The routes of pointers, of reads and of writes: what touches some memory, and which reaches which.
+//! The routes of reads and of writes: which reaches which.
 
 use rustc_hash::FxHashSet;
 
 use super::{Router, Selected, Side, count};
-use crate::dataflow::{Access, Flow, Place, Root, Way};
+use crate::dataflow::{Access, Place, Root};
 use crate::ir::{InstructionId, Kind, Module, OperandId, Operation, Source, Subject, ValueId};
-use crate::passes::promote::{Obstacle, Reason};
 use crate::{Role, Step};
 
 const COARSE: &str =
     "Too many parts of it are written to tell them apart, so some of these may not reach.";
 
+const UNKNOWN_SOURCE: &str =
+    "The pointer's target is not known, so it may see any of these writes, or none.";
+const UNKNOWN_TARGET: &str =
+    "The pointer's target is not known, so it may reach any of these reads, or none.";
+
 impl Router<'_> {
-    /// The rest of a pointer's route: all that is done with it, or with a pointer made from it.
-    pub(super) fn pointer(&mut self, pointer: ValueId, onwards: &Way) -> Option<()> {
-        let (ir, pointers) = (self.ir, &self.facts.dataflow.pointers);
-        let place = pointers.place(ir, pointer)?;
-        let is_root = place.root.pointer() == Some(pointer);
-        self.call_arguments(pointer);
-        let mut operands = pointers.uses(ir, pointer);
-        let mut way = Way::onwards(ir, operands.iter().copied());
-        way.add_copies(ir, onwards.hops.keys().copied());
-        self.hops(Side::Onwards, &way, None);
-        operands.retain(|&it| ir.edge_of(it).is_none() && self.operand_span(it).end > 0);
-        let own: FxHashSet<_> = operands.iter().copied().collect();
-        let others = pointers.accesses(place.region).iter().filter(|access| {
-            is_root && !own.contains(&access.operand) && pointers.may_alias(place, access)
-        });
-        operands.extend(others.map(|access| access.operand));
-        self.sort(&mut operands);
-        let (mut writes, mut reads) = (0, 0);
-        for operand in operands {
-            let Some(access) = pointers.access(ir, operand) else {
-                self.pointer_use(operand);
-                continue;
-            };
-            (writes, reads) =
-                (writes + usize::from(access.writes), reads + usize::from(access.reads));
-            let role = if access.writes { Role::Store } else { Role::Load };
-            self.access_step(Side::Onwards, role, &access, place);
-            self.arrow(self.value_span(access.pointer), self.operand_span(operand), role);
-        }
-        let (name, touches) = (
-            self.spoken(pointer),
-            format!("{} and {}", count(writes, "write"), count(reads, "read")),
-        );
-        match place.root {
-            Root::Variable(_) if is_root => {
-                self.say(format!("{name} has {touches} in this module."))
-            }
-            Root::Parameter(_) if is_root => {
-                self.say(format!("{name} points into its caller's memory, and has {touches}."));
-            }
-            Root::Unknown => self.say(format!("{name} has {touches} through it.")),
-            _ => {
-                let target = self.place_name(place, pointer);
-                self.say(format!("{name} points at {target}, and has {touches}."));
-            }
-        }
-        if self.why_it_stays(place.root) == Some(false) && is_root {
-            self.say("Select a load for the stores that reach it.".into());
-            self.say("Follow variables (promote-vars) to see it travel through the exits.".into());
-        }
-        Some(())
-    }
-
-    /// What each call passes for a parameter, as origins.
-    fn call_arguments(&mut self, parameter: ValueId) {
-        let Source::FunctionParameter(function, position) = self.ir.source(parameter) else {
-            return;
+    /// The root of `about`, if an access only may be to that.
+    pub(super) fn perhaps(&self, access: &Access, about: &Place) -> Option<ValueId> {
+        let is_unsure = match (self.facts.dataflow.pointers.place_of(access).root, about.root) {
+            (Root::Variable(one), Root::Variable(other)) => one != other,
+            (root, _) => root == Root::Unknown,
         };
-        for &call in self.facts.dataflow.flow.calls(function) {
-            let Some(&argument) = self.ir.operands(call).get(position as usize + 1) else {
-                continue;
-            };
-            let text =
-                format!("{} passes {}", self.describe(call), self.spoken(self.ir.value(argument)));
-            self.step(Side::Origins, Role::Origin, text, self.correspondence.operand(argument));
-            self.arrow(self.operand_span(argument), self.value_span(parameter), Role::Origin);
-        }
+        about.root.pointer().filter(|_| is_unsure)
     }
 
-    /// The step of an operand that holds a pointer, and neither reads nor writes through it.
-    fn pointer_use(&mut self, operand: OperandId) {
-        let (ir, correspondence, call) = (self.ir, self.correspondence, self.ir.user(operand));
-        let Some((callee, parameter)) = ir.callee(call).zip(Flow::parameter(ir, operand)) else {
-            return self.use_step(operand);
-        };
-        let (callee, pointer) = (self.spoken(ir.function_value(callee)), ir.value(operand));
-        let text = format!("{} passes {} to {callee}", self.describe(call), self.spoken(pointer));
-        self.step(Side::Onwards, Role::Exit, text, correspondence.operand(operand));
-        self.arrow(self.value_span(pointer), self.operand_span(operand), Role::Exit);
-        self.arrow(self.operand_span(operand), self.value_span(parameter), Role::Arrival);
-        if let Some(subject) = correspondence.built.subject(parameter) {
-            let text = format!("{callee} has it as {}", self.name(subject));
-            self.step(Side::Onwards, Role::Arrival, text, correspondence.definition(subject));
-        }
-    }
-
-    /// Such as "OpStore writes %x to %buf.a". One that is perhaps not of `about` says so.
-    fn access_text(&self, access: &Access, about: &Place) -> String {
+    /// Such as "OpStore writes %x to %buf.a".
+    fn access_text(&self, access: &Access, perhaps: Option<ValueId>) -> String {
         let (ir, user) = (self.ir, self.ir.user(access.operand));
         let place = self.facts.dataflow.pointers.place_of(access);
         let (what, target) = (self.describe(user), self.place_name(place, access.pointer));
@@ -113,13 +40,19 @@ impl Router<'_> {
             (_, _, true) => format!("{what} writes {target}"),
             _ => format!("{what} reads {target}"),
         };
-        match about.root.pointer().filter(|_| place.root == Root::Unknown) {
+        match perhaps {
             Some(root) => format!("{text}, which may be {}", self.spoken(root)),
             None => text,
         }
     }
 
-    fn access_step(&mut self, side: Side, role: Role, access: &Access, about: &Place) {
+    pub(super) fn access_step(
+        &mut self,
+        side: Side,
+        role: Role,
+        access: &Access,
+        perhaps: Option<ValueId>,
+    ) {
         let user = self.ir.user(access.operand);
         let result = self.ir.results(user).first().filter(|_| role == Role::Load);
         let selected = match result {
@@ -128,7 +61,7 @@ impl Router<'_> {
         };
         let route = selected.and_then(|selected| selected.id(self.correspondence, self.facts));
         let (text, place) =
-            (self.access_text(access, about), self.correspondence.instruction(user));
+            (self.access_text(access, perhaps), self.correspondence.instruction(user));
         self.add(side, Step { role, text, place, edge: None, route });
     }
 
@@ -186,13 +119,18 @@ impl Router<'_> {
             let accesses = pointers.accesses_by(ir, step);
             let write = accesses.iter().filter(|write| write.writes);
             match write.min_by_key(|write| pointers.place_of(write).region != place.region) {
-                Some(write) => self.access_step(Side::Origins, Role::Store, write, place),
+                Some(write) => {
+                    self.access_step(Side::Origins, Role::Store, write, self.perhaps(write, place))
+                }
                 None => self.call_step(step),
             }
             self.arrow(self.instruction_span(step), self.instruction_span(read), Role::Store);
         }
         let writes = count(reaching.writes.len(), if is_promoted { "store" } else { "write" });
         self.say(format!("{lead}, and can see {writes}."));
+        if place.root == Root::Unknown {
+            self.say(UNKNOWN_SOURCE.into());
+        }
         self.initial(ir, &reaching.initial, access);
         let way = self.way_between(read, &reaching.writes, !reaching.initial.is_empty(), &[read]);
         self.hops(Side::Origins, &way, None);
@@ -227,10 +165,7 @@ impl Router<'_> {
     /// The origins of what a read may see from before any write: one for each root.
     fn initial(&mut self, ir: &Module, parts: &[Place], read: &Access) {
         for parts in parts.chunk_by(|one, other| one.root == other.root) {
-            let Some(root) = parts[0].root.pointer() else {
-                self.say("It can read memory from outside this module.".into());
-                continue;
-            };
+            let Some(root) = parts[0].root.pointer() else { continue };
             let mut names: Vec<_> =
                 parts.iter().take(4).map(|part| self.place_name(part, read.pointer)).collect();
             names.extend((parts.len() > 4).then(|| "more".into()));
@@ -289,7 +224,7 @@ impl Router<'_> {
             format!("{} on line {line}", self.opcode(self.correspondence.origin(instruction)));
         match is_promoted {
             true => self.promoted_step(Side::Onwards, instruction),
-            false => self.access_step(Side::Onwards, Role::Store, access, place),
+            false => self.access_step(Side::Onwards, Role::Store, access, None),
         }
         let definition = self.route.steps.first_mut()?;
         (definition.role, definition.route) = (Role::Definition, None);
@@ -308,13 +243,16 @@ impl Router<'_> {
             if is_promoted {
                 self.promoted_step(Side::Onwards, load);
             } else {
-                self.access_step(Side::Onwards, Role::Load, read, place);
+                self.access_step(Side::Onwards, Role::Load, read, self.perhaps(read, place));
                 self.arrow(
                     self.instruction_span(instruction),
                     self.instruction_span(load),
                     Role::Load,
                 );
             }
+        }
+        if place.root == Root::Unknown {
+            self.say(UNKNOWN_TARGET.into());
         }
         if place.is_shared(ir) {
             self.say("It is shared, so other invocations may read it too.".into());
@@ -330,44 +268,5 @@ impl Router<'_> {
             None => _ = self.why_it_stays(place.root),
         }
         Some(())
-    }
-
-    /// Says why a function or private variable stays in memory, and gives whether it does. None for
-    /// any other root.
-    fn why_it_stays(&mut self, root: Root) -> Option<bool> {
-        let (Root::Variable(pointer), ir) = (root, self.ir) else { return None };
-        let Source::Result(declaration, _) = ir.source(pointer) else { return None };
-        ir.block_of(declaration)?;
-        let is_costly =
-            self.correspondence.built.report.promotion.too_costly.contains(&declaration);
-        let Obstacle { reason, at } = match self.facts.survey(ir).variable(declaration) {
-            Err(obstacle) => obstacle,
-            Ok(_) if is_costly => Obstacle { reason: Reason::TooCostly, at: declaration },
-            Ok(_) => return Some(false),
-        };
-        let (line, what) = (self.correspondence.instruction(at).assembly.line, self.describe(at));
-        let why = match reason {
-            Reason::OtherSpace => return None,
-            Reason::Call => {
-                format!("it is passed to {} on line {line}", self.spoken(ir.operand_value(at, 0)?))
-            }
-            Reason::RunTimeIndex => format!("it is indexed by a run-time value on line {line}"),
-            Reason::Volatile => format!("it is volatile, by line {line}"),
-            Reason::Escapes => format!("its address goes into {what} on line {line}"),
-            Reason::HoldsAddress => {
-                format!("it holds the address of another variable on line {line}")
-            }
-            Reason::Mistyped => format!("a type or an index on line {line} does not fit it"),
-            Reason::Shared => format!(
-                "it is private, and line {line} touches it outside one entry point's own function"
-            ),
-            Reason::NeverRead => {
-                "it is private and nothing reads it, so there is nothing to follow".into()
-            }
-            Reason::Unseen => "it is private, and code that is not shown here may touch it".into(),
-            Reason::TooCostly => "too many exits would have to carry it".into(),
-        };
-        self.say(format!("{} stays in memory: {why}.", self.spoken(pointer)));
-        Some(true)
     }
 }

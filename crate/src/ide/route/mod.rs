@@ -7,6 +7,7 @@ mod aliases;
 mod facts;
 mod hops;
 mod memory;
+mod pointers;
 mod selected;
 mod values;
 mod variables;

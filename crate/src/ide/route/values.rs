@@ -37,6 +37,7 @@ impl<'a> Router<'a> {
         }
         if is_own {
             self.origins(value);
+            self.call_arguments(value);
         }
         if is_own && self.pointer(value, &onwards.way).is_some() {
             return Some(());
@@ -137,9 +138,11 @@ impl<'a> Router<'a> {
 
     pub(super) fn onwards_of(&self, values: &[ValueId]) -> Onwards {
         let ir = self.ir;
-        let mut way = Way::onwards(ir, values.iter().flat_map(|&value| ir.uses(value)));
-        // An exit in dead code passes `undef` to a copy.
-        way.add_copies(ir, values.iter().flat_map(|&value| self.facts.copies(value)).copied());
+        // In dead code a copy may have no exit, or one that passes `undef`.
+        let copies = values.iter().flat_map(|&value| self.facts.copies(value));
+        let uses = values.iter().chain(copies.clone()).flat_map(|&value| ir.uses(value));
+        let mut way = Way::onwards(ir, uses);
+        way.add_copies(ir, copies.copied());
         let stores = values.iter().flat_map(|&value| self.facts.promoted.stores_of(value));
         Onwards { way, stores: stores.copied().collect() }
     }
@@ -241,6 +244,14 @@ impl<'a> Router<'a> {
             true => "edge",
         };
         let carriers = match stops.iter().map(|(.., exits)| exits).sum::<usize>() {
+            0 => {
+                self.say(format!(
+                    "{} is {} in code that no path reaches.",
+                    self.it(),
+                    self.printed(last)
+                ));
+                return Some(());
+            }
             1 => format!("its one {noun} carries"),
             2 => format!("both {noun}s carry"),
             many => format!("{many} {noun}s carry"),
