@@ -1,7 +1,8 @@
 // How time and memory grow with the input, and that memory stays put from one read to the next.
 
 import { writeFileSync } from "node:fs";
-import { inputPath, native, probe, readValid, scratchPath } from "./subjects.js";
+import { fail } from "../shell.js";
+import { inputPath, native, probe, readValid, scratchPath, throughline } from "./subjects.js";
 import { race } from "./timing.js";
 
 /** @import { Row } from "./report.js" */
@@ -23,6 +24,29 @@ export async function* shapes() {
     const sizes = `${megabytes(small.memory)} to ${megabytes(large.memory)} MB`;
     yield { name: `${shape}, memory`, value: large.memory / small.memory, unit: "×", limit, detail: sizes };
   }
+  const [fast, slow] = await race([1500, 15_000].map(routeOfArray));
+  const detail = `${fast.toFixed(1)} to ${slow.toFixed(1)} ms`;
+  yield { name: "stores to an array, time of a route", value: slow / fast, unit: "×", limit: 13, detail };
+}
+
+/**
+ * Makes a module with one conditional store to each element of an array, and gives a call for the route of its load.
+ * @param {number} size
+ */
+function routeOfArray(size) {
+  const each = (/** @type {(n: number) => string} */ line) =>
+    Array.from({ length: size }, (_, n) => line(n)).join("\n");
+  const store = (/** @type {number} */ n) => `OpBranchConditional %p %a${n} %m${n}\n%a${n} = OpLabel
+    %q${n} = OpAccessChain %to_int %v %k${n}\nOpStore %q${n} %k1\nOpBranch %m${n}\n%m${n} = OpLabel`;
+  const text = `OpCapability Kernel\n%void = OpTypeVoid\n%bool = OpTypeBool\n%int = OpTypeInt 32 0
+    ${each((n) => `%k${n} = OpConstant %int ${n}`)}\n%size = OpConstant %int ${size}\n%array = OpTypeArray %int %size
+    %to_array = OpTypePointer Function %array\n%to_int = OpTypePointer Function %int\n%fn = OpTypeFunction %void %bool
+    %f = OpFunction %void None %fn\n%p = OpFunctionParameter %bool\n%entry = OpLabel\n%v = OpVariable %to_array Function
+    ${each(store)}\n%whole = OpLoad %array %v\nOpReturn\nOpFunctionEnd`;
+  return async () => {
+    const { origins } = await throughline.route(text, "%whole");
+    if (origins.filter(({ role }) => role === "store").length !== size) fail("a route lacks some of its stores");
+  };
 }
 
 /**

@@ -1,6 +1,7 @@
 // The route in the panes, and the inspector that tells it.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { manyExits } from "./modules.js";
 import { becomes, example, fixture, pageTest } from "./support.js";
 
@@ -129,4 +130,77 @@ pageTest("one click follows variables, and a load then shows the stores that rea
   await tab.page.locator("#steps .row", { hasText: "OpStore %found %index" }).click();
   await tab.page.locator("#steps [aria-selected=true]").getByText("Its loads").click();
   await becomes(() => tab.assembly.linesWith(".cm-line:has([data-trace=load])"), ["%result = OpLoad %uint %found"]);
+});
+
+const routeFile = (name) => readFileSync(new URL(`../routes/${name}.spvasm`, import.meta.url), "utf8");
+
+pageTest("a phi's route has every exit from its origins, in both panes and on the graph", async (tab) => {
+  await tab.openFile("origins.spvasm", routeFile("origins"));
+  await tab.goTo("%last");
+  await becomes(() => tab.ir.marks("exit"), ["%made", "undef", "2u", "%maybe"]);
+  await becomes(() => tab.assembly.marks("arrival"), ["%maybe"]);
+  assert.equal((await tab.assembly.marks("exit")).length, 4);
+  await tab.press("Alt+G");
+  await becomes(tab.count("#graph-frame .edge.taken"), 4);
+});
+
+pageTest("a store to a buffer is selected from a list, and a reload brings it back", async (tab) => {
+  await tab.openFile("members.spvasm", routeFile("members"));
+  await tab.goTo("%buf");
+  await tab.page.locator("#steps .row", { hasText: "writes %n to %buf.a" }).click();
+  await tab.page.locator("#steps [aria-selected=true]").getByText("Its loads").click();
+  await becomes(tab.selected, "OpStore on line 42");
+  await tab.reload();
+  await becomes(() => tab.assembly.linesWith(".cm-line:has([data-trace=load])"), ["%a = OpLoad %uint %to_a"]);
+});
+
+pageTest("the go-to box takes a name that the IR prints, and lists both readings of one", async (tab) => {
+  await tab.press("Escape");
+  await tab.goTo("%sum_1");
+  await becomes(tab.selected, "%sum");
+  await becomes(tab.ir.currentLine, /^%sum_1:i32 = loop/);
+  await tab.openFile("numbered.spvasm", example("multi-exit").replace("%copy", "%3"));
+  await tab.page.getByLabel("Tint names").check();
+  await becomes(tab.ir.text, /exit_loop %3/);
+  await tab.press("ControlOrMeta+K");
+  await tab.page.keyboard.insertText("%3");
+  await becomes(tab.textOf("#destinations .row"), /%3 = OpCopyObject.*\n%3:i32 = spirv.add.*in the IR, for %sum/s);
+});
+
+pageTest("a step with no source line shows none", async (tab) => {
+  const text = example("multi-exit")
+    .replace("%void =", '%file = OpString "sum.comp"\n$&')
+    .replace("%sum =", "OpLine %file 7 1\n$&");
+  await tab.openFile("lines.spvasm", text);
+  await tab.assembly.click("%sum = OpIAdd", "%sum");
+  await becomes(tab.textOf("#remarks"), "Sourcesum.comp:7");
+  await tab.press("Alt+ArrowDown");
+  await becomes(tab.textOf("#remarks"), "BranchLeaves loop_1");
+});
+
+pageTest("Esc in the steps hands the focus to the list of values", async (tab) => {
+  await tab.page.locator("#steps .row").last().click();
+  await tab.press("Escape");
+  await becomes(() => tab.page.evaluate(() => document.activeElement.id), "crossings");
+  await tab.press("Enter");
+  await becomes(tab.selected, "%sum");
+});
+
+pageTest("the list of values has a filter, and those that cross exits come first", async (tab) => {
+  await tab.openFile(
+    "unused.spvasm",
+    example("variables").replace("%found =", "%idle = OpVariable %uint_ptr Function\n$&"),
+  );
+  await tab.button("Follow 3 variables").click();
+  await becomes(tab.textOf("#crossings .id"), "%found\n%i\n%next\n%idle");
+  await tab.page.getByLabel("Filter the values").fill("NEX");
+  await becomes(tab.textOf("#welcome h2"), "Showing 1 of 4 values");
+  await tab.press("Enter");
+  await becomes(tab.selected, "%next");
+});
+
+pageTest("a module with no IR is not said to have no crossings", async (tab) => {
+  await tab.openFile("bad.spvasm", example("bad-exit"));
+  await tab.page.locator("#route-tab").click();
+  await becomes(tab.textOf("#welcome h2"), "There is no IR");
 });
