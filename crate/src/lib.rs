@@ -26,6 +26,8 @@
 
 mod cfg;
 mod code;
+mod compare;
+mod comparison;
 mod dataflow;
 mod diagnostic;
 #[doc(hidden)]
@@ -53,6 +55,7 @@ mod wasm;
 #[doc = include_str!("../../docs/api.md")]
 mod api_page {}
 
+pub use comparison::{Behaviour, Change, ChangeKind, Comparison, Stage};
 pub use diagnostic::{Diagnostic, Edge, Related, Severity};
 pub use options::{
     AssembleOptions, DisassembleOptions, Input, Names, Pass, ReadOptions, RouteOptions,
@@ -87,4 +90,12 @@ pub fn read_ir(input: Input, passes: &[Pass]) -> (Option<ir::Module>, Vec<Diagno
     let checked = pipeline::check(input, &mut findings, &mut |_| {});
     let built = pipeline::build(&checked, &options, &mut findings, &mut |_| {});
     (built.map(|built| built.ir), findings.locate(&checked.lines))
+}
+
+/// Compares each module of each named input with the one before it: what changed, and whether it
+/// still computes the same. An input may hold many modules, as the log of `spirv-opt --print-all` does.
+pub fn compare(inputs: &[(&str, Input)]) -> Comparison {
+    let mut stages = Vec::new();
+    ide::comparison::judge_all(inputs, &mut |stage| stages.push(stage));
+    Comparison::of(stages)
 }

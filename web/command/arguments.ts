@@ -16,6 +16,7 @@ Options:
   --passes a,b         run these passes first; promote-vars turns variables into values
   --module N           read the Nth module of a text that holds several
   --trace %id          print the value's origins and its route instead of the IR
+  --compare            compare each module with the one before: its changes and behaviour
   --json               print each file's whole reading as one line of JSON
   --open               serve the playground on 127.0.0.1, with the file loaded
   -h, --help           print this help
@@ -26,6 +27,7 @@ Environment:
   PORT, BROWSER        the port that --open serves on, and the browser that it starts
 
 The exit status is 0, or 1 if an input is invalid, or 2 if the call is wrong.
+With --compare it is also 1 if a module behaves differently.
 `;
 
 /** A fault of the call and not of a module. It ends the command with status 2. */
@@ -38,6 +40,7 @@ export interface Call {
   trace: string | undefined;
   /** The names that were asked for, in which the user has presumably read that id. */
   seen: Names | undefined;
+  compare: boolean;
   json: boolean;
   open: boolean;
   help: boolean;
@@ -48,6 +51,9 @@ export function parseCall(args: string[]): Call {
   const { values, positionals: files } = parseWords(args);
   const { names, passes, trace, json = false, open = false, help = false, version = false } = values;
   if (open && (json || trace !== undefined)) throw new WrongCall("--open does not go with --json or --trace");
+  const compare = values.compare ?? false;
+  const clash = (["names", "passes", "module", "trace", "open"] as const).find((flag) => values[flag] !== undefined);
+  if (compare && clash) throw new WrongCall(`--compare does not go with --${clash}`);
   if (open && files.length > 1) throw new WrongCall("--open takes one file");
   if (files.length === 0 && !(open || help || version)) throw new WrongCall(`no file is named (- is standard input)`);
   if (files.indexOf("-") !== files.lastIndexOf("-")) throw new WrongCall("standard input can be read only once");
@@ -63,6 +69,7 @@ export function parseCall(args: string[]): Call {
     files,
     options,
     trace: trace?.replace(/^%?/, "%"),
+    compare,
     seen: names as Names | undefined,
     json,
     open,
@@ -87,6 +94,7 @@ function parseWords(args: string[]) {
         passes: { type: "string", multiple: true },
         module: { type: "string" },
         trace: { type: "string" },
+        compare: { type: "boolean" },
         json: { type: "boolean" },
         open: { type: "boolean" },
         help: { type: "boolean", short: "h" },

@@ -4,6 +4,7 @@
 import { version } from "../../package.json";
 import { analyze, routeIn } from "../package/engine.ts";
 import { type Call, HELP, USAGE, WrongCall, parseCall } from "./arguments.ts";
+import { compareFiles } from "./compare.ts";
 import { formatDiagnostics } from "./diagnostics.ts";
 import { causeOf, nameOf, readerOf, readInput } from "./files.ts";
 import { jsonLine } from "./json.ts";
@@ -23,6 +24,7 @@ async function main(): Promise<void> {
   if (call.help) await out.write(HELP);
   else if (call.version) await out.write(`throughline ${version}\n`);
   else if (call.open) await open(call);
+  else if (call.compare) status = (await compareFiles(call, out, err)) ? 0 : INVALID_INPUT;
   else {
     for (const file of call.files) {
       const result = await resultFor(file, call).catch(complain);

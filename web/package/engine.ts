@@ -96,7 +96,7 @@ export async function disassemble(binary: Bytes, options: DisassembleOptions = {
 }
 
 /** Gives `call`'s result, or else `failed`'s if the input is too large or the wasm traps. */
-async function attempt<Result>(
+export async function attempt<Result>(
   size: number,
   call: () => Result,
   failed: (diagnostics: Diagnostic[]) => Result,

@@ -4,10 +4,15 @@ import { type Reading, type Route, analyze, routeIn } from "./engine.ts";
 import { type Bytes, kindOf } from "./input.ts";
 import type { ReadOptions, RouteOptions } from "./options.ts";
 
+export { type NamedInput, compare } from "./compare.ts";
 export { assemble, disassemble } from "./engine.ts";
 export type {
   Arrow,
   Assembled,
+  Behaviour,
+  Change,
+  ChangeKind,
+  Comparison,
   Diagnostic,
   Disassembled,
   Edge,
@@ -24,6 +29,7 @@ export type {
   Severity,
   SourceLine,
   Step,
+  Stage,
   Trace,
 } from "./engine.ts";
 export type { Bytes } from "./input.ts";

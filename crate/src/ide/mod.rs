@@ -5,6 +5,7 @@
 #![allow(missing_docs)]
 
 mod answers;
+pub(crate) mod comparison;
 mod download;
 mod editor;
 mod graph;

@@ -23,6 +23,4 @@ mod tests;
 mod view;
 
 pub(crate) use choice::{choose, load};
-pub(crate) use modules::Loaded;
-#[cfg_attr(not(test), allow(unused_imports))]
-pub(crate) use modules::Modules;
+pub(crate) use modules::{Loaded, Modules};

@@ -140,6 +140,7 @@ fn the_documentation_lists_exactly_the_codes() {
         spirv::codes::ALL_CODES,
         super::codes::ALL_CODES,
         reader::codes::ALL_CODES,
+        crate::compare::codes::ALL_CODES,
     ];
     let mut declared: Vec<_> = stages.concat().iter().map(|code| code.0).collect();
     listed.sort_unstable();

@@ -4,6 +4,7 @@
 //! must not be used again.
 
 mod clock;
+mod compare;
 mod place;
 mod queries;
 

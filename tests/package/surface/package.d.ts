@@ -17,7 +17,25 @@ export declare interface AssembleOptions {
     preserveNumericIds?: boolean | undefined;
 }
 
+export declare type Behaviour = "same" | "different" | "unknown";
+
 export declare type Bytes = Uint8Array | Uint32Array | ArrayBuffer;
+
+export declare interface Change {
+    kind: ChangeKind;
+    message: string;
+    before?: Range;
+    after?: Range;
+}
+
+export declare type ChangeKind = "added" | "removed" | "moved" | "operation" | "operand" | "branch" | "type" | "statement" | "unmatched";
+
+export declare function compare(inputs: readonly (string | Bytes | NamedInput)[]): Promise<Comparison>;
+
+export declare interface Comparison {
+    ok: boolean;
+    stages: Stage[];
+}
 
 export declare interface Diagnostic {
     severity: Severity;
@@ -60,6 +78,11 @@ export declare interface ModuleSummary {
     line: number;
     endLine: number;
     chosen: boolean;
+}
+
+export declare interface NamedInput {
+    name: string;
+    input: string | Bytes;
 }
 
 export declare type Names = "tint" | "source";
@@ -131,6 +154,18 @@ export declare interface SourceLine {
     file: string;
     line: number;
     text?: string;
+}
+
+export declare interface Stage {
+    name: string;
+    input: number;
+    module: number;
+    ok: boolean;
+    diagnostics: Diagnostic[];
+    since?: number;
+    changes: Change[];
+    behaviour: Behaviour;
+    reason: string;
 }
 
 export declare interface Step {

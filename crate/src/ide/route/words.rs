@@ -98,7 +98,7 @@ pub(in crate::ide) fn block_name(correspondence: Correspondence, target: Target)
 }
 
 /// Such as "1 load" or "no loads".
-pub(super) fn count(number: usize, noun: &str) -> String {
+pub(in crate::ide) fn count(number: usize, noun: &str) -> String {
     match number {
         0 => format!("no {noun}s"),
         1 => format!("1 {noun}"),
