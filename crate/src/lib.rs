@@ -42,6 +42,8 @@ mod print;
 mod reader;
 mod reading;
 mod routes;
+#[allow(dead_code, unused_imports)]
+mod run;
 mod spirv;
 mod stages;
 mod table;
@@ -63,6 +65,7 @@ pub use options::{
 };
 pub use reading::{Assembled, Disassembled, Hop, ModuleSummary, Place, Reading, Trace};
 pub use routes::{Arrow, Role, Route, SourceLine, Step};
+pub use run::{BadRunOption, Run, RunOptions, Value};
 pub use spirv::{Version, assemble, disassemble};
 pub use text::Range;
 
@@ -76,6 +79,13 @@ pub fn read(input: Input, options: &ReadOptions) -> Reading {
 /// `id` is an id of the assembly, a name that the IR prints, or a [`Route::id`].
 pub fn route(input: Input, id: &str, options: &RouteOptions) -> Route {
     ide::Analysis::new(input, &options.read).route_by_name(id, Some(options.read.names))
+}
+
+/// Runs an entry point or a function, on the inputs that are given and on made-up ones for the rest.
+///
+/// A module with an error is not run.
+pub fn run(input: Input, options: &RunOptions) -> Run {
+    ide::Analysis::new(input, &options.read).run(options)
 }
 
 /// Reads a module into the IR, with its passes run and its values propagated.

@@ -19,6 +19,16 @@ pub(crate) const ROUTE_BYTES: usize = 32 << 20;
 pub(crate) const MEMORY_STEPS: usize = 8_000_000;
 /// Diagnostics of one severity.
 pub(crate) const DIAGNOSTICS: usize = 200;
+/// Invocations in a workgroup, and fragments that run together.
+pub(crate) const LANES: usize = 1024;
+/// Bytes that a run's registers and memory take.
+pub(crate) const RUN_BYTES: u64 = 512 << 20;
+/// Values in a run's inputs or in one variable, and scalars in all its registers.
+pub(crate) const RUN_VALUES: u64 = 4_000_000;
+/// The work of a run that has no limit on its steps. Copying one scalar for one lane counts 1.
+pub(crate) const RUN_WORK: u64 = 1 << 30;
+/// Depth of the types that a run uses: SPIR-V's own universal limit for structs.
+pub(crate) const TYPE_DEPTH: u32 = 255;
 
 /// What is said past [`ARGUMENTS`], to a reader of diagnostics and to a caller of the IR alike.
 pub(crate) fn too_many_arguments() -> String {

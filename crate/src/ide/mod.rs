@@ -14,11 +14,13 @@ mod lookup;
 mod numbering;
 mod outline;
 mod route;
+mod run;
 mod source;
 
 use std::cell::OnceCell;
 
 pub use answers::*;
+pub use run::{ListedValue, RunListing};
 
 use self::editor::{Editor, Origin};
 use self::route::Facts;

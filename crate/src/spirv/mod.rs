@@ -23,7 +23,10 @@ pub(crate) use module::{
 };
 pub use module::{FloatFormat, Version};
 pub(crate) use spirv_names::{
-    BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, GlslStd450Op, Op, StorageClass,
+    AccessQualifier, AddressingModel, BuiltIn, Capability, Decoration, Dim, ExecutionMode,
+    ExecutionModel, FPRoundingMode, FunctionParameterAttribute, GlslStd450Op, GroupOperation,
+    ImageFormat, ImageOperands, Op, OpenclStd100Op, SamplerAddressingMode, SamplerFilterMode,
+    Scope, StorageClass,
 };
 pub(crate) use suggest::suggest;
 pub(crate) use text::lexer::{Lexer, TokenKind};

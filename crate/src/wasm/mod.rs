@@ -7,6 +7,7 @@ mod clock;
 mod compare;
 mod place;
 mod queries;
+pub(crate) mod run;
 
 use js_sys::JsString;
 use serde::Serialize;

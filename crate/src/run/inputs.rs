@@ -1,0 +1,431 @@
+//! Checks the inputs that are given against their shapes, and makes up the rest.
+//!
+//! A made-up scalar depends on the seed, its input's key and its place within that input. So two
+//! forms of one shader get the same, and giving one part changes no other.
+
+use std::collections::BTreeMap;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use super::builtins::Grid;
+use super::codes::BAD_INPUT;
+use super::fault::{Fault, listed};
+use super::image::Sampler;
+use super::options::RunOptions;
+use super::program::{Port, Program, Role};
+use super::scalar::Scalar;
+use super::shape::{Form, ImageType, Member, ShapeId, Shapes};
+use super::value::Value;
+use crate::limits;
+use crate::spirv::{BuiltIn, Dim};
+
+impl Program {
+    /// Every input under its key, as it was given or as it is made up.
+    pub fn inputs(&self, options: &RunOptions) -> Result<BTreeMap<String, Value>, Fault> {
+        let mut given = BTreeMap::new();
+        for (key, value) in &options.inputs {
+            let port = self.input(key).ok_or_else(|| self.unknown_input(key))?;
+            if given.insert(&port.key, value).is_some() {
+                let message = format!("the input {} is given by key and by name", port.title());
+                return Err(Fault::new(BAD_INPUT, message));
+            }
+        }
+        let mut maker = Maker::new(&self.shapes, options.seed, Grid::new(self, options));
+        let inputs = self.ports.iter().filter(|port| port.is_input).map(|port| {
+            let value = match &port.settled {
+                Some(value) => value.clone(),
+                None => maker.input(port, given.get(&port.key).copied())?,
+            };
+            Ok((port.key.clone(), value))
+        });
+        inputs.collect()
+    }
+
+    fn unknown_input(&self, key: &str) -> Fault {
+        let known = listed(self.ports.iter().filter(|port| port.is_input).map(Port::title));
+        let (key, entry) = (crate::spirv::shorten(key), &self.entry);
+        let message = match known {
+            Some(known) => format!("\"{key}\" is no input of {entry}; its inputs are {known}"),
+            None => format!("\"{key}\" is no input of {entry}, which has none"),
+        };
+        Fault::new(BAD_INPUT, message)
+    }
+}
+
+/// The source of the numbers for one part of an input.
+#[derive(Clone, Copy)]
+struct Seed(u64);
+
+impl Seed {
+    fn part(self, index: u64) -> Self {
+        let spread = fastrand::Rng::with_seed(index).u64(..);
+        Self(fastrand::Rng::with_seed(self.0 ^ spread).u64(..))
+    }
+
+    fn below(self, end: u64) -> u64 {
+        self.0 % end
+    }
+}
+
+/// Why a value does not fit its shape.
+enum Misfit {
+    /// The path within the input, and the rest of the sentence.
+    At(String, String),
+    TooLarge,
+}
+
+impl Misfit {
+    fn wanted(what: &str, found: &Value) -> Self {
+        Self::At(String::new(), format!("must be {what}, not {}", found.describe()))
+    }
+
+    fn within(self, step: &str) -> Self {
+        if let Self::At(path, problem) = self {
+            Self::At(format!("{step}{path}"), problem)
+        } else {
+            self
+        }
+    }
+}
+
+type Made = Result<Value, Misfit>;
+
+/// How many physical pointers in a row are made up. The next is null.
+const POINTERS: u32 = 2;
+
+pub(super) struct Maker<'a> {
+    shapes: &'a Shapes,
+    seed: u32,
+    /// How many invocations there are along each axis. Arrays and images are made to cover them.
+    extents: [u64; 3],
+    /// How many more values may be made.
+    room: u64,
+    /// How many pointers lead to the part that is being made.
+    pointers: u32,
+}
+
+impl<'a> Maker<'a> {
+    pub fn new(shapes: &'a Shapes, seed: u32, grid: Grid) -> Self {
+        Self { shapes, seed, extents: grid.extents(), room: limits::RUN_VALUES, pointers: 0 }
+    }
+
+    pub fn input(&mut self, port: &Port, given: Option<&Value>) -> Result<Value, Fault> {
+        let seed =
+            port.key.bytes().fold(Seed(self.seed.into()), |seed, byte| seed.part(byte.into()));
+        let usual = usual(port.role, if self.seed == 0 { Seed(0) } else { seed });
+        let made = match given {
+            Some(given) if matches!(port.role, Role::Resource | Role::Argument) => {
+                self.buffer(port.shape, given, seed)
+            }
+            Some(_) => self.value(port.shape, given, seed),
+            None => {
+                let usual = usual.and_then(|usual| self.value(port.shape, Some(&usual), seed).ok());
+                usual.map_or_else(|| self.value(port.shape, None, seed), Ok)
+            }
+        };
+        made.map_err(|misfit| match misfit {
+            Misfit::At(path, problem) => {
+                let at = if path.is_empty() { path } else { format!(" at {path}") };
+                Fault::new(BAD_INPUT, format!("the input {}{at} {problem}", port.title()))
+            }
+            Misfit::TooLarge => Fault::too_many_values(),
+        })
+    }
+
+    fn spend(&mut self, values: u64) -> Result<(), Misfit> {
+        self.room = self.room.checked_sub(values).ok_or(Misfit::TooLarge)?;
+        Ok(())
+    }
+
+    /// A value that may also be given as its bytes.
+    fn buffer(&mut self, shape: ShapeId, given: &Value, seed: Seed) -> Made {
+        let Some(text) = given.get("base64").filter(|_| self.shapes[shape].is_plain_bytes) else {
+            return self.value(shape, Some(given), seed);
+        };
+        let bytes =
+            if let Value::Text(text) = text { BASE64_STANDARD.decode(text).ok() } else { None };
+        let length = bytes.ok_or_else(|| Misfit::wanted("base64", text))?.len() as u64;
+        let size = self.shapes[shape].size;
+        if length < size {
+            return Err(Misfit::At(
+                String::new(),
+                format!("must have {size} bytes or more, not {length}"),
+            ));
+        }
+        self.spend(length / u64::from(self.shapes[shape].scalar.bytes()))?;
+        Ok(given.clone())
+    }
+
+    fn value(&mut self, shape: ShapeId, given: Option<&Value>, seed: Seed) -> Made {
+        self.spend(1)?;
+        let scalar = self.shapes[shape].scalar;
+        match (&self.shapes[shape].form, given) {
+            (Form::Number, _) => self.number(scalar, given, seed),
+            (&Form::List { element, count, .. }, _) => self.list(element, count, given, seed),
+            (Form::Struct(members), _) => self.structure(members, given, seed),
+            (&Form::Bound(buffer), Some(given)) => self.buffer(buffer, given, seed),
+            (&Form::Bound(buffer), None) => self.value(buffer, None, seed),
+            (&Form::Pointer(pointee), _) => self.pointer(scalar, pointee, given, seed),
+            (&Form::Handle { image, sampler }, _) => self.handle(image, sampler, given, seed),
+        }
+    }
+
+    fn number(&self, scalar: Scalar, given: Option<&Value>, seed: Seed) -> Made {
+        if let Some(given) = given {
+            let cell = scalar.cell(given);
+            return cell
+                .map(|_| given.clone())
+                .ok_or_else(|| Misfit::wanted(&scalar.describe(), given));
+        }
+        // The first seed keeps clear of zero and of negative numbers, so that most code has work to do.
+        Ok(match scalar {
+            Scalar::Bool => Value::Bool(self.seed == 0 || seed.below(2) == 0),
+            Scalar::Int { .. } if self.seed == 0 => Value::Number((1 + seed.below(3)) as f64),
+            Scalar::Int { .. } => {
+                Value::from([0., 0., 1., 1., 2., 2., 3., 4., 5., 7.][seed.below(10) as usize])
+            }
+            Scalar::Float(_) => {
+                let sign = if self.seed != 0 && seed.part(0).below(8) == 0 { -1.0 } else { 1.0 };
+                Value::Number(sign * (25 + seed.below(151)) as f64 / 100.0)
+            }
+        })
+    }
+
+    fn list(
+        &mut self,
+        element: ShapeId,
+        count: Option<u64>,
+        given: Option<&Value>,
+        seed: Seed,
+    ) -> Made {
+        let items = match (given, count) {
+            (None, _) => None,
+            (Some(Value::List(items)), _)
+                if count.is_none_or(|count| count == items.len() as u64) =>
+            {
+                Some(items)
+            }
+            (Some(given), Some(count)) => {
+                return Err(Misfit::wanted(&format!("a list of {count}"), given));
+            }
+            (Some(given), None) => return Err(Misfit::wanted("a list", given)),
+        };
+        let invocations = match self.shapes[element].form {
+            Form::Bound(_) | Form::Handle { .. } => 1,
+            _ => self.extents.into_iter().fold(1, u64::saturating_mul),
+        };
+        let count =
+            items.map(|items| items.len() as u64).or(count).unwrap_or(invocations.clamp(16, 1024));
+        if count > self.room {
+            return Err(Misfit::TooLarge);
+        }
+        let made = (0..count).map(|index| {
+            let given = items.map(|items| &items[index as usize]);
+            self.value(element, given, seed.part(index))
+                .map_err(|misfit| misfit.within(&format!("[{index}]")))
+        });
+        made.collect()
+    }
+
+    fn structure(&mut self, members: &[Member], given: Option<&Value>, seed: Seed) -> Made {
+        let names = || listed(members.iter().filter_map(|member| member.name.clone()));
+        match given {
+            None => {}
+            Some(Value::List(items)) if items.len() == members.len() => {}
+            Some(Value::Object(fields)) => {
+                let is_member =
+                    |name| members.iter().any(|member| member.name.as_ref() == Some(name));
+                if let Some((name, _)) = fields.iter().find(|(name, _)| !is_member(name)) {
+                    let known = names()
+                        .map_or("its members have no names, so give a list".into(), |names| {
+                            format!("its members are {names}")
+                        });
+                    return Err(Misfit::At(
+                        String::new(),
+                        format!("has no member \"{name}\"; {known}"),
+                    ));
+                }
+            }
+            Some(given) => {
+                let object = names().map(|names| format!(", or an object with {names}"));
+                let wanted = format!("a list of {}{}", members.len(), object.unwrap_or_default());
+                return Err(Misfit::wanted(&wanted, given));
+            }
+        }
+        let made = members.iter().enumerate().map(|(index, Member { name, shape, .. })| {
+            let given = match given {
+                Some(Value::List(items)) => Some(&items[index]),
+                _ => given.zip(name.as_ref()).and_then(|(given, name)| given.get(name)),
+            };
+            self.value(*shape, given, seed.part(index as u64)).map_err(|misfit| {
+                misfit
+                    .within(&name.as_ref().map_or(format!("[{index}]"), |name| format!(".{name}")))
+            })
+        });
+        made.collect()
+    }
+
+    fn pointer(
+        &mut self,
+        scalar: Scalar,
+        pointee: Option<ShapeId>,
+        given: Option<&Value>,
+        seed: Seed,
+    ) -> Made {
+        let target = given.and_then(|given| given.get("pointee"));
+        match (pointee, given) {
+            (Some(pointee), _)
+                if target.is_some() || (given.is_none() && self.pointers < POINTERS) =>
+            {
+                self.pointers += 1;
+                let made = match target {
+                    Some(target) => self.buffer(pointee, target, seed),
+                    None => self.value(pointee, None, seed),
+                };
+                self.pointers -= 1;
+                let made = made.map_err(|misfit| misfit.within(".pointee"))?;
+                Ok(Value::Object(vec![("pointee".into(), made)]))
+            }
+            (_, None) => Ok(Value::Number(0.0)),
+            (_, Some(given)) if scalar.cell(given).is_some() => Ok(given.clone()),
+            (Some(_), Some(given)) => Err(Misfit::wanted("an object with a pointee, or 0", given)),
+            (None, Some(given)) => Err(Misfit::wanted("an address", given)),
+        }
+    }
+
+    fn handle(
+        &mut self,
+        image: Option<ImageType>,
+        is_sampler: bool,
+        given: Option<&Value>,
+        seed: Seed,
+    ) -> Made {
+        let settings = if is_sampler { &Sampler::SETTINGS[..] } else { &[] };
+        let of_image = if image.is_some() { &["size", "texels"][..] } else { &[] };
+        let known = || of_image.iter().copied().chain(settings.iter().map(|setting| setting.0));
+        let names = || listed(known().map(String::from)).unwrap_or_default();
+        let given = match given {
+            None => &Value::Undefined,
+            Some(given @ Value::Object(fields)) => {
+                if let Some((name, _)) =
+                    fields.iter().find(|(name, _)| known().all(|known| known != name))
+                {
+                    return Err(Misfit::At(
+                        String::new(),
+                        format!("has no field \"{name}\"; its fields are {}", names()),
+                    ));
+                }
+                given
+            }
+            Some(given) => {
+                return Err(Misfit::wanted(&format!("an object with {}", names()), given));
+            }
+        };
+        let mut fields = Vec::new();
+        if let Some(image) = image {
+            let size = self.image_size(image, given).map_err(|misfit| misfit.within(".size"))?;
+            let texels = self.texels(image, size, given.get("texels"), seed);
+            fields.push(("size".into(), size.into_iter().map(f64::from).collect()));
+            fields.push(("texels".into(), texels.map_err(|misfit| misfit.within(".texels"))?));
+        }
+        for (index, &(name, words)) in settings.iter().enumerate() {
+            let word = match given.get(name) {
+                Some(Value::Text(word)) if words.contains(&word.as_str()) => word,
+                Some(other) => {
+                    let wanted = format!("one of \"{}\"", words.join("\", \""));
+                    return Err(Misfit::wanted(&wanted, other).within(&format!(".{name}")));
+                }
+                // Only the filter and the addressing are worth showing unasked.
+                None if index < 2 => words[0],
+                None => continue,
+            };
+            fields.push((name.into(), Value::Text(word.into())));
+        }
+        Ok(Value::Object(fields))
+    }
+
+    fn image_size(&self, image: ImageType, given: &Value) -> Result<[u32; 3], Misfit> {
+        let faces = if image.dim == Dim::DimCube { 6 } else { 1 };
+        let Some(size) = given.get("size") else {
+            let [width, height, depth] = self.extents.map(|extent| extent.min(256) as u32);
+            let layers = if image.arrayed { 4 } else { 1 };
+            return Ok(match (image.dim, given.get("texels")) {
+                (Dim::DimCube, _) => [4, 4, faces * layers],
+                (_, Some(Value::List(texels))) if !texels.is_empty() => [texels.len() as u32, 1, 1],
+                (Dim::DimSubpassData, _) => [1; 3],
+                (Dim::Dim3D, _) => [width, height, depth].map(|extent| extent.clamp(4, 32)),
+                _ if image.axes() == 1 => [width.max(16), 1, layers],
+                _ => [width.max(8), height.max(8), layers],
+            });
+        };
+        match size.extents() {
+            Some([width, height, layers]) if faces == 6 && (width != height || layers % 6 != 0) => {
+                Err(Misfit::wanted("a square with six layers for each cube", size))
+            }
+            extents => {
+                extents.ok_or_else(|| Misfit::wanted("[width, height, layers or depth]", size))
+            }
+        }
+    }
+
+    fn texels(
+        &mut self,
+        image: ImageType,
+        size: [u32; 3],
+        given: Option<&Value>,
+        seed: Seed,
+    ) -> Made {
+        let count = size.into_iter().map(u64::from).fold(1, u64::saturating_mul);
+        self.spend(count.saturating_mul(5))?;
+        let texels = match given {
+            None => {
+                return Ok((0..count)
+                    .map(|index| pattern(image.scalar, size, index, seed))
+                    .collect());
+            }
+            Some(Value::List(texels)) if texels.len() as u64 == count => texels,
+            Some(given) => return Err(Misfit::wanted(&format!("a list of {count}"), given)),
+        };
+        let texel = |texel: &Value| match texel {
+            Value::List(parts) if parts.len() == 4 => {
+                parts.iter().map(|part| self.number(image.scalar, Some(part), seed)).collect()
+            }
+            _ => Err(Misfit::wanted("[r, g, b, a]", texel)),
+        };
+        let made = texels.iter().enumerate().map(|(index, given)| {
+            texel(given).map_err(|misfit| misfit.within(&format!("[{index}]")))
+        });
+        made.collect()
+    }
+}
+
+/// The built-in inputs for which any small number would not do.
+fn usual(role: Role, seed: Seed) -> Option<Value> {
+    let Role::BuiltIn(builtin) = role else { return None };
+    Some(match builtin {
+        BuiltIn::FragCoord => {
+            let [x, y] = [seed.below(16), seed.below(256) / 16].map(|at| at as f64 + 0.5);
+            [x, y, 0.5, 1.0].into_iter().collect()
+        }
+        BuiltIn::PointCoord | BuiltIn::SamplePosition => [0.5, 0.5].into_iter().collect(),
+        BuiltIn::SampleMask => [1.0].into_iter().collect(),
+        BuiltIn::SampleId | BuiltIn::ViewIndex | BuiltIn::DeviceIndex => Value::Number(0.0),
+        _ => return None,
+    })
+}
+
+/// A texel of a made-up image: a chequerboard over ramps, in colours that the seed chooses.
+fn pattern(scalar: Scalar, [width, height, _]: [u32; 3], index: u64, seed: Seed) -> Value {
+    let (width, height) = (u64::from(width), u64::from(height));
+    let (x, y, layer) = (index % width, index / width % height, index / width / height);
+    let ramps = [30 * x / width, 30 * y / height, 30 - 15 * x / width - 15 * y / height];
+    let component = |at: usize| {
+        let base = seed.part(layer).part(at as u64).below(30);
+        match ramps.get(at) {
+            _ if !scalar.is_float() => ((base + x + 2 * y) % 4) as f64,
+            Some(ramp) => (15 + base + ramp + (x + y) % 2 * 25) as f64 / 100.0,
+            None => 1.0,
+        }
+    };
+    (0..4).map(component).collect()
+}

@@ -1,0 +1,437 @@
+//! One run of a program, step by step.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::action::Action;
+use super::builtins::Grid;
+use super::codes::{BAD_INPUT, CANNOT_RUN, RUN_TOO_LARGE, TOO_MANY_STEPS, UNDEFINED_BEHAVIOUR};
+use super::fault::{Fault, Turn, Undefined};
+use super::lanes::{Active, Mask, Masks};
+use super::observer::Observer;
+use super::options::{RunOptions, is_subgroup_size};
+use super::program::{Flow, Port, Program, Role, Step, Switch, Way};
+use super::scalar::Cell;
+use super::state::{Site, State};
+use super::value::Value;
+use crate::ir::{BlockId, FunctionId, InstructionId, Stage};
+use crate::limits;
+use crate::spirv::BuiltIn;
+
+/// What a step costs besides its rows, in the unit of [`State::work`].
+const OVERHEAD: u64 = 32;
+
+/// A clone is a checkpoint. It shares the buffers until one of the two writes.
+#[derive(Clone)]
+pub(crate) struct Machine {
+    pub(super) program: Rc<Program>,
+    pub(super) inputs: Rc<BTreeMap<String, Value>>,
+    pub(super) state: State,
+    pub(super) grid: Grid,
+    /// The next step. Unless the run has ended, it is an instruction, and some lane is active.
+    pub(super) next: u32,
+    pub(super) active: Active,
+    /// The lanes in each slot.
+    waiting: Masks,
+    /// The step of each call that has not returned.
+    pub(super) calls: Vec<u32>,
+    /// The block that the next step starts.
+    entered: Option<BlockId>,
+    /// How often each loop has gone round since it was entered.
+    iterations: Vec<u64>,
+    all: Mask,
+    first_helpers: Mask,
+    pub(super) helpers: Mask,
+    pub(super) discarded: Mask,
+    pub(super) steps: u64,
+    max_steps: Option<u64>,
+    pub(super) faults: Vec<Fault>,
+    warned: FxHashSet<InstructionId>,
+    pub(super) has_ended: bool,
+}
+
+impl Machine {
+    /// A fragment runs in the first lane of a quad, and the other three are its helpers.
+    pub fn new(program: &Rc<Program>, options: &RunOptions) -> Result<Self, Fault> {
+        if program.stage == Some(Stage::Fragment) {
+            return Self::fragments(program, options, 4, (1..4).collect());
+        }
+        let size = Grid::new(program, options).size;
+        let lanes = size.into_iter().map(u64::from).fold(1, u64::saturating_mul);
+        if !(1..=limits::LANES as u64).contains(&lanes) {
+            let ([x, y, z], limit) = (size, limits::LANES);
+            let message = format!(
+                "a workgroup of {x} × {y} × {z} cannot be run: it must have 1 to {limit} invocations"
+            );
+            return Err(Fault::new(RUN_TOO_LARGE, message));
+        }
+        Self::fragments(program, options, lanes as usize, Mask::NONE)
+    }
+
+    /// Each four lanes are a quad, row by row. All start with the same inputs, but for the step of
+    /// `FragCoord` across a quad, until [`Self::vary`] gives them their own.
+    pub fn fragments(
+        program: &Rc<Program>,
+        options: &RunOptions,
+        lanes: usize,
+        helpers: Mask,
+    ) -> Result<Self, Fault> {
+        if !is_subgroup_size(options.subgroup_size) || options.workgroups.contains(&0) {
+            let message =
+                "a run needs a workgroup, and a subgroup size that is a power of two up to 128";
+            return Err(Fault::new(BAD_INPUT, message.into()));
+        }
+        let inputs = program.inputs(options)?;
+        let memory = program.memory.spread(lanes, program.registers.rows())?;
+        let mut state = State::new(
+            program.registers.spread(lanes),
+            memory,
+            lanes,
+            options.subgroup_size as usize,
+        );
+        for port in program.ports.iter().filter(|port| port.is_input && port.settled.is_none()) {
+            state.write(&program.shapes, port.shape, port.address, &inputs[&port.key])?;
+        }
+        let mut machine = Self {
+            program: Rc::clone(program),
+            inputs: Rc::new(inputs),
+            state,
+            grid: Grid::new(program, options),
+            next: 0,
+            active: Active::new((0..1).collect()),
+            waiting: Masks::new(program.slots as usize, lanes),
+            calls: Vec::new(),
+            entered: None,
+            iterations: vec![0; program.loops.len()],
+            all: (0..lanes).collect(),
+            first_helpers: helpers,
+            helpers: Mask::NONE,
+            discarded: Mask::NONE,
+            steps: 0,
+            max_steps: options.max_steps,
+            faults: Vec::new(),
+            warned: FxHashSet::default(),
+            has_ended: false,
+        };
+        machine.perform(&program.setup);
+        machine.step_across_quads();
+        machine.restart();
+        Ok(machine)
+    }
+
+    fn step_across_quads(&mut self) {
+        let program = Rc::clone(&self.program);
+        let is_position = |port: &&Port| port.role == Role::BuiltIn(BuiltIn::FragCoord);
+        for port in program.ports.iter().filter(is_position) {
+            let scalar = program.shapes[port.shape].scalar;
+            for axis in 0..2 {
+                let first =
+                    self.state.cell(Site::Address(port.address + u64::from(axis)), 0, scalar);
+                self.vary(port, axis, |lane| scalar.number(first.bits) + (lane >> axis & 1) as f64);
+            }
+        }
+    }
+
+    /// Gives each lane its own number for one scalar of a stage's input.
+    pub fn vary(&mut self, port: &Port, component: u32, number: impl Fn(usize) -> f64) {
+        let Some(leaf) = self.program.shapes.leaf(port.shape, component.into()) else { return };
+        let State { memory, registers, lanes, .. } = &mut self.state;
+        for lane in 0..*lanes {
+            let cell = Cell::of(leaf.scalar.nearest(number(lane)));
+            memory.write(registers, lane, port.address + leaf.offset, leaf.scalar, cell);
+        }
+    }
+
+    /// Goes back to the first step, with the inputs and the buffers as they are now.
+    pub fn restart(&mut self) {
+        (self.steps, self.state.work, self.grid.workgroup) = (0, 0, [0; 3]);
+        (self.helpers, self.discarded, self.has_ended) = (self.first_helpers, Mask::NONE, false);
+        self.waiting = Masks::new(self.program.slots as usize, self.state.lanes);
+        self.calls.clear();
+        self.iterations.fill(0);
+        self.faults.clear();
+        self.warned.clear();
+        let program = Rc::clone(&self.program);
+        self.start_workgroup(&program);
+        self.settle(&program, &mut ());
+    }
+
+    fn start_workgroup(&mut self, program: &Program) {
+        let lanes = self.state.lanes;
+        for (&(builtin, register), lane) in
+            program.builtins.iter().flat_map(|it| (0..lanes).map(move |lane| (it, lane)))
+        {
+            let numbers = self.grid.builtin(builtin, lane, lanes).unwrap_or_default();
+            for (row, number) in register.rows().zip(numbers) {
+                self.state.registers.set(row, lane, Cell::of(number & register.scalar.ones()));
+            }
+        }
+        self.active.set(&self.all);
+        self.perform(&program.prologue);
+        let weight = program.prologue.iter().map(|action| u64::from(action.weight())).sum::<u64>();
+        self.state.work += (weight + OVERHEAD * program.builtins.len() as u64) * lanes as u64;
+        self.go_to(program, program.function);
+    }
+
+    fn go_to(&mut self, program: &Program, function: FunctionId) {
+        self.waiting.add(program.starts[function].slot, self.active.mask());
+        self.next = program.starts[function].step;
+    }
+
+    pub fn finish(&mut self, observer: &mut impl Observer) {
+        self.advance(u64::MAX, observer);
+    }
+
+    /// Takes at most this many steps. True once the run has ended.
+    pub fn advance(&mut self, steps: u64, observer: &mut impl Observer) -> bool {
+        let (program, pause) = (Rc::clone(&self.program), self.steps.saturating_add(steps));
+        let max_steps = self.max_steps.unwrap_or(u64::MAX);
+        let max_work = if self.max_steps.is_some() { u64::MAX } else { limits::RUN_WORK };
+        while !self.has_ended && self.steps < pause {
+            let Step::Instruction { instruction, weight, ref actions, ref flow } =
+                program.steps[self.next as usize]
+            else {
+                unreachable!("a machine rests at an instruction");
+            };
+            if self.steps >= max_steps || self.state.work >= max_work {
+                self.give_up(&program, instruction);
+                break;
+            }
+            if let Flow::Fail(fault) = flow {
+                self.fail(Fault::clone(fault), instruction);
+                break;
+            }
+            self.steps += 1;
+            self.state.work += OVERHEAD + u64::from(weight) * self.state.lanes as u64;
+            if let Some(block) = self.entered.take() {
+                observer.block(self, block, self.active.mask());
+            }
+            if let Some((lane, undefined)) = self.perform(actions) {
+                self.warn(instruction, lane, undefined);
+            }
+            observer.instruction(self, instruction, self.active.mask());
+            self.next += 1;
+            if !matches!(flow, Flow::Next) {
+                self.follow(&program, instruction, flow, observer);
+                self.settle(&program, observer);
+            }
+        }
+        self.has_ended
+    }
+
+    /// Gives the first undefined behaviour, with its lane.
+    fn perform(&mut self, actions: &[Action]) -> Option<(usize, Undefined)> {
+        let mut turn = Turn { active: &self.active, helpers: &self.helpers, found: None };
+        actions.iter().for_each(|action| action.run(&mut self.state, &mut turn));
+        turn.found
+    }
+
+    fn follow(
+        &mut self,
+        program: &Program,
+        instruction: InstructionId,
+        flow: &Flow,
+        observer: &mut impl Observer,
+    ) {
+        let lanes = *self.active.mask();
+        match flow {
+            Flow::Next | Flow::Fail(_) => return,
+            Flow::Jump(way) => self.take(way, &lanes, observer),
+            Flow::Branch { condition, ways } => {
+                self.check_decider(instruction, *condition);
+                let chosen = self.state.registers.where_true(*condition, &self.active);
+                self.take(&ways[0], &chosen, observer);
+                self.take(&ways[1], &(lanes - chosen), observer);
+            }
+            Flow::Switch(switch) => self.switch(instruction, switch, observer),
+            Flow::Call { function, .. } => {
+                if self.is_running(program, *function) {
+                    let message = "this call is recursive, and recursion is not modelled";
+                    return self.fail(Fault::new(CANNOT_RUN, message.into()), instruction);
+                }
+                self.calls.push(self.next - 1);
+                return self.go_to(program, *function);
+            }
+            Flow::Barrier => {
+                if let Some(lane) = (self.all - lanes).lanes().next() {
+                    self.warn(
+                        instruction,
+                        lane,
+                        Undefined::Other("not every invocation reaches this barrier"),
+                    );
+                }
+                return;
+            }
+            Flow::Demote => return self.discard(lanes),
+            Flow::Kill => self.discard(lanes),
+            Flow::Unreachable => {
+                self.warn_of(instruction, lanes, "this is reached, and is declared unreachable");
+            }
+        }
+        self.active.clear();
+    }
+
+    fn is_running(&self, program: &Program, function: FunctionId) -> bool {
+        let calls_it = |&call: &u32| matches!(program.steps[call as usize], Step::Instruction { flow: Flow::Call { function: callee, .. }, .. } if callee == function);
+        function == program.function || self.calls.iter().any(calls_it)
+    }
+
+    /// Once only helpers are left, nothing that they do can be seen.
+    fn discard(&mut self, lanes: Mask) {
+        self.discarded = self.discarded | (lanes - self.helpers);
+        self.helpers = self.helpers | lanes;
+        self.has_ended = self.helpers == self.all;
+    }
+
+    fn take(&mut self, way: &Way, lanes: &Mask, observer: &mut impl Observer) {
+        if lanes.is_empty() {
+            return;
+        }
+        if !way.moves.is_empty() {
+            self.active.set(lanes);
+            self.perform(&way.moves);
+        }
+        self.waiting.add(way.slot, lanes);
+        if let Some(edge) = way.edge {
+            observer.edge(self, edge, lanes);
+        }
+    }
+
+    fn switch(
+        &mut self,
+        instruction: InstructionId,
+        switch: &Switch,
+        observer: &mut impl Observer,
+    ) {
+        self.check_decider(instruction, switch.selector);
+        let mut chosen = BTreeMap::<usize, Mask>::new();
+        for lane in self.active.lanes() {
+            let case = switch.cases.get(&self.state.registers.get(switch.selector, lane).bits);
+            chosen.entry(case.copied().unwrap_or(switch.default)).or_default().insert(lane);
+        }
+        self.state.work += switch.ways.len() as u64;
+        chosen.iter().for_each(|(&way, lanes)| self.take(&switch.ways[way], lanes, observer));
+    }
+
+    fn check_decider(&mut self, instruction: InstructionId, row: u32) {
+        let registers = &self.state.registers;
+        if !registers.is_defined(row, &self.active) {
+            let lanes =
+                self.active.lanes().filter(|&lane| !registers.get(row, lane).defined).collect();
+            self.warn_of(instruction, lanes, "an undefined value decides this branch");
+        }
+    }
+
+    /// Goes on to the next instruction that has a lane, or to the end of the run.
+    fn settle(&mut self, program: &Program, observer: &mut impl Observer) {
+        while !self.has_ended {
+            let step = &program.steps[self.next as usize];
+            if matches!(step, Step::Instruction { .. }) && !self.active.is_empty() {
+                return;
+            }
+            self.next += 1;
+            self.state.work += 1;
+            match *step {
+                Step::Instruction { .. } => {}
+                Step::Enter { slot, skip, .. } if self.waiting.is_empty(slot) => self.next = skip,
+                Step::Enter { slot, block, .. } => {
+                    self.active.set(&self.waiting.take(slot));
+                    self.entered = block;
+                }
+                Step::Repeat { ref slots, looped } => {
+                    let iterations = &mut self.iterations[looped as usize];
+                    if slots.iter().all(|&slot| self.waiting.is_empty(slot)) {
+                        *iterations = 0;
+                    } else {
+                        *iterations += 1;
+                        self.next = program.loops[looped as usize].steps.start;
+                    }
+                }
+                Step::Leave { slot } => {
+                    self.active.set(&self.waiting.take(slot));
+                    self.leave(program, observer);
+                }
+            }
+        }
+    }
+
+    fn leave(&mut self, program: &Program, observer: &mut impl Observer) {
+        let Some(call) = self.calls.pop() else {
+            return match self.grid.advance() {
+                true => self.start_workgroup(program),
+                false => self.has_ended = true,
+            };
+        };
+        self.next = call + 1;
+        if let Step::Instruction { instruction, flow: Flow::Call { after, .. }, .. } =
+            &program.steps[call as usize]
+            && !self.active.is_empty()
+        {
+            self.perform(after);
+            observer.returned(self, *instruction, self.active.mask());
+        }
+    }
+
+    fn fail(&mut self, fault: Fault, instruction: InstructionId) {
+        self.faults.push(Fault { instruction: Some(instruction), ..fault });
+        self.has_ended = true;
+    }
+
+    /// Of the loops that the run is in, it names the one that has gone round most often.
+    fn give_up(&mut self, program: &Program, instruction: InstructionId) {
+        let around = program.loops.iter().zip(&self.iterations).filter(|(looped, _)| {
+            self.calls.iter().chain([&self.next]).any(|step| looped.steps.contains(step))
+        });
+        let (place, instruction) = match around.max_by_key(|&(_, iterations)| iterations) {
+            Some((looped, iterations)) => {
+                (format!("in iteration {} of {}", iterations + 1, looped.name), looped.instruction)
+            }
+            None => ("here".into(), instruction),
+        };
+        let message = format!(
+            "the run has not ended after {} steps, and is {place}; maxSteps sets the limit",
+            self.steps
+        );
+        self.fail(Fault::new(TOO_MANY_STEPS, message), instruction);
+    }
+
+    fn warn_of(&mut self, instruction: InstructionId, lanes: Mask, text: &'static str) {
+        if let Some(lane) = (lanes - self.helpers).lanes().next() {
+            self.warn(instruction, lane, Undefined::Other(text));
+        }
+    }
+
+    #[cold]
+    fn warn(&mut self, instruction: InstructionId, lane: usize, undefined: Undefined) {
+        if !self.warned.insert(instruction) {
+            return;
+        }
+        let outside = |address| match &*self.state.memory.object(address).0.name {
+            "" => "through a pointer that points at nothing".into(),
+            name => format!("out of bounds in {name}"),
+        };
+        let mut message = match undefined {
+            Undefined::Read { address } => {
+                format!("this reads {}, and gets zero", outside(address))
+            }
+            Undefined::Write { address } => {
+                format!("this writes {}, and is dropped", outside(address))
+            }
+            Undefined::Other(text) => text.into(),
+        };
+        if self.grid.extents() != [1; 3] {
+            let [x, y, z] = self
+                .grid
+                .builtin(BuiltIn::GlobalInvocationId, lane, 1)
+                .map_or([0; 3], |[x, y, z, _]| [x, y, z]);
+            message += &format!(" (first in invocation {x}, {y}, {z})");
+        }
+        self.faults.push(Fault {
+            code: UNDEFINED_BEHAVIOUR,
+            message,
+            instruction: Some(instruction),
+        });
+    }
+}
