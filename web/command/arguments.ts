@@ -17,6 +17,10 @@ Options:
   --module N           read the Nth module of a text that holds several
   --trace %id          print the value's origins and its route instead of the IR
   --compare            compare each module with the one before: its changes and behaviour
+  --run                run the module, and print its inputs and outputs instead of the IR
+  --inputs FILE.json   take the run's options and inputs from here; the rest are made up
+  --entry NAME         run this entry point or function
+  --seed N             make up other inputs
   --json               print each file's whole reading as one line of JSON
   --open               serve the playground on 127.0.0.1, with the file loaded
   -h, --help           print this help
@@ -33,6 +37,13 @@ With --compare it is also 1 if a module behaves differently.
 /** A fault of the call and not of a module. It ends the command with status 2. */
 export class WrongCall extends Error {}
 
+export interface RunFlags {
+  /** The file that holds the options. The other two flags override it. */
+  inputs: string | undefined;
+  entry: string | undefined;
+  seed: number | undefined;
+}
+
 export interface Call {
   files: string[];
   options: ReadOptions;
@@ -41,6 +52,8 @@ export interface Call {
   /** The names that were asked for, in which the user has presumably read that id. */
   seen: Names | undefined;
   compare: boolean;
+  /** Of `--run` or of `--compare`. */
+  run: RunFlags | undefined;
   json: boolean;
   open: boolean;
   help: boolean;
@@ -52,11 +65,16 @@ export function parseCall(args: string[]): Call {
   const { names, passes, trace, json = false, open = false, help = false, version = false } = values;
   if (open && (json || trace !== undefined)) throw new WrongCall("--open does not go with --json or --trace");
   const compare = values.compare ?? false;
-  const clash = (["names", "passes", "module", "trace", "open"] as const).find((flag) => values[flag] !== undefined);
+  const clash = (["names", "passes", "module", "trace", "open", "run"] as const).find((flag) => values[flag] !== undefined);
   if (compare && clash) throw new WrongCall(`--compare does not go with --${clash}`);
   if (open && files.length > 1) throw new WrongCall("--open takes one file");
   if (files.length === 0 && !(open || help || version)) throw new WrongCall(`no file is named (- is standard input)`);
-  if (files.indexOf("-") !== files.lastIndexOf("-")) throw new WrongCall("standard input can be read only once");
+  const { run = false, inputs, entry, seed } = values;
+  if (run && (open || trace !== undefined)) throw new WrongCall("--run does not go with --open or --trace");
+  if (!run && !compare && (inputs ?? entry ?? seed) !== undefined) throw new WrongCall("--inputs, --entry and --seed need --run or --compare");
+  if ([...files, inputs].filter((file) => file === "-").length > 1) {
+    throw new WrongCall("standard input can be read only once");
+  }
   // A route is told without the IR, where Tint's numbers would mean nothing.
   const usualNames = trace !== undefined && !json ? "source" : undefined;
   // The crate checks these names, and lists the ones that it knows.
@@ -71,6 +89,7 @@ export function parseCall(args: string[]): Call {
     trace: trace?.replace(/^%?/, "%"),
     compare,
     seen: names as Names | undefined,
+    run: run || compare ? { inputs, entry, seed: seedNumber(seed) } : undefined,
     json,
     open,
     help,
@@ -81,6 +100,14 @@ export function parseCall(args: string[]): Call {
 function moduleNumber(word: string | undefined): number | undefined {
   if (word === undefined) return undefined;
   if (!/^[1-9]\d{0,8}$/.test(word)) throw new WrongCall(`--module takes a number from 1, not "${word}"`);
+  return Number(word);
+}
+
+function seedNumber(word: string | undefined): number | undefined {
+  if (word === undefined) return undefined;
+  if (!/^\d+$/.test(word) || Number(word) >= 2 ** 32) {
+    throw new WrongCall(`--seed takes a number from 0 to 4294967295, not "${word}"`);
+  }
   return Number(word);
 }
 
@@ -95,6 +122,10 @@ function parseWords(args: string[]) {
         module: { type: "string" },
         trace: { type: "string" },
         compare: { type: "boolean" },
+        run: { type: "boolean" },
+        inputs: { type: "string" },
+        entry: { type: "string" },
+        seed: { type: "string" },
         json: { type: "boolean" },
         open: { type: "boolean" },
         help: { type: "boolean", short: "h" },

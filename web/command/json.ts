@@ -23,6 +23,7 @@ function harmless(json: string): string {
 
 function* piecesOf(value: unknown): Generator<string> {
   if (isSmall(value)) yield JSON.stringify(value) ?? "null";
+  else if (typeof value === "number") yield "-0";
   else if (typeof value === "string") yield* stringPieces(value);
   else if (isList(value)) yield* listPieces(value);
   else yield* objectPieces(value as object);
@@ -32,8 +33,9 @@ function isList(value: unknown): value is Iterable<unknown> {
   return Array.isArray(value) || ArrayBuffer.isView(value);
 }
 
-/** Whether a value holds no list and no long string. */
+/** Whether a value holds no list, no long string and no -0, whose sign `JSON.stringify` would drop. */
 function isSmall(value: unknown): boolean {
+  if (Object.is(value, -0)) return false;
   if (typeof value === "string") return value.length <= CHUNK;
   return typeof value !== "object" || value === null || (!isList(value) && Object.values(value).every(isSmall));
 }

@@ -2,13 +2,15 @@
 // The `throughline` command. It ends with 0, with 1 if an input is invalid, or with 2 if the call is wrong.
 
 import { version } from "../../package.json";
-import { analyze, routeIn } from "../package/engine.ts";
+import { analyze, listRunIn, routeIn, runIn } from "../package/engine.ts";
+import type { RunOptions } from "../package/options.ts";
 import { type Call, HELP, USAGE, WrongCall, parseCall } from "./arguments.ts";
 import { compareFiles } from "./compare.ts";
 import { formatDiagnostics } from "./diagnostics.ts";
 import { causeOf, nameOf, readerOf, readInput } from "./files.ts";
 import { jsonLine } from "./json.ts";
 import { colourIr, formatRoute } from "./results.ts";
+import { formatRun, runOptionsOf } from "./run.ts";
 import { Output, escaped } from "./terminal.ts";
 
 const INVALID_INPUT = 1;
@@ -26,8 +28,9 @@ async function main(): Promise<void> {
   else if (call.open) await open(call);
   else if (call.compare) status = (await compareFiles(call, out, err)) ? 0 : INVALID_INPUT;
   else {
+    const run = call.run && (await runOptionsOf(call.run));
     for (const file of call.files) {
-      const result = await resultFor(file, call).catch(complain);
+      const result = await (run ? runFile(file, call, run) : resultFor(file, call)).catch(complain);
       if (result !== undefined && !(await out.writeAll(result))) break;
     }
   }
@@ -68,6 +71,19 @@ async function resultFor(file: string, { files, options, trace, seen, json }: Ca
   const heading = files.length > 1 ? `${out.paint("bold", `# ${name}`)}\n` : "";
   if (trace !== undefined) return [heading, route ? formatRoute(name, route, out.paint) : ""];
   return [heading, out.coloured ? colourIr(reading.ir, out.paint) : reading.ir];
+}
+
+/** As `resultFor`, for a run. */
+async function runFile(file: string, { files, options, json }: Call, run: RunOptions): Promise<Iterable<string>> {
+  const name = escaped(nameOf(file));
+  const analyzed = await analyze(await readInput(file), options, { traces: false });
+  const ran = await (json ? runIn : listRunIn)(analyzed, run).finally(() => analyzed.analysis?.free());
+
+  const { diagnostics } = ran;
+  if (diagnostics.some(({ severity }) => severity === "error")) status ||= INVALID_INPUT;
+  await err.write(formatDiagnostics(name, { ...analyzed.reading, diagnostics }, err.paint));
+  if (!("summary" in ran)) return jsonLine({ file: nameOf(file), ...ran });
+  return [files.length > 1 ? `${out.paint("bold", `# ${name}`)}\n` : "", formatRun(ran, out.paint)];
 }
 
 async function open({ files, options }: Call): Promise<void> {

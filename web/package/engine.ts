@@ -11,10 +11,12 @@ import type {
   Names,
   Reading,
   Route,
+  Run,
+  RunListing,
 } from "../../build/wasm/throughline.js";
 import { type Bytes, INPUT_LIMIT, kindOf, textOrBinary, bytesOf } from "./input.ts";
 import { guarded, isTrap, owned, ready } from "./instance.ts";
-import { type AssembleOptions, type DisassembleOptions, type ReadOptions, checkOptions } from "./options.ts";
+import { type AssembleOptions, type DisassembleOptions, type ReadOptions, type RunOptions, checkOptions } from "./options.ts";
 
 export type * from "../../build/wasm/throughline.js";
 export { guarded };
@@ -63,6 +65,22 @@ export async function routeIn({ reading, analysis }: Analyzed, id: string, seen:
     return { ok: false, diagnostics, id, title: id, summary: "", origins: [], steps: [], arrows: [], isWhole: true };
   };
   return analysis ? attempt(id.length, () => analysis.routeByName(id, seen), failed) : failed(reading.diagnostics);
+}
+
+/** Runs the module of a reading. */
+export async function runIn({ reading, analysis }: Analyzed, options: RunOptions): Promise<Run> {
+  const failed = (diagnostics: Diagnostic[]): Run => {
+    return { ok: false, entry: "", inputs: {}, outputs: {}, discarded: false, steps: 0, diagnostics };
+  };
+  return analysis ? attempt(0, () => analysis.run(options), failed) : failed(reading.diagnostics);
+}
+
+/** The same run, with its values in words. */
+export async function listRunIn({ reading, analysis }: Analyzed, options: RunOptions): Promise<RunListing> {
+  const failed = (diagnostics: Diagnostic[]): RunListing => {
+    return { summary: "", inputs: [], outputs: [], diagnostics };
+  };
+  return analysis ? attempt(0, () => analysis.listRun(options), failed) : failed(reading.diagnostics);
 }
 
 /**

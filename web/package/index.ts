@@ -1,8 +1,8 @@
 // The package's entry. All that it exports is promised, and tests/package/surface records it.
 
-import { type Reading, type Route, analyze, routeIn } from "./engine.ts";
+import { type Reading, type Route, type Run, analyze, routeIn, runIn } from "./engine.ts";
 import { type Bytes, kindOf } from "./input.ts";
-import type { ReadOptions, RouteOptions } from "./options.ts";
+import { type ReadOptions, type RouteOptions, type RunOptions, splitRunOptions } from "./options.ts";
 
 export { type NamedInput, compare } from "./compare.ts";
 export { assemble, disassemble } from "./engine.ts";
@@ -26,14 +26,16 @@ export type {
   Related,
   Role,
   Route,
+  Run,
   Severity,
   SourceLine,
   Step,
   Stage,
   Trace,
+  Value,
 } from "./engine.ts";
 export type { Bytes } from "./input.ts";
-export type { AssembleOptions, DisassembleOptions, ReadOptions, RouteOptions } from "./options.ts";
+export type { AssembleOptions, DisassembleOptions, ReadOptions, RouteOptions, RunOptions } from "./options.ts";
 
 /**
  * Reads a module into the structured IR, and traces each value that crosses an exit. The input is assembly, a binary,
@@ -55,4 +57,14 @@ export async function route(input: string | Bytes, id: string, options: RouteOpt
   const seen = options?.names ?? "tint";
   const analyzed = await analyze(input, options, { traces: false });
   return routeIn(analyzed, id, seen).finally(() => analyzed.analysis?.free());
+}
+
+/**
+ * Runs an entry point or a function, on the inputs that are given and on made-up ones for the rest. It resolves whatever
+ * the module holds and whether or not the inputs fit it, and rejects only on a wrong call, such as an unknown option.
+ */
+export async function run(input: string | Bytes, options: RunOptions = {}): Promise<Run> {
+  const [reading, running] = splitRunOptions(options);
+  const analyzed = await analyze(input, reading, { traces: false });
+  return runIn(analyzed, running).finally(() => analyzed.analysis?.free());
 }

@@ -1,6 +1,6 @@
 // What a caller can choose, and the check that each choice has the right type. The crate checks their values.
 
-import type { Names, Pass } from "../../build/wasm/throughline.js";
+import type { Names, Pass, Value } from "../../build/wasm/throughline.js";
 import { kindOf } from "./input.ts";
 
 /** The options of `read`. */
@@ -15,6 +15,24 @@ export interface ReadOptions {
 
 /** The options of `route`. */
 export type RouteOptions = ReadOptions;
+
+/** The options of `run`. Without `passes` and `module`, they are the JSON that `--inputs` reads. */
+export interface RunOptions extends Pick<ReadOptions, "passes" | "module"> {
+  /** An entry point, or any function, whose parameters are then inputs. By default, the first entry point. */
+  entry?: string | undefined;
+  /** How many workgroups to run along each axis. By default, one. */
+  workgroups?: readonly number[] | undefined;
+  /** The size of a workgroup, for a kernel that states none. By default it has one invocation. */
+  workgroupSize?: readonly number[] | undefined;
+  /** A power of two up to 128. By default, 32. */
+  subgroupSize?: number | undefined;
+  /** What the inputs that are not given are made up from. By default, 0. */
+  seed?: number | undefined;
+  /** Where to stop a run that does not end. Without it, a run gets a few seconds' work. */
+  maxSteps?: number | undefined;
+  /** By key, such as `"binding 0.1"`, `"location 2"` or `"push"`, or by a variable's name. */
+  inputs?: Readonly<Record<string, Value>> | undefined;
+}
 
 /** The options of `assemble`. */
 export interface AssembleOptions {
@@ -37,12 +55,23 @@ const TYPES = {
   "an array of strings": (value: unknown) => Array.isArray(value) && value.every((item) => typeof item === "string"),
 };
 
+/** Parts how a module is read from how it is run. The crate checks the second. */
+export function splitRunOptions(options: RunOptions): [ReadOptions, RunOptions] {
+  checkIsObject(options);
+  const { passes, module, ...rest } = options;
+  return [{ passes, module }, rest];
+}
+
+function checkIsObject(options: unknown): void {
+  if (kindOf(options) !== "Object") throw new TypeError(`the options must be an object, not ${kindOf(options)}`);
+}
+
 /** Throws on an option that `types` lacks, or that has another type than it says. */
 export function checkOptions<Options extends object>(
   options: Options,
   types: Record<keyof Options, keyof typeof TYPES>,
 ): void {
-  if (kindOf(options) !== "Object") throw new TypeError(`the options must be an object, not ${kindOf(options)}`);
+  checkIsObject(options);
   for (const [name, value] of Object.entries(options)) {
     if (!Object.hasOwn(types, name)) {
       throw new TypeError(`unknown option "${name}"; the options are ${Object.keys(types).join(", ")}`);

@@ -11,12 +11,10 @@ use crate::{Diagnostic, Run, RunOptions, Severity, Value};
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "wasm", derive(serde::Serialize, tsify::Tsify))]
 pub struct RunListing {
-    /// Empty if the run could not start.
-    pub entry: String,
+    /// What ran, and how it ended. Empty if the run could not start.
+    pub summary: String,
     pub inputs: Vec<ListedValue>,
     pub outputs: Vec<ListedValue>,
-    pub discarded: bool,
-    pub steps: u64,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -56,11 +54,9 @@ impl Analysis {
                 .collect()
         };
         RunListing {
-            entry: program.entry.clone(),
+            summary: summary(&machine),
             inputs: list(machine.inputs(), |port| port.is_input, OF_INPUT),
             outputs: list(&machine.outputs(0), |port| port.is_output, OF_OUTPUT),
-            discarded: machine.discarded().contains(0),
-            steps: machine.steps(),
             diagnostics,
         }
     }
@@ -78,6 +74,21 @@ impl Analysis {
         let mut diagnostics = self.diagnostics(&findings);
         diagnostics.sort_by_key(|found| found.severity as u8);
         (machine, diagnostics)
+    }
+}
+
+fn summary(machine: &Machine) -> String {
+    let (entry, steps) = (&machine.program().entry, machine.steps());
+    let steps = format!("{steps} step{}", if steps == 1 { "" } else { "s" });
+    match machine.invocations() {
+        _ if !machine.is_ok() => {
+            format!("{entry} was stopped after {steps}. The outputs are as it left them.")
+        }
+        _ if machine.discarded().contains(0) => {
+            format!("{entry} discarded its fragment after {steps}.")
+        }
+        1 => format!("{entry} ran in {steps}."),
+        invocations => format!("{entry} ran {invocations} invocations in {steps}."),
     }
 }
 

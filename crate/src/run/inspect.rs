@@ -68,6 +68,11 @@ impl Machine {
         &self.discarded
     }
 
+    /// In all workgroups.
+    pub fn invocations(&self) -> u64 {
+        self.grid.extents().into_iter().fold(1, u64::saturating_mul)
+    }
+
     pub fn workgroup(&self) -> [u32; 3] {
         self.grid.workgroup
     }
