@@ -186,7 +186,7 @@ pub(super) enum Purpose {
     Detail,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct ImageAccess {
     pub purpose: Purpose,
     /// The result, or what is written.

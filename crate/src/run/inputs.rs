@@ -388,7 +388,7 @@ impl<'a> Maker<'a> {
         };
         let texel = |texel: &Value| match texel {
             Value::List(parts) if parts.len() == 4 => {
-                parts.iter().map(|part| self.number(image.scalar, Some(part), seed)).collect()
+                parts.iter().map(|part| self.number(image.scalar, Some(part), seed)).collect::<Made>()
             }
             _ => Err(Misfit::wanted("[r, g, b, a]", texel)),
         };
