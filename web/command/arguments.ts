@@ -65,13 +65,16 @@ export function parseCall(args: string[]): Call {
   const { names, passes, trace, json = false, open = false, help = false, version = false } = values;
   if (open && (json || trace !== undefined)) throw new WrongCall("--open does not go with --json or --trace");
   const compare = values.compare ?? false;
-  const clash = (["names", "passes", "module", "trace", "open", "run"] as const).find((flag) => values[flag] !== undefined);
+  const clash = (["names", "passes", "module", "trace", "open", "run"] as const).find(
+    (flag) => values[flag] !== undefined,
+  );
   if (compare && clash) throw new WrongCall(`--compare does not go with --${clash}`);
   if (open && files.length > 1) throw new WrongCall("--open takes one file");
   if (files.length === 0 && !(open || help || version)) throw new WrongCall(`no file is named (- is standard input)`);
   const { run = false, inputs, entry, seed } = values;
   if (run && (open || trace !== undefined)) throw new WrongCall("--run does not go with --open or --trace");
-  if (!run && !compare && (inputs ?? entry ?? seed) !== undefined) throw new WrongCall("--inputs, --entry and --seed need --run or --compare");
+  if (!run && !compare && (inputs ?? entry ?? seed) !== undefined)
+    throw new WrongCall("--inputs, --entry and --seed need --run or --compare");
   if ([...files, inputs].filter((file) => file === "-").length > 1) {
     throw new WrongCall("standard input can be read only once");
   }

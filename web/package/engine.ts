@@ -16,7 +16,13 @@ import type {
 } from "../../build/wasm/throughline.js";
 import { type Bytes, INPUT_LIMIT, kindOf, textOrBinary, bytesOf } from "./input.ts";
 import { guarded, isTrap, owned, ready } from "./instance.ts";
-import { type AssembleOptions, type DisassembleOptions, type ReadOptions, type RunOptions, checkOptions } from "./options.ts";
+import {
+  type AssembleOptions,
+  type DisassembleOptions,
+  type ReadOptions,
+  type RunOptions,
+  checkOptions,
+} from "./options.ts";
 
 export type * from "../../build/wasm/throughline.js";
 export { guarded };

@@ -387,9 +387,10 @@ impl<'a> Maker<'a> {
             Some(given) => return Err(Misfit::wanted(&format!("a list of {count}"), given)),
         };
         let texel = |texel: &Value| match texel {
-            Value::List(parts) if parts.len() == 4 => {
-                parts.iter().map(|part| self.number(image.scalar, Some(part), seed)).collect::<Made>()
-            }
+            Value::List(parts) if parts.len() == 4 => parts
+                .iter()
+                .map(|part| self.number(image.scalar, Some(part), seed))
+                .collect::<Made>(),
             _ => Err(Misfit::wanted("[r, g, b, a]", texel)),
         };
         let made = texels.iter().enumerate().map(|(index, given)| {
