@@ -1,5 +1,5 @@
 //! Prints the IR of a module, natively: `print FILE [--names tint|source] [--passes a,b] [--module N]
-//! [--trace ID]`.
+//! [--trace ID] [--view tint|compact] [--source-lines]`.
 //!
 //! It exits with 1 for an invalid module, as the `throughline` command does, and starts faster.
 
@@ -27,6 +27,8 @@ fn run() -> Result<ExitCode, Box<dyn Error>> {
         match argument.as_str() {
             "--names" => options.names = value()?.parse()?,
             "--trace" => traced = Some(value()?),
+            "--view" => options.view = value()?.parse()?,
+            "--source-lines" => options.source_lines = true,
             "--module" => options.module = Some(value()?.parse()?),
             "--passes" => {
                 options.passes = value()?.split(',').map(str::parse).collect::<Result<_, _>>()?

@@ -44,6 +44,7 @@ mod reading;
 mod routes;
 #[allow(dead_code, unused_imports)]
 mod run;
+mod source;
 mod spirv;
 mod stages;
 mod table;
@@ -61,7 +62,7 @@ pub use comparison::{Behaviour, Change, ChangeKind, Comparison, Stage};
 pub use diagnostic::{Diagnostic, Edge, Related, Severity};
 pub use options::{
     AssembleOptions, DisassembleOptions, Input, Names, Pass, ReadOptions, RouteOptions,
-    UnknownOption,
+    UnknownOption, View,
 };
 pub use reading::{Assembled, Disassembled, Hop, ModuleSummary, Place, Reading, Trace};
 pub use routes::{Arrow, Role, Route, SourceLine, Step};

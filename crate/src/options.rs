@@ -26,6 +26,18 @@ pub enum Names {
     Source,
 }
 
+/// The notation that the IR is printed in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify), serde(rename_all = "kebab-case"))]
+#[non_exhaustive]
+pub enum View {
+    /// Tint's: one instruction to a line, with its type.
+    #[default]
+    Tint,
+    /// Expressions with operators, and members by name. It is for people, and may change.
+    Compact,
+}
+
 /// A step from IR to IR that runs before propagation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify), serde(rename_all = "kebab-case"))]
@@ -45,6 +57,11 @@ pub struct ReadOptions {
     pub passes: Vec<Pass>,
     /// Which of the input's [modules](crate::Reading::modules) to read, counted from 1.
     pub module: Option<u32>,
+    /// The notation of the printed IR.
+    pub view: View,
+    /// Whether each line of the source stands above its code, and values take the names of the
+    /// source's variables, as far as the module's debug information tells them.
+    pub source_lines: bool,
 }
 
 /// The options of [`route`](crate::route).
@@ -90,6 +107,14 @@ impl FromStr for Names {
 
     fn from_str(name: &str) -> Result<Self, UnknownOption> {
         choose("names", name, &[("tint", Self::Tint), ("source", Self::Source)])
+    }
+}
+
+impl FromStr for View {
+    type Err = UnknownOption;
+
+    fn from_str(name: &str) -> Result<Self, UnknownOption> {
+        choose("view", name, &[("tint", Self::Tint), ("compact", Self::Compact)])
     }
 }
 

@@ -13,7 +13,7 @@ use crate::stages::{Built, Checked, Shown};
 use crate::text::Span;
 use crate::trace::Naming;
 use crate::validate;
-use crate::{Input, Names, ReadOptions, limits};
+use crate::{Input, ReadOptions, limits};
 
 /// Is told the name of each stage as it ends.
 pub(crate) type Observer<'a> = &'a mut dyn FnMut(&'static str);
@@ -106,11 +106,12 @@ fn structure(
 pub(crate) fn show(
     checked: &Checked,
     built: &Built,
-    names: Names,
+    options: &ReadOptions,
     findings: &mut Findings,
     done: Observer,
 ) -> Option<Shown> {
-    let Ok((printed, lines)) = print::print(&built.ir, &Naming::new(checked, built, names)) else {
+    let naming = Naming::for_printing(checked, built, options);
+    let Ok((printed, lines)) = print::print(&built.ir, &naming) else {
         let message = format!(
             "the IR would be longer than {} MiB, which is the limit",
             limits::PRINTED_BYTES >> 20

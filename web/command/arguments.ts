@@ -1,7 +1,7 @@
 // The command line: its help, and its words as a checked call.
 
 import { parseArgs } from "node:util";
-import type { Names, Pass } from "../package/engine.ts";
+import type { Names, Pass, View } from "../package/engine.ts";
 import type { ReadOptions } from "../package/options.ts";
 
 export const USAGE = "Usage: throughline [options] FILE...";
@@ -13,6 +13,8 @@ hex or base64 dump. The file - is standard input.
 
 Options:
   --names tint|source  name values as Tint does (the default), or by their ids
+  --view tint|compact  print Tint's notation (the default), or expressions as in a shader
+  --source-lines       print each line of the source above its code, given debug info
   --passes a,b         run these passes first; promote-vars turns variables into values
   --module N           read the Nth module of a text that holds several
   --trace %id          print the value's origins and its route instead of the IR
@@ -85,6 +87,8 @@ export function parseCall(args: string[]): Call {
     names: (names ?? usualNames) as Names | undefined,
     passes: passes?.flatMap((list) => list.split(",")).filter(Boolean) as Pass[] | undefined,
     module: moduleNumber(values.module),
+    view: values.view as View | undefined,
+    sourceLines: values["source-lines"],
   };
   return {
     files,
@@ -121,6 +125,8 @@ function parseWords(args: string[]) {
       allowPositionals: true,
       options: {
         names: { type: "string" },
+        view: { type: "string" },
+        "source-lines": { type: "boolean" },
         passes: { type: "string", multiple: true },
         module: { type: "string" },
         trace: { type: "string" },

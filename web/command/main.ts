@@ -40,8 +40,8 @@ async function main(): Promise<void> {
 async function checkedCall(): Promise<Call | undefined> {
   try {
     const call = parseCall(process.argv.slice(2));
-    const { names, passes } = call.options;
-    if (names !== undefined || passes) (await analyze("", call.options)).analysis?.free();
+    const { names, passes, view } = call.options;
+    if (names !== undefined || view !== undefined || passes) (await analyze("", call.options)).analysis?.free();
     return call;
   } catch (error) {
     await complain(error);

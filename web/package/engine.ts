@@ -39,8 +39,8 @@ export async function analyze(
   options: ReadOptions = {},
   { traces = true } = {},
 ): Promise<Analyzed> {
-  checkOptions(options, { names: "a string", passes: "an array of strings", module: "a whole number from 1" });
-  const { names = "tint", module } = options;
+  checkOptions(options, { names: "a string", passes: "an array of strings", module: "a whole number from 1", view: "a string", sourceLines: "a boolean" });
+  const { names = "tint", module, view = "tint", sourceLines = false } = options;
   const passes = [...(options.passes ?? [])];
   const given =
     typeof input === "string"
@@ -53,8 +53,8 @@ export async function analyze(
     () => {
       const analysis = owned(
         typeof source === "string"
-          ? wasm.Analysis.ofText(source, names, passes, module)
-          : wasm.Analysis.ofBinary(source, names, passes, module),
+          ? wasm.Analysis.ofText(source, names, passes, module, view, sourceLines)
+          : wasm.Analysis.ofBinary(source, names, passes, module, view, sourceLines),
       );
       return { reading: analysis.reading(traces), analysis };
     },

@@ -33,6 +33,7 @@ export type {
   Stage,
   Trace,
   Value,
+  View,
 } from "./engine.ts";
 export type { Bytes } from "./input.ts";
 export type { AssembleOptions, DisassembleOptions, ReadOptions, RouteOptions, RunOptions } from "./options.ts";

@@ -1,6 +1,6 @@
 // What a caller can choose, and the check that each choice has the right type. The crate checks their values.
 
-import type { Names, Pass, Value } from "../../build/wasm/throughline.js";
+import type { Names, Pass, Value, View } from "../../build/wasm/throughline.js";
 import { kindOf } from "./input.ts";
 
 /** The options of `read`. */
@@ -11,6 +11,10 @@ export interface ReadOptions {
   passes?: readonly Pass[] | undefined;
   /** Which module to read of a text that holds several, counted from 1. The reading lists them in `modules`. */
   module?: number | undefined;
+  /** The notation of the IR: Tint's, which is the default, or the compact one, with expressions. */
+  view?: View | undefined;
+  /** Whether each line of the source stands above its code, and values take its variables' names. Needs debug info. */
+  sourceLines?: boolean | undefined;
 }
 
 /** The options of `route`. */

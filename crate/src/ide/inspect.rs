@@ -88,6 +88,7 @@ fn in_ir(correspondence: Correspondence, facts: &Facts, position: Position) -> O
     let (ir, printed) = (&correspondence.built.ir, &correspondence.shown.printed);
     let line = *printed.lines.get(position.line.checked_sub(1)? as usize)?;
     let offset = correspondence.shown.lines.offset(&printed.text, position.line, position.column);
+    let line = printed.instruction_at(ir, offset).map_or(line, Line::Instruction);
     let instruction =
         if let Line::Instruction(instruction) = line { Some(instruction) } else { None };
     let defined = match line {
@@ -116,15 +117,13 @@ fn in_ir(correspondence: Correspondence, facts: &Facts, position: Position) -> O
             && index.is_some_and(|index| correspondence.checked.module[index].result.is_none())
             && !defined.iter().any(|&insert| printed.values[insert].touches(offset))
     };
-    let selected = (operands
-        .iter()
-        .filter(|&&operand| printed.operands[operand].touches(offset))
-        .find_map(of_operand))
+    let selected = printed.operand_at(ir, offset).as_ref().and_then(of_operand)
     .or_else(|| {
         instruction
             .filter(is_valueless)
             .and_then(|_| Selected::of_write(correspondence, facts, index?))
     })
+    .or_else(|| of_value(printed.value_at(ir, offset)?.0))
     .or_else(|| {
         defined
             .iter()

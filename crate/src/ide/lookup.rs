@@ -8,7 +8,7 @@ use crate::pipeline;
 use crate::routes::{AMBIGUOUS_NAME, NO_SUCH_VALUE};
 use crate::stages::Shown;
 use crate::text::Span;
-use crate::{Names, Route};
+use crate::{Names, ReadOptions, Route};
 
 impl Analysis {
     /// The route that has this [`Route::id`].
@@ -102,7 +102,8 @@ impl Analysis {
                 printed_value(correspondence.shown, name)
             } else {
                 let (built, findings) = (correspondence.built, &mut Findings::default());
-                pipeline::show(&self.checked, built, names, findings, &mut |_| {})
+                let options = ReadOptions { names, ..self.options.clone() };
+                pipeline::show(&self.checked, built, &options, findings, &mut |_| {})
                     .and_then(|shown| printed_value(&shown, name))
             };
             let selected = value.and_then(|value| Selected::of_value(correspondence, facts, value));
@@ -138,8 +139,6 @@ impl Analysis {
 }
 
 fn printed_value(Shown { printed, .. }: &Shown, name: &str) -> Option<ValueId> {
-    let is_it = |span: &Span| {
-        span.of(&printed.text).strip_prefix('%') == Some(name.trim_start_matches('%'))
-    };
-    printed.values.iter().find(|(_, span)| is_it(span)).map(|(value, _)| value)
+    let name = name.trim_start_matches(['%', '$']);
+    printed.values.keys().find(|&value| printed.value_name(value).is_some_and(|it| it[1..] == *name))
 }

@@ -15,7 +15,6 @@ mod numbering;
 mod outline;
 mod route;
 mod run;
-mod source;
 
 use std::cell::OnceCell;
 
@@ -24,9 +23,9 @@ pub use run::{ListedValue, RunListing};
 
 use self::editor::{Editor, Origin};
 use self::route::Facts;
-use self::source::Sources;
 use crate::diagnostic::Findings;
 use crate::pipeline::{self, Observer};
+use crate::source::Sources;
 use crate::stages::{Built, Checked, Shown};
 use crate::trace::Correspondence;
 use crate::{Diagnostic, Input, ModuleSummary, ReadOptions, Reading};
@@ -53,7 +52,7 @@ impl Analysis {
         let checked = pipeline::check_loaded(loaded, &mut findings, done);
         let structured =
             pipeline::build(&checked, options, &mut findings, done).and_then(|built| {
-                let shown = pipeline::show(&checked, &built, options.names, &mut findings, done)?;
+                let shown = pipeline::show(&checked, &built, options, &mut findings, done)?;
                 Some((built, shown))
             });
         Self {

@@ -55,6 +55,26 @@ pub enum Operation {
 }
 
 impl Operation {
+    pub(crate) fn spelling(self, module: &Module) -> &str {
+        match self {
+            Self::Binary(op) => op.spelling(),
+            Self::Unary(op) => op.spelling(),
+            Self::Access => "access",
+            Self::Swizzle => "swizzle",
+            Self::Construct => "construct",
+            Self::Convert => "convert",
+            Self::Bitcast => "bitcast",
+            Self::Var => "var",
+            Self::Override => "override",
+            Self::Load => "load",
+            Self::Store => "store",
+            Self::Let => "let",
+            Self::Call => "call",
+            Self::Discard => "discard",
+            Self::Builtin { name, .. } => &module[name],
+        }
+    }
+
     /// Whether it only computes, whatever opcodes that takes.
     pub(crate) fn is_expression(self) -> bool {
         matches!(self, Self::Binary(_) | Self::Unary(_) | Self::Access | Self::Convert)

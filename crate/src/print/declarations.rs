@@ -23,7 +23,7 @@ impl Printer<'_> {
     }
 
     /// Sets a section off from the one before it.
-    fn blank_line(&mut self) -> Result<(), TooLong> {
+    pub(super) fn blank_line(&mut self) -> Result<(), TooLong> {
         if self.out.text.is_empty() {
             return Ok(());
         }
@@ -75,13 +75,11 @@ impl Printer<'_> {
     fn function(&mut self, function: FunctionId) -> Result<(), TooLong> {
         let (module, start) = (self.module, self.out.text.len());
         let value = module.function_value(function);
-        self.start_line(Line::Function(function));
         if module.function(function).is_left_out {
-            self.text("# ");
-            self.out.values[value] = self.value(value);
-            self.text(" is left out: its control flow has a fault");
-            return self.end_line();
+            return self.left_out(function);
         }
+        self.last_source_line = None;
+        self.start_line(Line::Function(function));
         self.out.values[value] = self.value(value);
         self.text(" =");
         self.attributes(&module.function(function).attributes, " ");
@@ -100,6 +98,15 @@ impl Printer<'_> {
         self.close(Line::FunctionEnd(function))?;
         self.out.functions[function] = Span::new(start, self.out.text.len() - 1);
         Ok(())
+    }
+
+    pub(super) fn left_out(&mut self, function: FunctionId) -> Result<(), TooLong> {
+        let value = self.module.function_value(function);
+        self.start_line(Line::Function(function));
+        self.text("# ");
+        self.out.values[value] = self.value(value);
+        self.text(" is left out: its control flow has a fault");
+        self.end_line()
     }
 
     fn event(&mut self, event: Event) -> Result<(), TooLong> {
@@ -130,13 +137,17 @@ impl Printer<'_> {
     }
 
     pub(super) fn block_name(&mut self, block: BlockId) -> Span {
-        if self.block_numbers[block] == 0 {
-            self.block_count += 1;
-            self.block_numbers[block] = self.block_count;
-        }
-        let start = self.out.text.len();
+        let (start, number) = (self.out.text.len(), self.block_number(block));
         self.text("$B");
-        self.number(self.block_numbers[block]);
+        self.number(number);
         self.since(start)
+    }
+
+    pub(super) fn block_number(&mut self, block: BlockId) -> u32 {
+        if self.out.block_numbers[block] == 0 {
+            self.block_count += 1;
+            self.out.block_numbers[block] = self.block_count;
+        }
+        self.out.block_numbers[block]
     }
 }

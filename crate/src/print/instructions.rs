@@ -5,17 +5,15 @@ use crate::ir::{
     ControlId, ControlKind, EdgeId, InstructionId, Kind, OperandId, Operation, Target, Terminator,
     TypeId, ValueId,
 };
+use crate::text::Span;
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
     pub(super) fn instruction(&mut self, instruction: InstructionId) -> Result<(), TooLong> {
         let module = self.module;
+        self.source_line(instruction)?;
         self.start_line(Line::Instruction(instruction));
-        let (start, results) = (self.out.text.len(), module.results(instruction));
-        // Tint's void result of a barrier or an image write has no id to go by.
-        let has_id = |&result: &ValueId| {
-            module.type_of(result) != TypeId::VOID || module.origins.values[result].is_some()
-        };
-        if results.first().is_some_and(|first| !self.style.goes_by_ids() || has_id(first)) {
+        let (start, results) = (self.out.text.len(), self.shown_results(instruction));
+        if !results.is_empty() {
             self.list(results, ", ", |printer, &result| printer.definition(result));
             self.text(" = ");
         }
@@ -32,30 +30,23 @@ impl Printer<'_> {
             Kind::Terminator(_) => self.destination(module.edges(instruction)),
         }
         if self.has_faults {
-            self.faults(instruction);
+            self.faults(module.all_operands(instruction));
         }
         self.end_line()
     }
 
+    /// Tint's void result of a barrier or an image write has no id to go by.
+    pub(super) fn shown_results(&self, instruction: InstructionId) -> &'a [ValueId] {
+        let (module, results) = (self.module, self.module.results(instruction));
+        let has_id = |&result: &ValueId| {
+            module.type_of(result) != TypeId::VOID || module.origins.values[result].is_some()
+        };
+        if self.style.goes_by_ids() && !results.first().is_some_and(has_id) { &[] } else { results }
+    }
+
     fn operation(&mut self, instruction: InstructionId, operation: Operation) {
         let module = self.module;
-        self.text(match operation {
-            Operation::Binary(op) => op.spelling(),
-            Operation::Unary(op) => op.spelling(),
-            Operation::Access => "access",
-            Operation::Swizzle => "swizzle",
-            Operation::Construct => "construct",
-            Operation::Convert => "convert",
-            Operation::Bitcast => "bitcast",
-            Operation::Var => "var",
-            Operation::Override => "override",
-            Operation::Load => "load",
-            Operation::Store => "store",
-            Operation::Let => "let",
-            Operation::Call => "call",
-            Operation::Discard => "discard",
-            Operation::Builtin { name, .. } => &module[name],
-        });
+        self.text(operation.spelling(module));
         let template = match operation {
             Operation::Bitcast => {
                 module.results(instruction).first().map(|&result| module.type_of(result))
@@ -89,15 +80,25 @@ impl Printer<'_> {
     }
 
     fn open_control(&mut self, control: ControlId) {
-        let kind = self.module.control_kind(control);
-        self.control_counts[kind as usize] += 1;
+        self.label_control(control);
         self.text(" {  # ");
-        let start = self.out.text.len();
-        self.text(kind.spelling());
-        self.text("_");
-        self.number(self.control_counts[kind as usize]);
-        self.out.controls[control] = self.since(start);
+        self.out.controls[control] = self.control_name(control);
         self.depth += 1;
+    }
+
+    /// Gives a control the next name of its kind.
+    pub(super) fn label_control(&mut self, control: ControlId) {
+        let (kind, labels) = (self.module.control_kind(control), &mut self.out.labels);
+        let (start, count) = (labels.len(), &mut self.control_counts[kind as usize]);
+        *count += 1;
+        labels.extend([kind.spelling(), "_", itoa::Buffer::new().format(*count)]);
+        self.out.control_labels[control] = Span::new(start, labels.len());
+    }
+
+    pub(super) fn control_name(&mut self, control: ControlId) -> Span {
+        let start = self.out.text.len();
+        self.out.text.push_str(self.out.control_labels[control].of(&self.out.labels));
+        self.since(start)
     }
 
     /// `c: (1u 2u default, $B3 [ %4 ])`
@@ -156,18 +157,15 @@ impl Printer<'_> {
 
     fn target_name(&mut self, target: Target) {
         match target {
-            Target::After(control) => {
-                let name = self.out.controls[control];
-                self.out.text.extend_from_within(name.start as usize..name.end as usize);
-            }
+            Target::After(control) => _ = self.control_name(control),
             Target::Block(block) => _ = self.block_name(block),
         }
     }
 
-    fn faults(&mut self, instruction: InstructionId) {
+    pub(super) fn faults(&mut self, operands: impl Iterator<Item = OperandId>) {
         let style = self.style;
         let mut separator = "  # error: ";
-        for name in self.module.all_operands(instruction).filter_map(|operand| style.fault(operand))
+        for name in operands.filter_map(|operand| style.fault(operand))
         {
             if !self.is_too_long() {
                 self.text(std::mem::replace(&mut separator, ", "));

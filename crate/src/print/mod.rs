@@ -1,17 +1,21 @@
-//! Prints a module in Tint's notation, and records a span for everything that it prints.
+//! Prints a module in Tint's notation or in the [`compact`] view, and records a span for everything
+//! that it prints.
 //!
 //! It changes nothing. Blocks, controls and values are numbered in order of first appearance.
 
+mod compact;
 mod declarations;
 mod instructions;
+mod lookup;
 mod names;
+mod short;
 mod spell;
 
 use std::fmt;
 
 use cranelift_entity::SecondaryMap;
 
-pub(crate) use names::{Name, Style, given_name};
+pub(crate) use names::{Name, Style, given_name, identifier};
 
 use self::names::TintStyle;
 use self::spell::Speller;
@@ -42,9 +46,14 @@ pub(crate) enum Line {
     BlockEnd(BlockId),
     Instruction(InstructionId),
     ControlEnd(ControlId),
+    /// The line of the source that this instruction, which follows, was compiled from.
+    Source(InstructionId),
 }
 
 /// The text of a module, and where everything is in it. What was not printed has an empty span.
+///
+/// In the compact view a line holds several instructions. One that is folded has its expression, as
+/// its value and the operand that uses it have, and one that is implied has a closing brace.
 #[derive(Default)]
 pub(crate) struct Printed {
     pub text: String,
@@ -54,11 +63,38 @@ pub(crate) struct Printed {
     pub operands: SecondaryMap<OperandId, Span>,
     /// An instruction's own line, without its indentation and comment.
     pub instructions: SecondaryMap<InstructionId, Span>,
-    /// The `$B1` on a block's first line.
+    /// The `$B1` on a block's first line, or its brace.
     pub blocks: SecondaryMap<BlockId, Span>,
-    /// The `loop_1` on a control's first line.
+    /// The `loop_1` on a control's first line, or else its keyword.
     pub controls: SecondaryMap<ControlId, Span>,
     pub functions: SecondaryMap<FunctionId, Span>,
+    is_compact: bool,
+    /// The names of the values, end to end.
+    names: String,
+    value_names: SecondaryMap<ValueId, Span>,
+    /// The names of the controls, end to end.
+    labels: String,
+    control_labels: SecondaryMap<ControlId, Span>,
+    block_numbers: SecondaryMap<BlockId, u32>,
+}
+
+/// Everything has the same name in both views, although the compact one prints few of them.
+impl Printed {
+    /// Such as `%sum`. None for a value that the text does not define.
+    pub fn value_name(&self, value: ValueId) -> Option<&str> {
+        let name = self.value_names[value];
+        (name.end > 0 && self.values[value].end > 0).then(|| name.of(&self.names))
+    }
+
+    /// Such as `loop_1`.
+    pub fn control_name(&self, control: ControlId) -> &str {
+        self.control_labels[control].of(&self.labels)
+    }
+
+    /// Such as `$B1`.
+    pub fn block_name(&self, block: BlockId) -> String {
+        format!("$B{}", self.block_numbers[block])
+    }
 }
 
 /// The text would pass [`limits::PRINTED_BYTES`].
@@ -77,17 +113,20 @@ pub(crate) fn print(module: &Module, style: &dyn Style) -> Result<(Printed, Line
             values: table(module.values.len()),
             operands: table(module.operands.len()),
             instructions: table(module.instructions.len()),
+            block_numbers: table(module.blocks.len()),
+            is_compact: style.is_compact(),
             ..Printed::default()
         },
         line_starts: Vec::new(),
         has_faults: style.has_faults(),
         depth: 0,
-        block_numbers: table(module.blocks.len()),
+        last_source_line: None,
         block_count: 0,
         control_counts: [0; 4],
     };
-    printer.declarations()?;
-    let Printer { out, mut line_starts, .. } = printer;
+    if style.is_compact() { compact::print(&mut printer) } else { printer.declarations() }?;
+    let Printer { mut out, mut line_starts, speller, .. } = printer;
+    (out.names, out.value_names) = speller.namer.into_value_names();
     line_starts.push(out.text.len() as u32);
     let lines = Lines::with_starts(&out.text, line_starts);
     Ok((out, lines))
@@ -164,7 +203,7 @@ struct Printer<'a> {
     line_starts: Vec<u32>,
     has_faults: bool,
     depth: usize,
-    block_numbers: SecondaryMap<BlockId, u32>,
+    last_source_line: Option<u32>,
     block_count: u32,
     /// By kind.
     control_counts: [u32; 4],
@@ -174,7 +213,22 @@ impl Printer<'_> {
     fn start_line(&mut self, line: Line) {
         self.out.lines.push(line);
         self.line_starts.push(self.out.text.len() as u32);
-        self.text(&SPACES[..DEEPEST.min(2 * self.depth)]);
+        self.text(&SPACES[..self.indentation()]);
+    }
+
+    fn indentation(&self) -> usize {
+        DEEPEST.min(2 * self.depth)
+    }
+
+    /// Prints the line of the source that an instruction is from, unless that was the last one.
+    fn source_line(&mut self, instruction: InstructionId) -> Result<(), TooLong> {
+        let line = self.style.source_line(instruction);
+        let Some(new) = line.filter(|_| line != self.last_source_line) else { return Ok(()) };
+        self.last_source_line = line;
+        self.start_line(Line::Source(instruction));
+        self.text("# ");
+        self.text(self.style.source_text(new));
+        self.end_line()
     }
 
     fn end_line(&mut self) -> Result<(), TooLong> {

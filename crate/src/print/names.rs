@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Constant, Module, OperandId, StructId, ValueId};
+use crate::ir::{Constant, InstructionId, Module, OperandId, StructId, ValueId};
 use crate::text::Span;
 
 /// What a value would like to be called, without the `%`.
@@ -35,6 +35,25 @@ pub(crate) trait Style {
         false
     }
 
+    fn is_compact(&self) -> bool {
+        false
+    }
+
+    /// A number for the line of the source that is to stand above an instruction.
+    fn source_line(&self, _instruction: InstructionId) -> Option<u32> {
+        None
+    }
+
+    /// The text of such a line, with its place.
+    fn source_text(&self, _line: u32) -> &str {
+        ""
+    }
+
+    /// Whether a value is named for a variable of the source.
+    fn is_source_variable(&self, _value: ValueId) -> bool {
+        false
+    }
+
     fn has_faults(&self) -> bool {
         false
     }
@@ -58,7 +77,7 @@ pub(crate) fn given_name(module: &Module, value: ValueId) -> Name<'_> {
 }
 
 /// Each character other than a letter or a digit becomes `_`.
-pub(super) fn identifier(name: &str) -> String {
+pub(crate) fn identifier(name: &str) -> String {
     if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
         return name.into();
     }
@@ -135,6 +154,11 @@ impl<'a> Namer<'a> {
 
     pub fn expect_every_value(&mut self) {
         self.values.resize(self.module.values.len());
+    }
+
+    /// All names end to end, and where each value's is.
+    pub fn into_value_names(self) -> (String, SecondaryMap<ValueId, Span>) {
+        (self.text, self.values)
     }
 
     /// A value's name, with its `%`.

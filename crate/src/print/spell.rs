@@ -7,6 +7,7 @@
 use cranelift_entity::SecondaryMap;
 
 use super::names::{Namer, Style};
+use super::short;
 use crate::ir::{
     Access, AddressSpace, ArrayCount, Constant, ConstantKey, Decorations, FloatFormat, Module,
     Source, Type, TypeId, ValueId,
@@ -20,6 +21,8 @@ const LONGEST: usize = 1000;
 pub(super) struct Speller<'a> {
     module: &'a Module,
     pub namer: Namer<'a>,
+    /// Whether it spells for the compact view.
+    is_short: bool,
     /// The texts that have been made, end to end.
     texts: String,
     types: SecondaryMap<TypeId, Span>,
@@ -29,7 +32,8 @@ pub(super) struct Speller<'a> {
 impl<'a> Speller<'a> {
     pub fn new(module: &'a Module, style: &'a dyn Style) -> Self {
         let (types, constants) = (SecondaryMap::new(), SecondaryMap::new());
-        Self { module, namer: Namer::new(module, style), texts: String::new(), types, constants }
+        let (namer, is_short) = (Namer::new(module, style), style.is_compact());
+        Self { module, namer, is_short, texts: String::new(), types, constants }
     }
 
     pub fn ty(&mut self, ty: TypeId) -> &str {
@@ -119,6 +123,11 @@ impl<'a> Speller<'a> {
         if out.len() >= room {
             return out.push('…');
         }
+        if self.is_short
+            && let Some(name) = short::type_name(module, ty)
+        {
+            return out.push_str(&name);
+        }
         let (before, inner, after) = match module[ty] {
             Type::Void => return out.push_str("void"),
             Type::Bool => return out.push_str("bool"),
@@ -129,7 +138,7 @@ impl<'a> Speller<'a> {
             Type::Struct(id) => return out.push_str(self.namer.structure(id)),
             Type::Unknown(name) => return out.push_str(&module[name]),
             Type::Opaque { name, ref parameters } => {
-                out.push_str(&module[name]);
+                out.push_str(self.unprefixed(&module[name]));
                 return self.write_values(out, ['<', '>'], parameters, room);
             }
             Type::Vector { element, count } => (format!("vec{count}<"), Some(element), ">".into()),
@@ -148,7 +157,7 @@ impl<'a> Speller<'a> {
                     .or_else(|| self.stride(ty, Decoration::ArrayStrideIdEXT))
                 {
                     Some(stride) => (
-                        "spirv.explicit_layout_array<".into(),
+                        if self.is_short { "array<" } else { "spirv.explicit_layout_array<" }.into(),
                         Some(element),
                         format!("{count}, stride={stride}>"),
                     ),
@@ -156,7 +165,11 @@ impl<'a> Speller<'a> {
                 }
             }
             Type::Pointer { space, pointee, access } => {
-                let access = if access == Access::Read { "read" } else { "read_write" };
+                let access = match access {
+                    Access::Read => ", read",
+                    _ if self.is_short => "",
+                    _ => ", read_write",
+                };
                 let strides = [Decoration::ArrayStride, Decoration::ArrayStrideIdEXT];
                 let stride = strides.into_iter().find_map(|decoration| self.stride(ty, decoration));
                 let stride = stride.map_or(String::new(), |stride| format!(", stride={stride}"));
@@ -165,7 +178,7 @@ impl<'a> Speller<'a> {
                     pointee
                         .map_or(format!("spirv.untyped_ptr<{space}"), |_| format!("ptr<{space}, ")),
                     pointee,
-                    format!(", {access}{stride}>"),
+                    format!("{access}{stride}>"),
                 )
             }
             Type::Function { ref parameters, result } => {
@@ -180,6 +193,10 @@ impl<'a> Speller<'a> {
             self.write_type(out, inner, room.saturating_sub(after.len()));
         }
         *out += &after;
+    }
+
+    fn unprefixed<'n>(&self, name: &'n str) -> &'n str {
+        name.strip_prefix("spirv.").filter(|_| self.is_short).unwrap_or(name)
     }
 
     /// A number, or the name of the value that a decoration gives as a type's stride.
@@ -224,7 +241,7 @@ impl<'a> Speller<'a> {
         let ty = self.module.type_of(value);
         match *constant {
             Constant::Bool(value) => out.push_str(if value { "true" } else { "false" }),
-            Constant::Bits(bits) => write_number(out, &self.module[ty], bits),
+            Constant::Bits(bits) => write_number(out, &self.module[ty], bits, self.is_short),
             Constant::Undef => out.push_str("undef"),
             Constant::Immediate(text) => out.push_str(&self.module[text]),
             Constant::Type(ty) => self.write_type(out, ty, room),
@@ -249,7 +266,7 @@ impl<'a> Speller<'a> {
         let module = self.module;
         let mut parts: Vec<_> = match module[ty] {
             Type::Bool => return out.push_str("false"),
-            Type::Int { .. } | Type::Float(_) => return write_number(out, &module[ty], 0),
+            Type::Int { .. } | Type::Float(_) => return write_number(out, &module[ty], 0, self.is_short),
             Type::Struct(id) => {
                 module[id].members.iter().take(LONGEST).map(|member| member.ty).collect()
             }
@@ -281,7 +298,7 @@ fn write_list<T: Copy>(
     }
 }
 
-fn write_number(out: &mut String, ty: &Type, bits: u64) {
+fn write_number(out: &mut String, ty: &Type, bits: u64, is_short: bool) {
     let mut digits = itoa::Buffer::new();
     match *ty {
         Type::Int { signed, width } => {
@@ -291,20 +308,25 @@ fn write_number(out: &mut String, ty: &Type, bits: u64) {
             } else {
                 digits.format(bits)
             });
-            out.push(if signed { 'i' } else { 'u' });
-            out.push_str(if width == 32 { "" } else { digits.format(width) });
+            if !(is_short && signed && width == 32) {
+                out.push(if signed { 'i' } else { 'u' });
+                out.push_str(if width == 32 { "" } else { digits.format(width) });
+            }
         }
-        Type::Float(format) => write_float(out, format, bits),
+        Type::Float(format) => write_float(out, format, bits, is_short),
         _ => out.push_str(digits.format(bits)),
     }
 }
 
-fn write_float(out: &mut String, format: FloatFormat, bits: u64) {
+fn write_float(out: &mut String, format: FloatFormat, bits: u64, is_short: bool) {
     let (value, (name, suffix)) = (format.to_f64(bits), float_names(format));
     if value.is_nan() {
         *out += &format!("nan<{name}>({bits:#x})");
     } else if value.is_infinite() {
         *out += &format!("{}inf<{name}>", if value < 0.0 { "-" } else { "" });
+    } else if is_short {
+        short::write_float(out, format, bits);
+        out.push_str(if format == FloatFormat::F32 { "" } else { suffix });
     } else {
         format.write_as_tint(bits, out);
         out.push_str(suffix);
@@ -328,7 +350,7 @@ fn float_names(format: FloatFormat) -> (&'static str, &'static str) {
     }
 }
 
-fn space_name(module: &Module, space: AddressSpace) -> &str {
+pub(super) fn space_name(module: &Module, space: AddressSpace) -> &str {
     match space {
         AddressSpace::Function => "function",
         AddressSpace::Private => "private",

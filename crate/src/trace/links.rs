@@ -29,7 +29,7 @@ impl Correspondence<'_> {
         for (number, &line) in (1..).zip(&printed.lines) {
             let is_added = matches!(line, Line::Instruction(shown) if self.built.ir.origins.instructions[shown].added.is_some());
             let has_label = |block| self.built.ir.origins.blocks[block].is_some();
-            let is_frame = matches!(line, Line::BlockEnd(_) | Line::ControlEnd(_))
+            let is_frame = matches!(line, Line::BlockEnd(_) | Line::ControlEnd(_) | Line::Source(_))
                 || matches!(line, Line::Block(block) if !has_label(block));
             let is_own = !is_added && !is_frame;
             self.line_origin(line)
@@ -41,6 +41,12 @@ impl Correspondence<'_> {
             self.defining_instruction(value)
                 .into_iter()
                 .for_each(|index| link(index, self.shown.lines.line(span.start)));
+        }
+        for (instruction, span) in printed.instructions.iter().filter(|(_, span)| span.end > 0) {
+            let origin = self.built.ir.origins.instructions[instruction];
+            if let (Some(index), None) = (origin.index.expand(), origin.added) {
+                link(index, self.shown.lines.line(span.start));
+            }
         }
         // A label, a merge instruction or a branch that only leads on is shown by what comes of it.
         let mut next = 0;
@@ -64,7 +70,7 @@ impl Correspondence<'_> {
             Line::Function(function) => Some(self.source_function(function).definition),
             Line::FunctionEnd(function) => Some(self.source_function(function).last),
             Line::Block(block) | Line::BlockEnd(block) => self.block_origin(block),
-            Line::Instruction(instruction) => self.origin(instruction),
+            Line::Instruction(instruction) | Line::Source(instruction) => self.origin(instruction),
             Line::ControlEnd(control) => self.origin(self.built.ir.control_instruction(control)),
         }
     }

@@ -4,6 +4,7 @@
 
 mod links;
 mod naming;
+mod quotes;
 mod traces;
 
 pub(crate) use naming::Naming;
@@ -113,7 +114,7 @@ impl<'a> Correspondence<'a> {
         self.built
             .ir
             .control_of(target)
-            .map_or("", |control| printed.controls[control].of(&printed.text))
+            .map_or("", |control| printed.control_name(control))
     }
 
     /// The SPIR-V edge that an edge stands for.

@@ -4,8 +4,9 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
 
-use crate::Names;
-use crate::ir::{Constant, Module, OperandId, ValueId};
+use super::quotes::Quotes;
+use crate::{Names, ReadOptions, View};
+use crate::ir::{Constant, InstructionId, Module, OperandId, ValueId};
 use crate::ir::{Identity, Subject};
 use crate::print::{Name, Style, given_name};
 use crate::stages::{Built, Checked};
@@ -14,20 +15,32 @@ pub(crate) struct Naming<'a> {
     checked: &'a Checked,
     built: &'a Built,
     names: Names,
+    view: View,
+    quotes: Quotes,
     /// The ids that look as if they had been given a suffix, without their `%`.
     suffixed: OnceCell<FxHashSet<&'a str>>,
 }
 
 impl<'a> Naming<'a> {
     pub fn new(checked: &'a Checked, built: &'a Built, names: Names) -> Self {
-        Self { checked, built, names, suffixed: OnceCell::new() }
+        let (view, quotes, suffixed) = Default::default();
+        Self { checked, built, names, view, quotes, suffixed }
+    }
+
+    pub fn for_printing(checked: &'a Checked, built: &'a Built, options: &ReadOptions) -> Self {
+        let quotes = options.source_lines.then(|| Quotes::new(&checked.module, built));
+        let quotes = quotes.unwrap_or_default();
+        Self { view: options.view, quotes, ..Self::new(checked, built, options.names) }
     }
 }
 
 impl Style for Naming<'_> {
     fn name<'a>(&'a self, module: &'a Module, value: ValueId) -> Name<'a> {
-        if self.names == Names::Tint {
-            return given_name(module, value);
+        match (self.quotes.variable(module.original(value)), self.names) {
+            (Some(variable), Names::Tint) => return Name::Wanted(variable),
+            (Some(variable), Names::Source) => return Name::After(variable),
+            (None, Names::Tint) => return given_name(module, value),
+            (None, Names::Source) => {}
         }
         let (origins, original) = (&self.built.ir.origins, self.built.ir.original(value));
         let spelling = |subject| &origins.name(&self.checked.module, subject)[1..];
@@ -55,6 +68,22 @@ impl Style for Naming<'_> {
         let suffixed =
             || module.ids.keys().map(|id| &module.name(id)[1..]).filter(has_suffix).collect();
         self.names == Names::Source && self.suffixed.get_or_init(suffixed).contains(name)
+    }
+
+    fn is_compact(&self) -> bool {
+        self.view == View::Compact
+    }
+
+    fn source_line(&self, instruction: InstructionId) -> Option<u32> {
+        self.quotes.lines[instruction]
+    }
+
+    fn source_text(&self, line: u32) -> &str {
+        &self.quotes.texts[line as usize]
+    }
+
+    fn is_source_variable(&self, value: ValueId) -> bool {
+        self.quotes.variable(value).is_some()
     }
 
     fn has_faults(&self) -> bool {

@@ -60,9 +60,11 @@ impl Analysis {
         #[wasm_bindgen(unchecked_param_type = "Names")] names: &str,
         #[wasm_bindgen(unchecked_param_type = "Pass[]")] passes: Vec<String>,
         module: Option<u32>,
+        #[wasm_bindgen(unchecked_param_type = "View")] view: &str,
+        source_lines: bool,
     ) -> Result<Analysis, JsError> {
         let utf8 = String::from_utf8(TextEncoder::new().encode(&text))?;
-        let analysis = Self::new(Input::Text(&utf8), names, &passes, module)?;
+        let analysis = Self::new(Input::Text(&utf8), names, &passes, module, view, source_lines)?;
         Ok(Self { given: analysis.analysis.keeps(&utf8).then_some(text), ..analysis })
     }
 
@@ -73,8 +75,10 @@ impl Analysis {
         #[wasm_bindgen(unchecked_param_type = "Names")] names: &str,
         #[wasm_bindgen(unchecked_param_type = "Pass[]")] passes: Vec<String>,
         module: Option<u32>,
+        #[wasm_bindgen(unchecked_param_type = "View")] view: &str,
+        source_lines: bool,
     ) -> Result<Analysis, JsError> {
-        Self::new(Input::Binary(bytes), names, &passes, module)
+        Self::new(Input::Binary(bytes), names, &passes, module, view, source_lines)
     }
 
     /// What `read` gives.
@@ -104,10 +108,12 @@ impl Analysis {
         names: &str,
         passes: &[String],
         module: Option<u32>,
+        view: &str,
+        source_lines: bool,
     ) -> Result<Self, JsError> {
         let passes = passes.iter().map(|pass| pass.parse()).collect::<Result<_, _>>()?;
         let (options, mut clock) =
-            (ReadOptions { names: names.parse()?, passes, module }, Clock::new());
+            (ReadOptions { names: names.parse()?, passes, module, view: view.parse()?, source_lines }, Clock::new());
         Ok(Self {
             analysis: ide::Analysis::observed(input, &options, &mut |stage| clock.lap(stage)),
             given: None,

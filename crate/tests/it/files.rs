@@ -1,7 +1,7 @@
 //! File tests: each `.spvasm` under `tests/` has what it should give beside it, in a `.ir` file.
 //!
-//! Comments in the module choose what is shown: `; names: source`, `; passes: promote-vars`, and
-//! any number of `; route: %id`. `UPDATE_EXPECT=1` rewrites the expected files.
+//! Comments in the module choose what is shown: `; names: source`, `; passes: promote-vars`,
+//! `; view: compact`, `; source lines`, and any number of `; route: %id`. `UPDATE_EXPECT=1` rewrites the expected files.
 
 use std::fmt::Write;
 use std::fs;
@@ -18,7 +18,10 @@ fn show(text: &str) -> String {
     let settings = |key: &'static str| text.lines().filter_map(move |line| line.strip_prefix(key));
     let names = settings("; names: ").next().map_or(Names::Tint, |names| names.parse().unwrap());
     let passes: Vec<_> = settings("; passes: ").map(|pass| pass.parse().unwrap()).collect();
-    let analysis = Analysis::new(Input::Text(text), &options(names, &passes));
+    let mut options = options(names, &passes);
+    options.view = settings("; view: ").next().unwrap_or("tint").parse().unwrap();
+    options.source_lines = settings("; source lines").next().is_some();
+    let analysis = Analysis::new(Input::Text(text), &options);
     let reading = analysis.reading();
     let mut shown = reading.ir;
     for found in reading.diagnostics {

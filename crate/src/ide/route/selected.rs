@@ -72,7 +72,7 @@ impl Selected {
                 let name = correspondence.name(correspondence.built.subject(variable?.pointer)?);
                 let at = match (ir.as_receiver(value), ir.source(value)) {
                     (Some((Target::Block(block), _)), _) => {
-                        printed.blocks[block].of(&printed.text).into()
+                        printed.block_name(block)
                     }
                     (Some((target, _)), _) => correspondence.control_name(target).into(),
                     (None, Source::Result(insert, _)) => position(correspondence, insert)?,

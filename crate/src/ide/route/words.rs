@@ -24,9 +24,9 @@ impl Router<'_> {
 
     /// A value as the IR prints it.
     pub(super) fn printed(&self, value: ValueId) -> String {
-        match self.value_span(value) {
-            span if span.end > 0 => clipped(span.of(&self.correspondence.shown.printed.text)),
-            _ => clipped(&spell_value(self.ir, &self.naming, value)),
+        match self.correspondence.shown.printed.value_name(value) {
+            Some(name) => clipped(name),
+            None => clipped(&spell_value(self.ir, &self.naming, value)),
         }
     }
 
@@ -92,7 +92,7 @@ pub(in crate::ide) fn block_name(correspondence: Correspondence, target: Target)
     let Target::Block(block) = target else { return control.into() };
     match correspondence.built.ir.role(block) {
         BlockRole::Body => format!("{control}'s body"),
-        BlockRole::Case => format!("{control}'s case {}", printed.blocks[block].of(&printed.text)),
+        BlockRole::Case => format!("{control}'s case {}", printed.block_name(block)),
         role => format!("{control}'s {} block", role.spelling()),
     }
 }

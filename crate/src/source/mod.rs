@@ -3,7 +3,11 @@
 mod numbering;
 mod variables;
 
-use self::numbering::line_of;
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+
+use self::numbering::Numbered;
 use self::variables::Variables;
 use crate::SourceLine;
 use crate::spirv::{Id, InstructionIndex, Module, Op, SetFamily};
@@ -14,11 +18,13 @@ pub(crate) struct Sources {
     changes: Vec<(InstructionIndex, Option<Location>)>,
     /// Each embedded file, in order.
     files: Vec<File>,
+    /// The first of them with each name.
+    by_name: FxHashMap<Id, usize>,
     variables: Variables,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Location {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Location {
     /// The OpString of the file's name.
     file: Id,
     line: u32,
@@ -29,6 +35,8 @@ struct File {
     name: Id,
     /// The instructions that end in a piece of its text.
     pieces: Vec<InstructionIndex>,
+    /// None if its numbering cannot be known.
+    lines: OnceCell<Option<Numbered>>,
 }
 
 impl Sources {
@@ -63,22 +71,38 @@ impl Sources {
 
     /// The line that an instruction was compiled from.
     pub fn line(&self, module: &Module, index: InstructionIndex) -> Option<SourceLine> {
-        let passed = self.changes.partition_point(|&(start, _)| start <= index);
-        let Location { file, line } = self.changes[..passed].last()?.1?;
+        self.line_at(module, self.location(index)?)
+    }
+
+    pub fn location(&self, index: InstructionIndex) -> Option<Location> {
+        self.changes[..self.changes.partition_point(|&(start, _)| start <= index)].last()?.1
+    }
+
+    pub fn line_at(&self, module: &Module, Location { file, line }: Location) -> Option<SourceLine> {
         let file_name = string(module, file)?;
         let text_of = |embedded: &File| {
-            let name = string(module, embedded.name)?;
-            line_of(&embedded.text(module), &name, &file_name, line).map(String::from)
+            let number = || Numbered::new(embedded.text(module), &string(module, embedded.name)?);
+            embedded.lines.get_or_init(number).as_ref()?.line(&file_name, line).map(String::from)
         };
         // After preprocessing, one file's text holds the lines of those that it included.
-        let own = self.files.iter().find(|embedded| embedded.name == file);
+        let own = self.by_name.get(&file).map(|&own| &self.files[own]);
         let text = own.into_iter().chain(self.files.first()).find_map(text_of);
         Some(SourceLine { file: file_name, line, text })
+    }
+
+    /// Whether any instruction has a line, or any value a variable.
+    pub fn tells_anything(&self) -> bool {
+        !self.changes.is_empty() || !self.variables.is_empty()
     }
 
     /// The variable whose value or storage `id` is, or the part of one, such as `light.tint`.
     pub fn variable(&self, id: Id) -> Option<&str> {
         self.variables.get(id)
+    }
+
+    fn embed(&mut self, name: Id, text: InstructionIndex) {
+        self.by_name.entry(name).or_insert(self.files.len());
+        self.files.push(File { name, pieces: vec![text], lines: OnceCell::new() });
     }
 
     /// Records the text or the variable that an instruction declares.
@@ -91,11 +115,11 @@ impl Sources {
         let argument = |position| debug_argument(module, index, position);
         match (module[index].op?, debug_name) {
             (Op::Source, _) if module.arguments(index).len() == 4 => {
-                self.files.push(File { name: module.id_argument(index, 2)?, pieces: vec![index] });
+                self.embed(module.id_argument(index, 2)?, index);
             }
             (_, Some("DebugSource")) => {
                 let text = module.definition(argument(1)?)?;
-                self.files.push(File { name: argument(0)?, pieces: vec![text] });
+                self.embed(argument(0)?, text);
             }
             (Op::SourceContinued, _) => self.files.last_mut()?.pieces.push(index),
             (_, Some("DebugSourceContinued")) => {

@@ -4,6 +4,11 @@
 //! record. So every numbering that is possible is followed, and a line is only given if it is the
 //! one line of code that can have the number.
 
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::text::Span;
+
 /// More `#line`s than this under unknown conditions leave the numbering unknown.
 const MOST_NUMBERINGS: usize = 16;
 
@@ -32,26 +37,47 @@ struct Conditional {
     taken: Kept,
 }
 
-/// Line `wanted_line` of `wanted_file` in the text of `file`. None if that is ambiguous.
-pub(super) fn line_of<'a>(
-    text: &'a str,
-    file: &'a str,
-    wanted_file: &str,
-    wanted_line: u32,
-) -> Option<&'a str> {
-    let (mut numberings, mut found) = (vec![(file, 1u32)], None);
+/// A text, and the line that has each number in each file.
+#[derive(Debug)]
+pub(super) struct Numbered {
+    text: String,
+    /// The names of the files, whose places here are their numbers.
+    files: IndexSet<String, FxBuildHasher>,
+    lines: Lines,
+}
+
+/// By file and line. None where two different lines may have the number.
+type Lines = FxHashMap<(usize, u32), Option<Span>>;
+
+impl Numbered {
+    /// None if the numbering cannot be known.
+    pub fn new(text: String, file: &str) -> Option<Self> {
+        let mut files = IndexSet::from_iter([file.to_owned()]);
+        Some(Self { lines: number(&text, &mut files)?, text, files })
+    }
+
+    pub fn line(&self, file: &str, line: u32) -> Option<&str> {
+        Some((*self.lines.get(&(self.files.get_index_of(file)?, line))?)?.of(&self.text))
+    }
+}
+
+fn number(text: &str, files: &mut IndexSet<String, FxBuildHasher>) -> Option<Lines> {
+    let (mut numberings, mut found, mut start) = (vec![(0, 1u32)], Lines::default(), 0);
     let (mut open, mut kept) = (Vec::<Conditional>::new(), Kept::Yes);
     let (mut in_comment, mut names_own_line) = (false, false);
-    for line in text.lines() {
+    for whole in text.split_inclusive('\n') {
+        let line = whole.trim_end_matches(['\n', '\r']);
+        let span = Span::new(start, start + line.len());
+        start += whole.len();
         let code = first_code(line, &mut in_comment);
-        let is_wanted = kept != Kept::No && numberings.contains(&(wanted_file, wanted_line));
-        numberings.iter_mut().for_each(|(_, number)| *number = number.saturating_add(1));
-        let Some(directive) = code.strip_prefix('#') else {
-            if is_wanted && !code.is_empty() && found.replace(line).is_some_and(|old| old != line) {
-                return None;
+        if kept != Kept::No && !code.is_empty() && !code.starts_with('#') {
+            for &place in &numberings {
+                let known = found.entry(place).or_insert(Some(span));
+                *known = known.filter(|&old| old == span || old.of(text) == line);
             }
-            continue;
-        };
+        }
+        numberings.iter_mut().for_each(|(_, number)| *number = number.saturating_add(1));
+        let Some(directive) = code.strip_prefix('#') else { continue };
         let mut words = directive.split_ascii_whitespace();
         let (name, first, second) = (words.next().unwrap_or_default(), words.next(), words.next());
         let holds = match (name, first, second) {
@@ -76,7 +102,7 @@ pub(super) fn line_of<'a>(
             }
             "line" if kept != Kept::No => {
                 let number = first?.parse::<u32>().ok()?.saturating_add(names_own_line.into());
-                let named = directive.split('"').nth(1);
+                let named = directive.split('"').nth(1).map(|it| files.insert_full(it.into()).0);
                 let renumbered =
                     numberings.iter().map(|&(file, _)| (named.unwrap_or(file), number));
                 let mut renumbered: Vec<_> = renumbered.collect();
@@ -88,7 +114,7 @@ pub(super) fn line_of<'a>(
             _ => {}
         }
     }
-    found
+    Some(found)
 }
 
 /// The first stretch of a line that is neither blank nor a comment.
@@ -110,7 +136,9 @@ fn first_code<'a>(mut line: &'a str, in_comment: &mut bool) -> &'a str {
 #[cfg(test)]
 mod tests {
     fn line(text: &str, number: u32) -> Option<&str> {
-        super::line_of(text, "a", "a", number)
+        let numbered = super::Numbered::new(text.into(), "a")?;
+        let line = numbered.line("a", number)?;
+        text.lines().find(|&own| own == line)
     }
 
     #[test]

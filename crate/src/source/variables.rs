@@ -19,6 +19,10 @@ pub(super) struct Variables {
 }
 
 impl Variables {
+    pub fn is_empty(&self) -> bool {
+        self.by_value.is_empty()
+    }
+
     pub fn get(&self, id: Id) -> Option<&str> {
         self.by_value.get(&id).map(String::as_str)
     }
