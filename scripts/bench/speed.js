@@ -37,12 +37,15 @@ export async function* speed() {
   }
 
   const shader = contentOf(inputPath("BENCH_SHADER"));
-  const [plain, promoted] = await race([
+  const [plain, compact, promoted] = await race([
     () => readValid(shader),
+    () => readValid(shader, { view: "compact" }),
     () => readValid(shader, { passes: ["promote-vars"] }),
   ]);
   const detail = `read ${plain.toFixed(1)} ms, with the pass ${promoted.toFixed(1)} ms`;
   yield { name: "shader, what promote-vars adds", value: promoted / plain - 1, unit: "×", limit: 1, detail };
+  const views = `read ${plain.toFixed(1)} ms, compact ${compact.toFixed(1)} ms`;
+  yield { name: "shader, the compact view beside Tint's", value: compact / plain, unit: "×", limit: 1.5, detail: views };
 }
 
 /** @returns {AsyncGenerator<Row>} */
@@ -55,7 +58,7 @@ export async function* stages() {
     const [whole] = await race([
       () => {
         const analysis =
-          typeof content === "string" ? Analysis.ofText(content, "tint", []) : Analysis.ofBinary(content, "tint", []);
+          typeof content === "string" ? Analysis.ofText(content, {}) : Analysis.ofBinary(content, {});
         analysis.reading(true);
         for (const [stage, time] of analysis.timings()) times.set(stage, [...(times.get(stage) ?? []), time]);
         analysis.free();

@@ -46,7 +46,7 @@ pageTest("a paste opens a document, unless it is a part for the text, and New op
 
 pageTest("undo brings back the name, the options and the selection", async (tab) => {
   await tab.openExample("Variables");
-  await tab.page.getByLabel("Tint names").check();
+  await tab.choose("Tint names");
   const view = async () => [
     await tab.name(),
     await tab.selected(),
@@ -113,7 +113,7 @@ browserTest("a notice about a link goes with the link", async ({ open }) => {
 
 pageTest("options that change after sharing survive a reload", async (tab) => {
   await tab.share();
-  await tab.page.getByLabel("Tint names").check();
+  await tab.choose("Tint names");
   await tab.reload();
   assert.equal(await tab.page.getByLabel("Tint names").isChecked(), true);
 });
@@ -127,7 +127,7 @@ browserTest("a draft that is deleted while another tab has it stays deleted", as
   await other.button("Drafts").click();
   await other.button("Delete the draft").click();
   await becomes(other.notices, /is deleted/);
-  await holder.page.getByLabel("Tint names").check();
+  await holder.choose("Tint names");
   await holder.reload();
   await holder.openExample("Variables");
   await other.reload();
@@ -138,7 +138,7 @@ browserTest("a reload reads a served file again, and keeps the options", async (
   let body = example("multi-exit");
   await context.route("**/module", (route) => route.fulfill({ body }));
   const tab = await open("#open=shader.spvasm");
-  await tab.page.getByLabel("Tint names").check();
+  await tab.choose("Tint names");
   body = example("variables");
   await tab.reload();
   assert.equal(await tab.assembly.text(), body);

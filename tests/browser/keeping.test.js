@@ -19,7 +19,7 @@ async function assertShowsFixture(tab) {
 browserTest("a link holds the text, the options and the selection", async ({ open }) => {
   const tab = await open();
   await tab.openExample("Variables");
-  await tab.page.getByLabel("Tint names").check();
+  await tab.choose("Tint names");
   const other = await open(await tab.share());
   assert.equal(await other.assembly.text(), example("variables"));
   assert.equal(await other.ir.text(), await tab.ir.text());

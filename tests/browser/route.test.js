@@ -112,9 +112,9 @@ pageTest("the inspector says why a line was added, and gives the source line", a
 });
 
 pageTest("the names are the source's or Tint's", async (tab) => {
-  await tab.page.getByLabel("Tint names").check();
+  await tab.choose("Tint names");
   await becomes(() => tab.ir.marks("exit"), ["%3", "%3"]);
-  await tab.page.getByLabel("Source names").check();
+  await tab.choose("Source names");
   await becomes(() => tab.ir.marks("exit"), ["%sum", "%sum"]);
 });
 

@@ -182,6 +182,14 @@ class Tab {
     await this.settled();
   }
 
+  /** Clicks a choice in the IR's View menu. */
+  async choose(name) {
+    await this.page.locator("#open-view-menu").click();
+    await this.page.getByLabel(name, { exact: true }).click();
+    await this.press("Escape");
+    await this.settled();
+  }
+
   async openDraft(name) {
     await this.button("Drafts").click();
     await this.page.locator(".draft .item", { hasText: name }).first().click();

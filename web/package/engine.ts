@@ -40,8 +40,8 @@ export async function analyze(
   { traces = true } = {},
 ): Promise<Analyzed> {
   checkOptions(options, { names: "a string", passes: "an array of strings", module: "a whole number from 1", view: "a string", sourceLines: "a boolean" });
-  const { names = "tint", module, view = "tint", sourceLines = false } = options;
-  const passes = [...(options.passes ?? [])];
+  // The caller may change its options while the wasm loads.
+  const chosen = { ...options, passes: [...(options.passes ?? [])] };
   const given =
     typeof input === "string"
       ? input
@@ -53,8 +53,8 @@ export async function analyze(
     () => {
       const analysis = owned(
         typeof source === "string"
-          ? wasm.Analysis.ofText(source, names, passes, module, view, sourceLines)
-          : wasm.Analysis.ofBinary(source, names, passes, module, view, sourceLines),
+          ? wasm.Analysis.ofText(source, chosen)
+          : wasm.Analysis.ofBinary(source, chosen),
       );
       return { reading: analysis.reading(traces), analysis };
     },

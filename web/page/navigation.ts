@@ -4,11 +4,13 @@ import { batch } from "@preact/signals-core";
 import type { Pane, Place, Range, References } from "../package/engine.ts";
 import { ask } from "./analysis/client.ts";
 import { panes } from "./panes/panes.ts";
-import { offsetOf, positionOf } from "./panes/positions.ts";
-import { revealLine, revealLines, revealOffset, scrollToTop } from "./panes/scrolling.ts";
+import { lineOf, offsetOf, positionOf } from "./panes/positions.ts";
+import { heightInPane, isInView, revealLine, revealLines, revealOffset, scrollToTop } from "./panes/scrolling.ts";
 import { irLineNear, remarkOn, selectAt, selectId } from "./selection.ts";
 import { currentLines, currentStep, overview, route, steps, tab, twinsOf } from "./state.ts";
 
+/** How many lines are tried for one that the IR still shows after a pass. */
+const NEARBY = 50;
 const PANES: Pane[] = ["assembly", "ir"];
 
 /** Moves both cursors to a place, and leaves the selection as it is. */
@@ -34,6 +36,25 @@ export async function goTo(range: Range): Promise<void> {
 export function revealTwin(): void {
   const { assembly, ir } = currentLines.value;
   revealLine(panes.ir, ir || irLineNear(assembly));
+}
+
+/**
+ * Notes what is being read in the IR: the current line if it is in view, and else the top one.
+ * Once the same assembly has been printed in another way, the result puts that back at its height.
+ */
+export function holdIrPlace(): () => void {
+  const view = panes.ir;
+  const { doc } = view.state;
+  const current = currentLines.value.ir;
+  const top = doc.lineAt(view.lineBlockAtHeight(view.scrollDOM.scrollTop).from).number;
+  const isCurrent = current > 0 && isInView(view, lineOf(doc, current).from);
+  const links = Array.from(overview.value?.links.subarray((isCurrent ? current : top) - 1).slice(0, NEARBY) ?? []);
+  const height = heightInPane(view, lineOf(doc, isCurrent ? current : top).from);
+  const isAtStart = view.scrollDOM.scrollTop === 0 && !isCurrent;
+  return () => {
+    const line = links.map((link) => twinsOf("assembly", link).ir).find(Boolean);
+    if (line && !isAtStart) scrollToTop(view, lineOf(view.state.doc, line).from, Math.max(height, 0));
+  };
 }
 
 export function goToStep(index: number): void {

@@ -65,11 +65,12 @@ export function irLineNear(line: number): number {
   return nearest.line;
 }
 
-/** The step under a cursor, or else the first on its line. */
+/** The innermost step under a cursor, or else the first on its line. */
 function stepAt({ pane, line, column }: Position): number {
   const ranges = steps.value.map((step) => step.place[pane]);
-  const under = ranges.findIndex(
-    (range) => range?.line === line && range.column <= column && column <= range.endColumn,
+  const widths = ranges.map((range) =>
+    range?.line === line && range.column <= column && column <= range.endColumn ? range.endColumn - range.column : Infinity,
   );
-  return under >= 0 ? under : ranges.findIndex((range) => range?.line === line);
+  const least = widths.reduce((a, b) => Math.min(a, b), Infinity);
+  return least < Infinity ? widths.indexOf(least) : ranges.findIndex((range) => range?.line === line);
 }

@@ -1,14 +1,25 @@
 // What the page shows. Each part of the page watches these signals, and none keeps a copy of its own.
 
 import { computed, signal } from "@preact/signals-core";
-import type { Inspection, ModuleSummary, Names, Pane, Pass, References, Route, Step } from "../package/engine.ts";
+import type { Inspection, ModuleSummary, Names, Pane, References, Route, Step, View } from "../package/engine.ts";
 import type { ReadOptions } from "../package/options.ts";
 import type { Overview } from "./analysis/overview.ts";
+import { attempt, writeItem } from "./documents/storage.ts";
+import { PASSES } from "./passes.ts";
 import { aBoolean, aCount, aString, listOf, oneOf, setting } from "./settings.ts";
 
-/** The passes that the page offers. */
-export const PASSES: Pass[] = ["promote-vars"];
+const aView = oneOf<View>(["tint", "compact"]);
+const VIEW_KEY = "throughline.view";
 
+/** A document that states no view has the one that the user last chose in this browser. */
+export const view = setting("view", aView(attempt(() => localStorage.getItem(VIEW_KEY))) ?? "tint", aView, true);
+
+export function chooseView(chosen: View): void {
+  view.value = chosen;
+  writeItem(() => localStorage, VIEW_KEY, chosen);
+}
+
+export const sourceLines = setting("sourceLines", false, aBoolean, true);
 export const names = setting<Names>("names", "source", oneOf(["source", "tint"]), true);
 /** In the order in which they run. */
 export const passes = setting("passes", [], listOf(oneOf(PASSES)), true);
@@ -23,6 +34,8 @@ export const options = computed<ReadOptions>(() => ({
   names: names.value,
   passes: passes.value,
   module: chosenModule.value,
+  view: view.value,
+  sourceLines: sourceLines.value,
 }));
 
 export const followsVariables = computed(() => passes.value.includes("promote-vars"));

@@ -41,6 +41,8 @@ pub struct Outline {
     #[cfg_attr(feature = "wasm", tsify(optional))]
     pub version: Option<String>,
     pub functions: Vec<FunctionSummary>,
+    /// Whether debug info ties any of the code to a line or a variable of its source.
+    pub has_source: bool,
     /// For each line of the assembly, the line of the IR that shows it, or 0.
     #[cfg_attr(
         feature = "wasm",
@@ -116,6 +118,8 @@ pub struct Inspection {
     pub added: Option<String>,
     /// On a terminator: the control that it leaves or the block that it goes to.
     pub target: Option<Step>,
+    /// The line of the assembly that has the instruction there. A compact line shows several.
+    pub line: Option<u32>,
     pub source: Option<SourceLine>,
 }
 
@@ -235,7 +239,7 @@ pub enum ConstructKind {
 )]
 pub struct Hover {
     pub range: Range,
-    /// Assembly: an opcode with its operands, or an id's defining instruction.
+    /// An opcode with its operands, an id's defining instruction, or a value with its type.
     pub code: String,
     /// Further facts, such as an id's type, one to a line.
     pub facts: Vec<String>,

@@ -38,6 +38,7 @@ impl Analysis {
             target: correspondence
                 .zip(instruction)
                 .and_then(|(correspondence, instruction)| target(correspondence, instruction)),
+            line: index.map(|index| self.checked.lines.line(self.checked.module[index].span.start)),
             source: index.and_then(|index| self.sources().line(&self.checked.module, index)),
         }
     }
@@ -117,24 +118,27 @@ fn in_ir(correspondence: Correspondence, facts: &Facts, position: Position) -> O
             && index.is_some_and(|index| correspondence.checked.module[index].result.is_none())
             && !defined.iter().any(|&insert| printed.values[insert].touches(offset))
     };
-    let selected = printed.operand_at(ir, offset).as_ref().and_then(of_operand)
-    .or_else(|| {
-        instruction
-            .filter(is_valueless)
-            .and_then(|_| Selected::of_write(correspondence, facts, index?))
-    })
-    .or_else(|| of_value(printed.value_at(ir, offset)?.0))
-    .or_else(|| {
-        defined
-            .iter()
-            .rev()
-            .find(|&&value| printed.values[value].start <= offset)
-            .and_then(|&value| of_value(value))
-    })
-    .or_else(|| of_value(*defined.first()?))
-    .or_else(|| {
-        operands.iter().filter(|&&operand| ir.edge_of(operand).is_some()).find_map(of_operand)
-    });
+    let selected = printed
+        .operand_at(ir, offset)
+        .as_ref()
+        .and_then(of_operand)
+        .or_else(|| {
+            instruction
+                .filter(is_valueless)
+                .and_then(|_| Selected::of_write(correspondence, facts, index?))
+        })
+        .or_else(|| of_value(printed.value_at(ir, offset)?.0))
+        .or_else(|| {
+            defined
+                .iter()
+                .rev()
+                .find(|&&value| printed.values[value].start <= offset)
+                .and_then(|&value| of_value(value))
+        })
+        .or_else(|| of_value(*defined.first()?))
+        .or_else(|| {
+            operands.iter().filter(|&&operand| ir.edge_of(operand).is_some()).find_map(of_operand)
+        });
     Some(Found { index, instruction, selected })
 }
 

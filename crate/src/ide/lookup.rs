@@ -140,5 +140,8 @@ impl Analysis {
 
 fn printed_value(Shown { printed, .. }: &Shown, name: &str) -> Option<ValueId> {
     let name = name.trim_start_matches(['%', '$']);
-    printed.values.keys().find(|&value| printed.value_name(value).is_some_and(|it| it[1..] == *name))
+    printed
+        .values
+        .keys()
+        .find(|&value| printed.value_name(value).is_some_and(|it| it[1..] == *name))
 }

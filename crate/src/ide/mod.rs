@@ -10,6 +10,7 @@ mod download;
 mod editor;
 mod graph;
 mod inspect;
+mod ir_hover;
 mod lookup;
 mod numbering;
 mod outline;

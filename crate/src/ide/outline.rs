@@ -9,7 +9,7 @@ use crate::spirv::Op;
 use crate::stages::Checked;
 use crate::text::Escaped;
 use crate::trace::{Correspondence, Naming};
-use crate::{Names, Range};
+use crate::{Names, Range, View};
 
 impl Analysis {
     pub fn outline(&self) -> Outline {
@@ -20,12 +20,15 @@ impl Analysis {
             disassembled: *disassembled,
             version: module.version.map(|version| format!("{}.{}", version.major, version.minor)),
             functions: self.functions(),
+            has_source: self.sources().tells_anything(),
             twins: correspondence
                 .map_or_else(|| vec![0; lines.count()], |correspondence| correspondence.twins()),
             nesting,
             constructs,
             debug_runs: self.debug_runs(),
-            block_labels: correspondence.map_or(Vec::new(), block_labels),
+            block_labels: correspondence
+                .filter(|_| self.options.view == View::Tint)
+                .map_or(Vec::new(), block_labels),
             faulty: correspondence.map_or(Vec::new(), faulty_operands),
             promotable: self.promotable() as u32,
             source_variables: self.source_variables(),

@@ -165,8 +165,7 @@ impl<'a> Printer<'a> {
     pub(super) fn faults(&mut self, operands: impl Iterator<Item = OperandId>) {
         let style = self.style;
         let mut separator = "  # error: ";
-        for name in operands.filter_map(|operand| style.fault(operand))
-        {
+        for name in operands.filter_map(|operand| style.fault(operand)) {
             if !self.is_too_long() {
                 self.text(std::mem::replace(&mut separator, ", "));
                 self.text(name);

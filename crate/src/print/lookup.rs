@@ -37,7 +37,10 @@ impl Printed {
     fn is_unsaid_component(&self, module: &Module, operand: OperandId) -> bool {
         let Source::Result(made, _) = module.source(module.value(operand)) else { return false };
         module.op(made) == Some(Op::CompositeExtract)
-            && module.operands(made).first().is_some_and(|&it| self.operands[it] == self.operands[operand])
+            && module
+                .operands(made)
+                .first()
+                .is_some_and(|&it| self.operands[it] == self.operands[operand])
     }
 
     /// The value that is used or defined there, and the text that stands for it.
@@ -51,7 +54,10 @@ impl Printed {
 
 /// Whether the compact view writes a constant as part of its user: a member, a mask or an index.
 fn is_notation(module: &Module, operand: OperandId) -> bool {
-    use Op::{AccessChain, CompositeExtract, InBoundsAccessChain, InBoundsPtrAccessChain, PtrAccessChain, Variable};
+    use Op::{
+        AccessChain, CompositeExtract, InBoundsAccessChain, InBoundsPtrAccessChain, PtrAccessChain,
+        Variable,
+    };
     let (user, value) = (module.user(operand), module.value(operand));
     let Some(constant) = module.constant(value) else { return false };
     match module.op(user) {

@@ -6,7 +6,8 @@ use crate::ir::{Constant, FloatFormat, Module, Type, TypeId, ValueId};
 pub(super) fn type_name(module: &Module, ty: TypeId) -> Option<String> {
     match module[ty] {
         Type::Vector { element, count } => {
-            let prefixes = [(TypeId::F32, ""), (TypeId::I32, "i"), (TypeId::U32, "u"), (TypeId::BOOL, "b")];
+            let prefixes =
+                [(TypeId::F32, ""), (TypeId::I32, "i"), (TypeId::U32, "u"), (TypeId::BOOL, "b")];
             let (_, prefix) = prefixes.into_iter().find(|&(ty, _)| ty == element)?;
             Some(format!("{prefix}vec{count}"))
         }
@@ -50,7 +51,8 @@ fn image(module: &Module, sampled: ValueId, parameters: &[ValueId]) -> Option<St
         Type::Int { signed, width } => Some(format!("{}{width}", if signed { 'i' } else { 'u' })),
         _ => return None,
     };
-    let unusual = [format, access].into_iter().filter(|it| !matches!(*it, "undefined" | "read_write"));
+    let unusual =
+        [format, access].into_iter().filter(|it| !matches!(*it, "undefined" | "read_write"));
     let arguments: Vec<_> = texel.as_deref().into_iter().chain(unusual).collect();
     Some(if arguments.is_empty() { name } else { format!("{name}<{}>", arguments.join(", ")) })
 }

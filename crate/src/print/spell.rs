@@ -157,7 +157,8 @@ impl<'a> Speller<'a> {
                     .or_else(|| self.stride(ty, Decoration::ArrayStrideIdEXT))
                 {
                     Some(stride) => (
-                        if self.is_short { "array<" } else { "spirv.explicit_layout_array<" }.into(),
+                        if self.is_short { "array<" } else { "spirv.explicit_layout_array<" }
+                            .into(),
                         Some(element),
                         format!("{count}, stride={stride}>"),
                     ),
@@ -266,7 +267,9 @@ impl<'a> Speller<'a> {
         let module = self.module;
         let mut parts: Vec<_> = match module[ty] {
             Type::Bool => return out.push_str("false"),
-            Type::Int { .. } | Type::Float(_) => return write_number(out, &module[ty], 0, self.is_short),
+            Type::Int { .. } | Type::Float(_) => {
+                return write_number(out, &module[ty], 0, self.is_short);
+            }
             Type::Struct(id) => {
                 module[id].members.iter().take(LONGEST).map(|member| member.ty).collect()
             }

@@ -78,7 +78,11 @@ impl Sources {
         self.changes[..self.changes.partition_point(|&(start, _)| start <= index)].last()?.1
     }
 
-    pub fn line_at(&self, module: &Module, Location { file, line }: Location) -> Option<SourceLine> {
+    pub fn line_at(
+        &self,
+        module: &Module,
+        Location { file, line }: Location,
+    ) -> Option<SourceLine> {
         let file_name = string(module, file)?;
         let text_of = |embedded: &File| {
             let number = || Numbered::new(embedded.text(module), &string(module, embedded.name)?);

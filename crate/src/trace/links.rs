@@ -29,8 +29,9 @@ impl Correspondence<'_> {
         for (number, &line) in (1..).zip(&printed.lines) {
             let is_added = matches!(line, Line::Instruction(shown) if self.built.ir.origins.instructions[shown].added.is_some());
             let has_label = |block| self.built.ir.origins.blocks[block].is_some();
-            let is_frame = matches!(line, Line::BlockEnd(_) | Line::ControlEnd(_) | Line::Source(_))
-                || matches!(line, Line::Block(block) if !has_label(block));
+            let is_frame =
+                matches!(line, Line::BlockEnd(_) | Line::ControlEnd(_) | Line::Source(_))
+                    || matches!(line, Line::Block(block) if !has_label(block));
             let is_own = !is_added && !is_frame;
             self.line_origin(line)
                 .filter(|_| is_own)

@@ -111,10 +111,7 @@ impl<'a> Correspondence<'a> {
     /// Such as `loop_1`.
     pub fn control_name(&self, target: Target) -> &'a str {
         let printed = &self.shown.printed;
-        self.built
-            .ir
-            .control_of(target)
-            .map_or("", |control| printed.control_name(control))
+        self.built.ir.control_of(target).map_or("", |control| printed.control_name(control))
     }
 
     /// The SPIR-V edge that an edge stands for.

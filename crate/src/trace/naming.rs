@@ -5,11 +5,11 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashSet;
 
 use super::quotes::Quotes;
-use crate::{Names, ReadOptions, View};
 use crate::ir::{Constant, InstructionId, Module, OperandId, ValueId};
 use crate::ir::{Identity, Subject};
 use crate::print::{Name, Style, given_name};
 use crate::stages::{Built, Checked};
+use crate::{Names, ReadOptions, View};
 
 pub(crate) struct Naming<'a> {
     checked: &'a Checked,

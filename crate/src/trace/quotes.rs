@@ -3,12 +3,12 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-use crate::ir::{InstructionId, Kind, Operation, Source, Subject, ValueId};
-use crate::stages::Built;
 use crate::SourceLine;
+use crate::ir::{InstructionId, Kind, Operation, Source, Subject, ValueId};
 use crate::print::identifier;
 use crate::source::Sources;
 use crate::spirv::Module;
+use crate::stages::Built;
 use crate::text::Escaped;
 
 /// How many characters of a line, and of a file's name, are quoted.

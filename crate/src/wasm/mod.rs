@@ -5,6 +5,7 @@
 
 mod clock;
 mod compare;
+mod options;
 mod place;
 mod queries;
 pub(crate) mod run;
@@ -14,8 +15,9 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use self::clock::Clock;
+use self::options::read_options;
 use crate::ide;
-use crate::{AssembleOptions, DisassembleOptions, Input, ReadOptions, Version};
+use crate::{AssembleOptions, DisassembleOptions, Input, Version};
 
 #[wasm_bindgen(start)]
 fn report_panics_to_the_console() {
@@ -57,14 +59,10 @@ impl Analysis {
     #[wasm_bindgen(js_name = ofText)]
     pub fn of_text(
         text: JsString,
-        #[wasm_bindgen(unchecked_param_type = "Names")] names: &str,
-        #[wasm_bindgen(unchecked_param_type = "Pass[]")] passes: Vec<String>,
-        module: Option<u32>,
-        #[wasm_bindgen(unchecked_param_type = "View")] view: &str,
-        source_lines: bool,
+        #[wasm_bindgen(unchecked_param_type = "object")] options: JsValue,
     ) -> Result<Analysis, JsError> {
         let utf8 = String::from_utf8(TextEncoder::new().encode(&text))?;
-        let analysis = Self::new(Input::Text(&utf8), names, &passes, module, view, source_lines)?;
+        let analysis = Self::new(Input::Text(&utf8), options)?;
         Ok(Self { given: analysis.analysis.keeps(&utf8).then_some(text), ..analysis })
     }
 
@@ -72,13 +70,9 @@ impl Analysis {
     #[wasm_bindgen(js_name = ofBinary)]
     pub fn of_binary(
         bytes: &[u8],
-        #[wasm_bindgen(unchecked_param_type = "Names")] names: &str,
-        #[wasm_bindgen(unchecked_param_type = "Pass[]")] passes: Vec<String>,
-        module: Option<u32>,
-        #[wasm_bindgen(unchecked_param_type = "View")] view: &str,
-        source_lines: bool,
+        #[wasm_bindgen(unchecked_param_type = "object")] options: JsValue,
     ) -> Result<Analysis, JsError> {
-        Self::new(Input::Binary(bytes), names, &passes, module, view, source_lines)
+        Self::new(Input::Binary(bytes), options)
     }
 
     /// What `read` gives.
@@ -103,17 +97,8 @@ impl Analysis {
 }
 
 impl Analysis {
-    fn new(
-        input: Input,
-        names: &str,
-        passes: &[String],
-        module: Option<u32>,
-        view: &str,
-        source_lines: bool,
-    ) -> Result<Self, JsError> {
-        let passes = passes.iter().map(|pass| pass.parse()).collect::<Result<_, _>>()?;
-        let (options, mut clock) =
-            (ReadOptions { names: names.parse()?, passes, module, view: view.parse()?, source_lines }, Clock::new());
+    fn new(input: Input, options: JsValue) -> Result<Self, JsError> {
+        let (options, mut clock) = (read_options(options)?, Clock::new());
         Ok(Self {
             analysis: ide::Analysis::observed(input, &options, &mut |stage| clock.lap(stage)),
             given: None,

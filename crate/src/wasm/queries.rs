@@ -96,6 +96,12 @@ impl Analysis {
         to_js(&self.analysis.hover(line, column))
     }
 
+    /// What a value of the IR is.
+    #[wasm_bindgen(js_name = irHover, unchecked_return_type = "Hover | undefined")]
+    pub fn ir_hover(&self, line: u32, column: u32) -> JsValue {
+        to_js(&self.analysis.ir_hover(line, column))
+    }
+
     /// What may be typed at a position of the assembly.
     #[wasm_bindgen(unchecked_return_type = "Completions")]
     pub fn completions(&self, line: u32, column: u32) -> JsValue {

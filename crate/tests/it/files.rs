@@ -34,7 +34,7 @@ fn show(text: &str) -> String {
     shown
 }
 
-const FOLDERS: [&str; 6] = ["examples", "structure", "notation", "variables", "routes", "faulty"];
+const FOLDERS: [&str; 7] = ["compact", "examples", "structure", "notation", "variables", "routes", "faulty"];
 
 #[test]
 fn each_module_gives_its_expected_file() {
@@ -45,7 +45,7 @@ fn each_module_gives_its_expected_file() {
 
 #[test]
 fn traces_are_complete_and_routes_are_whole() {
-    for (path, text) in FOLDERS[..5].iter().chain(&["valid"]).flat_map(|folder| modules(folder)) {
+    for (path, text) in FOLDERS[..6].iter().chain(&["valid"]).flat_map(|folder| modules(folder)) {
         for passes in [&[][..], &[Pass::PromoteVars]] {
             let analysis = Analysis::new(Input::Text(&text), &options(Names::Source, passes));
             let reading = analysis.reading();

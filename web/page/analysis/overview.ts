@@ -53,8 +53,10 @@ function matchBraces(ir: string): Uint32Array {
   const closing = new Uint32Array(lines.length);
   const open: number[] = [];
   lines.forEach((line, index) => {
-    if (line.endsWith("{") || line.includes("{  #")) open.push(index);
-    else if (open.length > 0 && line.trimStart() === "}") closing[open.pop()!] = index + 1;
+    const code = line.trimStart();
+    if (code.startsWith("#")) return;
+    if (open.length > 0 && code.startsWith("}")) closing[open.pop()!] = index + 1;
+    if (code.endsWith("{") || code.includes("{  #")) open.push(index);
   });
   return closing;
 }

@@ -16,6 +16,7 @@ const EMPTY = new Uint32Array();
 const NO_OUTLINE: Outline = {
   disassembled: false,
   functions: [],
+  hasSource: false,
   twins: EMPTY,
   nesting: EMPTY,
   constructs: EMPTY,
@@ -57,6 +58,7 @@ function createEngine() {
     route: (id: string) => ask((analysis) => analysis.route(id)),
     find: (query: string, original?: Uint8Array) => ask((analysis) => analysis.find(query, original)),
     hover: (line: number, column: number) => ask((analysis) => analysis.hover(line, column)),
+    irHover: (line: number, column: number) => ask((analysis) => analysis.irHover(line, column)),
     completions: (line: number, column: number) => ask((analysis) => analysis.completions(line, column)),
     idAt: (position: Position) => ask((analysis) => analysis.idAt(position)),
     references: (id: string) => ask((analysis) => analysis.references(id)),

@@ -2,7 +2,7 @@
 
 import { batch } from "@preact/signals-core";
 import type { Overview } from "../analysis/overview.ts";
-import { revealRoute, revealTwin, visit } from "../navigation.ts";
+import { holdIrPlace, revealRoute, revealTwin, visit } from "../navigation.ts";
 import { panes } from "../panes/panes.ts";
 import { lineOf, positionOf } from "../panes/positions.ts";
 import { scrollToTop } from "../panes/scrolling.ts";
@@ -11,6 +11,9 @@ import * as page from "../state.ts";
 
 /** The settings of a document whose first analysis is still to come. */
 let arriving: Settings | undefined;
+
+/** The options of the analysis that is on the page. */
+let published = page.options.peek();
 
 /** Clears what was shown of the earlier document. */
 export function expectArrival(settings: Settings): void {
@@ -26,6 +29,8 @@ export function publish(result: Overview): void {
   const editor = panes.assembly;
   const isAnotherModule = chosenIn(page.overview.value) !== chosenIn(result);
   const hadErrors = page.overview.value?.ok === false;
+  const restorePlace = published !== page.options.peek() && holdIrPlace();
+  published = page.options.peek();
   if (result.ir || result.ok || arriving) page.irText.value = result.ir;
   batch(() => {
     page.overview.value = result;
@@ -41,6 +46,7 @@ export function publish(result: Overview): void {
   });
   if (arriving) arrive(result);
   else if (isAnotherModule && !editor.hasFocus) showModule(result);
+  else if (restorePlace) restorePlace();
   else revealTwin();
   arriving = undefined;
 }

@@ -5,7 +5,7 @@ import { effect } from "@preact/signals-core";
 import { busy } from "../analysis/client.ts";
 import { byId, onClick } from "../dom.ts";
 import { goToFunction } from "../navigation.ts";
-import { currentFunction, debugIsFolded, graphIsOpen, irText, names, overview, stale } from "../state.ts";
+import { currentFunction, debugIsFolded, graphIsOpen, irText, overview, stale } from "../state.ts";
 import { clip } from "../wording.ts";
 import { panes } from "./panes.ts";
 
@@ -18,12 +18,6 @@ export function setUpCaptions(): void {
     byId("fold-debug").ariaPressed = String(debugIsFolded.value);
     byId("fold-debug").hidden = !overview.value?.outline.debugRuns.length;
   });
-
-  for (const kind of ["source", "tint"] as const) {
-    const choice = byId<HTMLInputElement>(`names-${kind}`);
-    choice.addEventListener("change", () => (names.value = kind));
-    effect(() => void (choice.checked = names.value === kind));
-  }
 
   effect(() => {
     byId("ir-pane").classList.toggle("is-stale", stale.value);

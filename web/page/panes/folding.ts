@@ -25,14 +25,16 @@ export function irFolding(): Extension {
 }
 
 /** @param lastLines For each line that starts a fold, the line that ends it. */
-function folding(keepsLastCharacter: boolean, lastLines: () => ArrayLike<number>): Extension {
+function folding(keepsLastLine: boolean, lastLines: () => ArrayLike<number>): Extension {
   const table = watch(computed(lastLines));
   return [
     table,
     codeFolding({ placeholderText: "⋯" }),
     foldService.of((state, start, from) => {
       const last = state.field(table)[state.doc.lineAt(start).number - 1];
-      const to = last ? lineOf(state.doc, last).to - Number(keepsLastCharacter) : 0;
+      if (!last) return null;
+      const end = lineOf(state.doc, last);
+      const to = keepsLastLine ? end.from + end.text.search(/\S|$/) : end.to;
       return from < to ? { from, to } : null;
     }),
     foldGutter({

@@ -4,7 +4,7 @@ import type { Extension } from "@codemirror/state";
 import { EditorView, type ViewUpdate } from "@codemirror/view";
 import type { Pane } from "../../package/engine.ts";
 import { irLineNear, selectAt } from "../selection.ts";
-import { currentLines, hoveredLines, NO_LINES, stale, twinsOf } from "../state.ts";
+import { currentLines, hoveredLines, NO_LINES, remarks, stale, twinsOf } from "../state.ts";
 import { positionOf } from "./positions.ts";
 import { heightInPane, revealLine } from "./scrolling.ts";
 
@@ -29,6 +29,12 @@ export function linking(pane: Pane, other: Pane, otherView: () => EditorView): E
     revealLine(otherView(), currentLines.value[other], heightInPane(view, head));
     void selectAt({ pane, ...position }).then(() => {
       const { assembly, ir } = currentLines.value;
+      // A compact line shows several instructions, and only the analysis knows which the cursor is at.
+      const { line = assembly } = remarks.value;
+      if (pane === "ir" && view.state.selection === state.selection && line !== assembly) {
+        currentLines.value = { assembly: line, ir };
+        revealLine(otherView(), line, heightInPane(view, head));
+      }
       if (pane === "assembly" && !ir) revealLine(otherView(), irLineNear(assembly));
     });
   }

@@ -13,7 +13,7 @@ import { debugFolding } from "./debug-folding.ts";
 import { adoptEditorStyles, typeOverSelection } from "./editor-styles.ts";
 import { assemblyFolding, irFolding } from "./folding.ts";
 import { followIr, irAnnotations } from "./ir-text.ts";
-import { language, showDiagnostics } from "./language.ts";
+import { hovering, showDiagnostics } from "./language.ts";
 import { linking } from "./linking.ts";
 import { textMarks } from "./marks.ts";
 import { nestingGutter } from "./nesting.ts";
@@ -30,6 +30,7 @@ function editor(pane: Pane, label: string, own: Extension[]): EditorView {
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
       lineNumbers(),
       own,
+      hovering(pane),
       rail(pane),
       ruler(pane),
       textMarks(pane),
@@ -50,7 +51,6 @@ export const panes: Record<Pane, EditorView> = {
     nestingGutter(),
     debugFolding(),
     completion(),
-    language(),
     typeOverSelection,
     opened,
     history(),

@@ -2,8 +2,11 @@
 
 import { type Extension, RangeSetBuilder } from "@codemirror/state";
 import { Decoration, type DecorationSet, type EditorView, ViewPlugin, type ViewUpdate } from "@codemirror/view";
+import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
+import { view } from "../state.ts";
+import { changed, watch } from "./watch.ts";
 
-/** Patterns by the name of their colour, in the order to try them. `plain` is passed over. */
+/** Patterns by the name of their colour, in the order to try them. `plain` and `word` are passed over. */
 type Tokens = Record<string, RegExp>;
 
 const STRING = /"(?:[^"\\]|\\.)*"?/;
@@ -31,16 +34,34 @@ const IR: Tokens = {
   operation: /[A-Za-z_][\w.]*/,
 };
 
-/** Leaves plain what stands around a listing, and the source text inside a string of many lines. */
-export const assemblyColours = colours(ASSEMBLY, /\bOp[A-Z]|^\s*[;%]/);
-export const irColours = colours(IR, /./);
+const COMPACT: Tokens = {
+  comment: /#.*/,
+  string: STRING,
+  plain: /[%$]\w+|(?<=[\w)\]])\.\w+|\b\w+:(?= )/,
+  attribute: /@\w+/,
+  type: /\b(?:[iub]?vec\d+|mat\d(?:x\d)?|[iuf]\d\d?|bool|array|ptr|sampler|(?:texture|image)_(?:\dd|cube)\w*)\b/,
+  control:
+    /(?:if|else|loop|continuing|switch|case|default|scope|exit|yield|continue|next|fallthrough|return|unreachable|terminate_invocation|func|struct|var)\b/,
+  literal: /\d[\w.]*(?:(?<=e)[+-]\d+\w*)?|(?:true|false|undef)\b/,
+  operation: /[A-Za-z_][\w.]*(?=[(<])|with\b/,
+  word: /\w+/,
+};
 
-function colours(tokens: Tokens, colouredLines: RegExp): Extension {
+/** Leaves plain what stands around a listing, and the source text inside a string of many lines. */
+export const assemblyColours = colours(signal(ASSEMBLY), /\bOp[A-Z]|^\s*[;%]/);
+export const irColours = colours(computed(() => (view.value === "compact" ? COMPACT : IR)), /./);
+
+function compile(tokens: Tokens): { pattern: RegExp; marks: (Decoration | false)[] } {
   const groups = Object.values(tokens).map(({ source }) => `(${source})`);
-  const pattern = new RegExp(groups.join("|"), "g");
-  const marks = Object.keys(tokens).map((name) => name !== "plain" && Decoration.mark({ class: `syntax-${name}` }));
+  const markOf = (name: string) => name !== "plain" && name !== "word" && Decoration.mark({ class: `syntax-${name}` });
+  return { pattern: new RegExp(groups.join("|"), "g"), marks: Object.keys(tokens).map(markOf) };
+}
+
+function colours(tokens: ReadonlySignal<Tokens>, colouredLines: RegExp): Extension {
+  const compiled = watch(computed(() => compile(tokens.value)));
 
   function build({ state, visibleRanges }: EditorView): DecorationSet {
+    const { pattern, marks } = state.field(compiled);
     const builder = new RangeSetBuilder<Decoration>();
     for (const { from, to } of visibleRanges) {
       let start = from;
@@ -59,9 +80,9 @@ function colours(tokens: Tokens, colouredLines: RegExp): Extension {
     (view) => ({
       decorations: build(view),
       update(update: ViewUpdate) {
-        if (update.docChanged || update.viewportChanged) this.decorations = build(update.view);
+        if (update.docChanged || update.viewportChanged || changed(update, compiled)) this.decorations = build(update.view);
       },
     }),
-    { decorations: (plugin) => plugin.decorations },
+    { decorations: (plugin) => plugin.decorations, provide: () => compiled },
   );
 }

@@ -71,9 +71,7 @@ impl Selected {
                     facts.promoted.variable(&correspondence.built.report.promotion, value);
                 let name = correspondence.name(correspondence.built.subject(variable?.pointer)?);
                 let at = match (ir.as_receiver(value), ir.source(value)) {
-                    (Some((Target::Block(block), _)), _) => {
-                        printed.block_name(block)
-                    }
+                    (Some((Target::Block(block), _)), _) => printed.block_name(block),
                     (Some((target, _)), _) => correspondence.control_name(target).into(),
                     (None, Source::Result(insert, _)) => position(correspondence, insert)?,
                     (None, _) => return None,

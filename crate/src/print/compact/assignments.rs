@@ -21,7 +21,9 @@ impl Compact<'_, '_> {
                 self.store(instruction, pointer, value);
                 self.attributes(instruction, " ");
             }
-            (_, _, &[result]) if ir.type_of(result) == TypeId::VOID => {
+            (_, _, &[result])
+                if ir.type_of(result) == TypeId::VOID && ir.uses(result).next().is_none() =>
+            {
                 self.printer.out.values[result] = self.expression(instruction, Precedence::With);
             }
             _ => {

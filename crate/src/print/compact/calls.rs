@@ -64,9 +64,10 @@ impl Compact<'_, '_> {
         };
         self.text(name);
         let changes_sign = matches!(operation, Operation::Builtin { template: Some(_), .. })
-            && types().next().and_then(|ty| forms::sign(ir, ty)).is_some_and(|first| {
-                forms::sign(ir, result).is_some_and(|sign| sign != first)
-            });
+            && types()
+                .next()
+                .and_then(|ty| forms::sign(ir, ty))
+                .is_some_and(|first| forms::sign(ir, result).is_some_and(|sign| sign != first));
         let gives_pointer = matches!(ir[result], Type::Pointer { .. });
         let converts = name.contains("convert") || name == "bitcast" || name == "override";
         if changes_sign || converts || gives_pointer && operation != Operation::Call {

@@ -31,7 +31,9 @@ impl Compact<'_, '_> {
         self.end_opening(None)?;
         while let Some(task) = tasks.pop() {
             match task {
-                Task::Statement(statement, holder) => self.statement(statement, holder, &mut tasks)?,
+                Task::Statement(statement, holder) => {
+                    self.statement(statement, holder, &mut tasks)?
+                }
                 Task::Variables(variables) => self.variable_lines(&variables)?,
                 Task::Next(control, done, next) => self.next(control, done, next, &mut tasks)?,
                 Task::Case(switch, case) => self.case(switch, case, &mut tasks)?,
@@ -257,7 +259,12 @@ impl Compact<'_, '_> {
         self.end_opening(Some(control))
     }
 
-    fn case(&mut self, switch: InstructionId, case: BlockId, tasks: &mut Tasks) -> Result<(), TooLong> {
+    fn case(
+        &mut self,
+        switch: InstructionId,
+        case: BlockId,
+        tasks: &mut Tasks,
+    ) -> Result<(), TooLong> {
         let layout = self.layout(case);
         let is_one_line = self.is_short(&layout, switch)
             && self.try_line(Line::Block(case), |this| {
@@ -310,7 +317,9 @@ impl Compact<'_, '_> {
             [] => true,
             [only] => {
                 !matches!(ir.kind(only), Kind::Control(_))
-                    && style.source_line(only).is_none_or(|it| style.source_line(control) == Some(it))
+                    && style
+                        .source_line(only)
+                        .is_none_or(|it| style.source_line(control) == Some(it))
             }
             _ => false,
         }

@@ -38,7 +38,8 @@ impl Compact<'_, '_> {
             self.printer.out.text.push_str(self.printer.speller.kept(text));
             self.end_line()?;
         }
-        let runs: Vec<_> = globals.chunk_by(|&one, &other| self.are_declared_alike(one, other)).collect();
+        let runs: Vec<_> =
+            globals.chunk_by(|&one, &other| self.are_declared_alike(one, other)).collect();
         for run in runs {
             if let &[only] = run {
                 self.fitted_line(only, |this| this.operation(only))?;
@@ -106,7 +107,10 @@ impl Compact<'_, '_> {
             && ir.attributes(one) == ir.attributes(other)
     }
 
-    pub(super) fn variable_lines(&mut self, mut variables: &[InstructionId]) -> Result<(), TooLong> {
+    pub(super) fn variable_lines(
+        &mut self,
+        mut variables: &[InstructionId],
+    ) -> Result<(), TooLong> {
         while let [first, ..] = *variables {
             let mut width = 0;
             let fitting = variables.iter().take_while(|&&variable| {
@@ -137,7 +141,8 @@ impl Compact<'_, '_> {
         });
         self.text(": ");
         self.printer.ty(ir.pointee(ty).unwrap_or(ty));
-        if let Some(&initializer) = ir.operands(first).first().filter(|&&it| !self.is_undefined(it)) {
+        if let Some(&initializer) = ir.operands(first).first().filter(|&&it| !self.is_undefined(it))
+        {
             self.text(" = ");
             self.operand(initializer, Precedence::With);
         }
@@ -181,7 +186,8 @@ impl Compact<'_, '_> {
             let mut ty = ir.type_of(parameter);
             this.definition(parameter);
             this.text(": ");
-            if this.names_memory(parameter) && ir.address_space(ty) == Some(AddressSpace::Function) {
+            if this.names_memory(parameter) && ir.address_space(ty) == Some(AddressSpace::Function)
+            {
                 ty = ir.pointee(ty).unwrap_or(ty);
             }
             this.printer.ty(ty);

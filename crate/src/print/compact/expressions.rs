@@ -184,8 +184,9 @@ impl Compact<'_, '_> {
 
     /// The parts of a vector. Those that were joined are one swizzle.
     fn components(&mut self, operands: &[OperandId]) {
-        let is_absorbed =
-            |&it: &OperandId| self.folded(it).is_some_and(|it| self.folding.folds[it] == Fold::Absorbed);
+        let is_absorbed = |&it: &OperandId| {
+            self.folded(it).is_some_and(|it| self.folding.folds[it] == Fold::Absorbed)
+        };
         let runs: Vec<_> = operands.chunk_by(|_, next| is_absorbed(next)).collect();
         self.list(&runs, |this, run| this.swizzle(run));
     }

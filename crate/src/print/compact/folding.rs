@@ -125,7 +125,8 @@ impl Folder<'_> {
         }
         let (op, effect) = (ir.op(instruction), ir.effect(instruction));
         let is_writer = effect >= Effect::Writes;
-        let is_reader = effect == Effect::Reads || !is_writer && forms::needs_lanes(ir, instruction);
+        let is_reader =
+            effect == Effect::Reads || !is_writer && forms::needs_lanes(ir, instruction);
         if let Some(operand) = self.only_use(instruction) {
             let user = ir.user(operand);
             let outer = self.spots[user];
@@ -212,7 +213,9 @@ impl Folder<'_> {
         }
         let uses: SmallVec<[_; 4]> = self.uses(value).collect();
         let spot = |&operand: &OperandId| self.spots[ir.user(operand)];
-        let Some(last) = uses.iter().map(spot).max_by_key(|spot| spot.deadline) else { return false };
+        let Some(last) = uses.iter().map(spot).max_by_key(|spot| spot.deadline) else {
+            return false;
+        };
         uses.iter().all(|it| spot(it).statement == last.statement && self.may_hold(*it, load))
             && self.read_may_move(load, last)
     }
@@ -265,7 +268,9 @@ impl Folder<'_> {
     /// Makes `vec4(v.xyz, 1.0)` of `vec4(v.x, v.y, v.z, 1.0)`.
     fn join_components(&mut self, construct: InstructionId) {
         let ir = self.ir;
-        if !matches!(forms::form(ir, construct), Form::Construct { is_vector: true }) || forms::is_splat(ir, construct) {
+        if !matches!(forms::form(ir, construct), Form::Construct { is_vector: true })
+            || forms::is_splat(ir, construct)
+        {
             return;
         }
         let mut previous: Option<(InstructionId, ValueId)> = None;

@@ -33,7 +33,8 @@ pub(super) struct Operator {
 impl Operator {
     /// Whether it has a form such as `+=`.
     pub fn assigns(self) -> bool {
-        self.mark.is_empty() && !matches!(self.precedence, Precedence::Logic | Precedence::Comparison)
+        self.mark.is_empty()
+            && !matches!(self.precedence, Precedence::Logic | Precedence::Comparison)
     }
 }
 
@@ -204,7 +205,11 @@ fn shuffle(ir: &Module, vectors: [OperandId; 2], literals: &[OperandId]) -> Opti
         let (mut from, to): (Components, Components) = moves.into_iter().unzip();
         from.retain(|_| !is_whole);
         let components = Some((to, from));
-        return Some(Form::Update(Update { base: vectors[base], part: vectors[1 - base], components }));
+        return Some(Form::Update(Update {
+            base: vectors[base],
+            part: vectors[1 - base],
+            components,
+        }));
     }
     let run = |side| (vectors[side], of(side).map(|(_, pick)| pick.1).collect());
     let is_two_runs = picks.chunk_by(|one, other| one.0 == other.0).count() == 2;
@@ -260,7 +265,8 @@ pub(super) fn has_attributes(ir: &Module, instruction: InstructionId) -> bool {
 pub(super) fn is_splat(ir: &Module, instruction: InstructionId) -> bool {
     let (operands, results) = (ir.operands(instruction), ir.results(instruction));
     ir.kind(instruction) == Kind::Operation(Operation::Construct)
-        && results.first().and_then(|&it| lettered(ir, ir.type_of(it))).map(usize::from) == Some(operands.len())
+        && results.first().and_then(|&it| lettered(ir, ir.type_of(it))).map(usize::from)
+            == Some(operands.len())
         && operands.iter().all(|&operand| ir.value(operand) == ir.value(operands[0]))
 }
 

@@ -173,7 +173,8 @@ impl Compact<'_, '_> {
         choices.sort_by_key(|&(saving, _)| saving);
         while width > room
             && let Some((saving, cut)) = choices.pop().filter(|choice| choice.0 >= LEAST_SAVINGS[0])
-            && (width > room + (WIDEST - WIDTH) || saving >= LEAST_SAVINGS[1] && width >= saving + LEAST_LEFT)
+            && (width > room + (WIDEST - WIDTH)
+                || saving >= LEAST_SAVINGS[1] && width >= saving + LEAST_LEFT)
         {
             width = width.saturating_sub(saving);
             cuts.push(cut);
@@ -189,7 +190,8 @@ impl Compact<'_, '_> {
         while let Some(outer) = work.pop() {
             for operand in ir.all_operands(outer).filter(|&it| !forms::repeats_first(ir, it)) {
                 let Some(inner) = self.folded(operand) else { continue };
-                let stays = ir.address_space(ir.type_of(ir.value(operand))).is_some() || ir.op(inner) == Some(Op::SampledImage);
+                let stays = ir.address_space(ir.type_of(ir.value(operand))).is_some()
+                    || ir.op(inner) == Some(Op::SampledImage);
                 match self.folding.folds[inner] {
                     Fold::Folded if !stays => found.push(inner),
                     Fold::Absorbed => {}

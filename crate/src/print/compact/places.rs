@@ -21,7 +21,10 @@ impl Compact<'_, '_> {
         match ir.source(value) {
             Source::Constant => false,
             Source::Result(made, _) if ir.op(made) == Some(Op::Variable) => true,
-            _ => !ir.header.is_unstructured && !matches!(space, AddressSpace::Other(name) if &ir[name] == "physical_storage_buffer"),
+            _ => {
+                !ir.header.is_unstructured
+                    && !matches!(space, AddressSpace::Other(name) if &ir[name] == "physical_storage_buffer")
+            }
         }
     }
 

@@ -1,9 +1,7 @@
 //! Prints where a block goes on to, and what it carries there.
 
 use super::Compact;
-use crate::ir::{
-    BlockId, BlockRole, EdgeId, InstructionId, OperandId, Target, Terminator,
-};
+use crate::ir::{BlockId, BlockRole, EdgeId, InstructionId, OperandId, Target, Terminator};
 
 impl Compact<'_, '_> {
     /// `holder` is the block in whose braces it stands.

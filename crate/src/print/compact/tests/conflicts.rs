@@ -31,7 +31,9 @@ fn may_write(ir: &Module, writer: InstructionId, pointer: ValueId) -> bool {
         Some(Uniform | Handle | Immediate) => false,
         _ if is_given || ir.effect(writer) == Effect::Writes => is_given,
         Some(Function) => is_variable(ir, root) && escapes(ir, root),
-        Some(Private) => !is_variable(ir, root) || escapes(ir, root) || callee_writes(ir, writer, root),
+        Some(Private) => {
+            !is_variable(ir, root) || escapes(ir, root) || callee_writes(ir, writer, root)
+        }
         _ => true,
     }
 }
@@ -62,7 +64,8 @@ fn path(ir: &Module, mut pointer: ValueId) -> (ValueId, Vec<Option<u64>>) {
             Some(Op::PtrAccessChain | Op::InBoundsPtrAccessChain) => 2,
             _ => 1,
         };
-        is_lost |= ir.op(made) == Some(Op::Bitcast) || skipped == 2 && ir.integer(operands[1]) != Some(0);
+        is_lost |=
+            ir.op(made) == Some(Op::Bitcast) || skipped == 2 && ir.integer(operands[1]) != Some(0);
         indices.extend(operands.iter().skip(skipped).rev().map(|&index| ir.integer(index)));
         pointer = operands[0];
     }

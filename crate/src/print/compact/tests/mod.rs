@@ -57,7 +57,8 @@ fn has_everything(ir: &Module, tint: &Printed, compact: &Printed) -> Verdict {
             }
             Event::Instruction(instruction) => {
                 let shows_its_value = |operand| {
-                    let (value, text) = (ir.value(operand), compact.operands[operand].of(&compact.text));
+                    let (value, text) =
+                        (ir.value(operand), compact.operands[operand].of(&compact.text));
                     ir.constant(value).is_some()
                         || bare(text) == bare(compact.values[value].of(&compact.text))
                 };
@@ -130,7 +131,8 @@ fn stays_in_its_braces(ir: &Module, printed: &Printed, braces: &[u32], block: Bl
 /// may be taken to come first.
 fn keeps_its_order(ir: &Module, printed: &Printed, block: BlockId) -> Verdict {
     let is_control = |it| matches!(ir.kind(it), Kind::Control(_));
-    let line_end = |span: Span| printed.text[span.end as usize..].find('\n').map(|it| it as u32 + span.end);
+    let line_end =
+        |span: Span| printed.text[span.end as usize..].find('\n').map(|it| it as u32 + span.end);
     // What has been seen, in the order of the ends of its lines.
     let mut seen: Vec<(Option<u32>, Span, InstructionId)> = Vec::new();
     for later in ir.instructions(block).filter(|&it| !matches!(ir.kind(it), Kind::Terminator(_))) {
@@ -139,7 +141,8 @@ fn keeps_its_order(ir: &Module, printed: &Printed, block: BlockId) -> Verdict {
             let first = seen.partition_point(|&(end, ..)| end < line_end(span));
             for &(_, before, earlier) in &seen[first..] {
                 let is_inside = span.start <= before.start && before.end <= span.end;
-                let matters = is_control(earlier) || is_control(later) || may_conflict(ir, earlier, later);
+                let matters =
+                    is_control(earlier) || is_control(later) || may_conflict(ir, earlier, later);
                 if !is_inside && matters {
                     let [before, span] = [before, span].map(|it| it.of(&printed.text));
                     return Err(format!("`{before}` does not come before `{span}`"));
@@ -177,7 +180,9 @@ fn the_test_modules_are_whole_and_in_order() {
     let folders = ["compact", "examples", "structure", "notation", "variables", "routes", "valid"];
     let entries = folders.iter().flat_map(|folder| fs::read_dir(top.join(folder)).unwrap());
     let paths = entries.map(|entry| entry.unwrap().path());
-    assert!(check_files(paths.filter(|path| path.extension().is_some_and(|it| it == "spvasm"))) > 100);
+    assert!(
+        check_files(paths.filter(|path| path.extension().is_some_and(|it| it == "spvasm"))) > 100
+    );
 }
 
 /// `MANIFEST=corpus/MANIFEST.tsv cargo test --lib compact -- --ignored`. `EVERY=4` takes a quarter.
@@ -210,7 +215,9 @@ fn the_check_notices_what_is_missing_or_has_moved() {
         }
     };
     assert_eq!(verdict(&|_, _| {}), "");
-    assert!(verdict(&|it, load| it.instructions[load] = Span::default()).contains("lacks its place"));
+    assert!(
+        verdict(&|it, load| it.instructions[load] = Span::default()).contains("lacks its place")
+    );
     assert!(verdict(&moved_to("b = %old")).contains("does not come before"));
     assert!(verdict(&moved_to("b = %outside")).contains("has left its block"));
 }
