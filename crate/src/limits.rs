@@ -27,6 +27,11 @@ pub(crate) const RUN_BYTES: u64 = 512 << 20;
 pub(crate) const RUN_VALUES: u64 = 4_000_000;
 /// The work of a run that has no limit on its steps. Copying one scalar for one lane counts 1.
 pub(crate) const RUN_WORK: u64 = 1 << 30;
+/// The moments that the page keeps of a run to step back from, and the bytes that they take.
+pub(crate) const CHECKPOINTS: usize = 256;
+pub(crate) const CHECKPOINT_BYTES: u64 = 128 << 20;
+/// The passages along a route that the page lists.
+pub(crate) const PASSAGES: usize = 5000;
 /// Depth of the types that a run uses: SPIR-V's own universal limit for structs.
 pub(crate) const TYPE_DEPTH: u32 = 255;
 

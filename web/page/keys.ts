@@ -9,6 +9,8 @@ import { clearSelection } from "./inspector/route.ts";
 import { goToDefinition, stepBy, switchPane, visit } from "./navigation.ts";
 import { panes } from "./panes/panes.ts";
 import { offsetOf } from "./panes/positions.ts";
+import { run } from "./run/shown.ts";
+import { runToCursor, toggleRun } from "./run/side.ts";
 import { currentLines, diagnostics, followsVariables, followVariables, graphIsOpen, tab } from "./state.ts";
 
 const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
@@ -19,6 +21,15 @@ const KEYS: Record<string, () => unknown> = {
   "Alt+P": switchPane,
   "Alt+G": () => (graphIsOpen.value = !graphIsOpen.value),
   "Alt+V": () => followVariables(!followsVariables.value),
+  "Alt+R": toggleRun,
+  "Alt+S": () => run.move("instruction", false),
+  "Alt+Shift+S": () => run.move("instruction", true),
+  "Alt+O": () => run.move("call", false),
+  "Alt+Shift+O": () => run.move("call", true),
+  "Alt+L": () => run.move("iteration", false),
+  "Alt+Shift+L": () => run.move("iteration", true),
+  "Alt+C": () => runToCursor(false),
+  "Alt+Shift+C": () => runToCursor(true),
   "Mod+K": openGoTo,
   "Mod+O": () => byId("file").click(),
   F12: goToDefinition,

@@ -3,7 +3,7 @@
 import type { Role } from "../package/engine.ts";
 import { svg } from "./dom.ts";
 
-export type Glyph = Role | "error" | "warning" | "note";
+export type Glyph = Role | "missed" | "error" | "warning" | "note";
 
 const disc = (radius: number): string =>
   `M${-radius} 0a${radius} ${radius} 0 1 0 ${2 * radius} 0a${radius} ${radius} 0 1 0 ${-2 * radius} 0z`;
@@ -20,6 +20,7 @@ const SHAPES: Record<Glyph, string> = {
   exit: "M0-5.5l5.5 5.5-5.5 5.5-5.5-5.5z",
   load: "M-5.5 4h11l-5.5-9z",
   use: "M-4-4h8v8h-8z",
+  missed: "M0-5.5l5.5 5.5-5.5 5.5-5.5-5.5zM0-3.6l3.6 3.6-3.6 3.6-3.6-3.6z",
   note: disc(4) + disc(2.5),
 };
 

@@ -50,8 +50,8 @@ function show(found: Route | undefined): void {
       currentStep.value = -1;
     }
     selectedId.value = found?.id;
-    if (found) tab.value = "route";
-    else if (tab.value === "route" && overview.value?.ok === false) tab.value = "problems";
+    if (found && tab.value !== "history") tab.value = "route";
+    else if (!found && tab.value === "route" && overview.value?.ok === false) tab.value = "problems";
   });
 }
 

@@ -88,7 +88,7 @@ export const currentFunction = computed(() => {
   return Math.max(index ?? 0, 0);
 });
 
-const TABS = ["route", "problems", "references"] as const;
+const TABS = ["route", "history", "problems", "references"] as const;
 export type Tab = (typeof TABS)[number];
 export const tab = setting<Tab>("tab", "route", oneOf(TABS));
 export const references = signal<References | undefined>();

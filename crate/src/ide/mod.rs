@@ -16,6 +16,7 @@ mod numbering;
 mod outline;
 mod route;
 mod run;
+pub mod session;
 
 use std::cell::OnceCell;
 

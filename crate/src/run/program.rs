@@ -38,7 +38,7 @@ pub(crate) struct Program {
     pub(super) prologue: Vec<Action>,
     /// The built-in inputs that follow from a lane's place.
     pub(super) builtins: Vec<(BuiltIn, Register)>,
-    pub(super) workgroup_size: Option<[u32; 3]>,
+    pub workgroup_size: Option<[u32; 3]>,
     /// Whether four neighbouring lanes of a workgroup are a square, for derivatives.
     pub(super) has_quads: bool,
     /// One lane, with the constants.

@@ -9,6 +9,9 @@ mod options;
 mod place;
 mod queries;
 pub(crate) mod run;
+mod session;
+
+use std::rc::Rc;
 
 use js_sys::JsString;
 use serde::Serialize;
@@ -47,7 +50,7 @@ extern "C" {
 /// A module after every stage. It holds memory in the wasm until it is freed.
 #[wasm_bindgen]
 pub struct Analysis {
-    analysis: ide::Analysis,
+    analysis: Rc<ide::Analysis>,
     /// The assembly, if JavaScript has it already.
     given: Option<JsString>,
     clock: Clock,
@@ -100,7 +103,8 @@ impl Analysis {
     fn new(input: Input, options: JsValue) -> Result<Self, JsError> {
         let (options, mut clock) = (read_options(options)?, Clock::new());
         Ok(Self {
-            analysis: ide::Analysis::observed(input, &options, &mut |stage| clock.lap(stage)),
+            analysis: ide::Analysis::observed(input, &options, &mut |stage| clock.lap(stage))
+                .into(),
             given: None,
             clock,
         })
@@ -143,6 +147,14 @@ fn to_js(value: &impl Serialize) -> JsValue {
 /// Serializes a table as a `Uint32Array`, which crosses the boundary in one copy.
 pub(crate) fn words<S: serde::Serializer>(words: &[u32], serializer: S) -> Result<S::Ok, S::Error> {
     serde_wasm_bindgen::preserve::serialize(&js_sys::Uint32Array::from(words), serializer)
+}
+
+/// Serializes numbers as a `Float32Array`.
+pub(crate) fn floats<S: serde::Serializer>(
+    floats: &[f32],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serde_wasm_bindgen::preserve::serialize(&js_sys::Float32Array::from(floats), serializer)
 }
 
 /// Serializes bytes as a `Uint8Array`.

@@ -4,6 +4,7 @@ import { expose, proxy } from "comlink";
 import { type Analysis, analyze, disassemble, guarded, type Outline, type Position } from "../../package/engine.ts";
 import type { ReadOptions } from "../../package/options.ts";
 import { type Overview, overviewOf } from "./overview.ts";
+import { createRunner } from "./runner.ts";
 
 export interface Request {
   input: string | Uint8Array;
@@ -36,7 +37,10 @@ function createEngine() {
     return analysis && guarded(() => question(analysis));
   }
 
+  const runner = createRunner(ask);
+
   function free(): void {
+    runner.endRun();
     latest?.free();
     latest = undefined;
   }
@@ -52,6 +56,7 @@ function createEngine() {
       };
     },
     free,
+    ...runner,
     inspect: (position: Position) => ask((analysis) => analysis.inspect(position)),
     remarks: (position: Position) => ask((analysis) => analysis.remarks(position)),
     printed: (name: string) => ask((analysis) => analysis.printed(name)),

@@ -67,7 +67,11 @@ function downloadIr(): void {
   else tell("download", "There is no IR for the text as it is now.");
 }
 
-function download(content: string | Uint8Array, extension: string, name = shownSource(openDocument.peek()).name): void {
+export function download(
+  content: string | Uint8Array,
+  extension: string,
+  name = shownSource(openDocument.peek()).name,
+): void {
   const stem = name.replace(/\.(spv|spvasm|spvt|txt|log|bin)$/, "");
   const href = URL.createObjectURL(new Blob([content as BlobPart], { type: "application/octet-stream" }));
   html("a", { href, download: `${stem}.${extension}` }).click();

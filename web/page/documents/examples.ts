@@ -1,7 +1,7 @@
 // The menu of examples. The first line of each file is its lesson, in more words.
 
 import { byId, fill } from "../dom.ts";
-import { lastingSettings } from "../settings.ts";
+import { lastingSettings, type Settings } from "../settings.ts";
 import { menuItem } from "../widgets/menu.ts";
 import { snapshotOf } from "./snapshot.ts";
 import { openSnapshot } from "./workspace.ts";
@@ -12,7 +12,8 @@ interface Example {
   lesson: string;
   selection?: string;
   followsVariables?: true;
-  showsGraph?: true;
+  /** Such as which side panel is open. */
+  view?: Settings;
 }
 
 const TEXTS = import.meta.glob<string>("../examples/*.spvasm", { query: "?raw", import: "default", eager: true });
@@ -68,6 +69,18 @@ const EXAMPLES: Example[] = [
     followsVariables: true,
   },
   {
+    file: "newton",
+    title: "A picture of exits",
+    lesson: "Run a fragment shader, and colour each pixel by the exit that it took.",
+    selection: "%hue",
+    view: {
+      run: true,
+      graph: false,
+      runColouring: { by: "exit" },
+      runOptions: { inputs: { push: { centre: [0, 0], width: 3, limit: 24 } } },
+    },
+  },
+  {
     file: "irreducible-kernel",
     title: "An irreducible kernel",
     lesson: "A cycle with two ways in becomes a loop with a selector.",
@@ -78,7 +91,7 @@ const EXAMPLES: Example[] = [
     title: "An invalid module",
     lesson: "No branch may leave two loops. The graph shows the edge.",
     selection: "%found",
-    showsGraph: true,
+    view: { graph: true },
   },
 ];
 
@@ -87,7 +100,7 @@ export function setUpExamples(): void {
   fill(menu, ...EXAMPLES.map((example) => menuItem(menu, example.title, example.lesson, () => openExample(example))));
 }
 
-export function openExample({ file, selection, followsVariables, showsGraph } = EXAMPLES[0]): void {
+export function openExample({ file, selection, followsVariables, view } = EXAMPLES[0]): void {
   const name = `${file}.spvasm`;
   const settings = {
     ...lastingSettings(),
@@ -95,7 +108,5 @@ export function openExample({ file, selection, followsVariables, showsGraph } = 
     passes: followsVariables ? ["promote-vars"] : [],
     selection,
   };
-  openSnapshot(
-    snapshotOf({ name, text: TEXTS[`../examples/${name}`] }, showsGraph ? { ...settings, graph: true } : settings),
-  );
+  openSnapshot(snapshotOf({ name, text: TEXTS[`../examples/${name}`] }, { ...settings, ...view }));
 }

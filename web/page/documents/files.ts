@@ -27,7 +27,7 @@ export function setUpFiles(): void {
   addEventListener("dragover", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
-    byId("drop").hidden = false;
+    byId("drop").hidden = takerOf(event.dataTransfer.items[0]?.type ?? "") !== undefined;
   });
   byId("drop").addEventListener("dragleave", () => (byId("drop").hidden = true));
 }
@@ -38,8 +38,15 @@ function take(event: Event, transfer: DataTransfer | null): void {
   // Word processors put a picture of the copied text beside the text.
   if (!file || (file.type.startsWith("image/") && transfer.types.includes("text/plain"))) return;
   event.preventDefault();
+  if (event.type === "drop" && takerOf(file.type)?.contains(event.target as Node)) return;
   event.stopPropagation();
   void openFile(file);
+}
+
+/** The part of the page that takes dropped files of a type itself. Its `data-takes` lists how their types start. */
+function takerOf(type: string): HTMLElement | undefined {
+  const takers = Array.from(document.querySelectorAll<HTMLElement>("[data-takes]:not([hidden])"));
+  return takers.find(({ dataset }) => dataset.takes!.split(" ").some((start) => type.startsWith(start)));
 }
 
 function openFile(file: File): Promise<boolean> {

@@ -5,6 +5,7 @@ import type { FunctionSummary, Graph, Range } from "../../package/engine.ts";
 import { ask } from "../analysis/client.ts";
 import { byId, fill, onClick } from "../dom.ts";
 import { visit } from "../navigation.ts";
+import { isMissed, run } from "../run/shown.ts";
 import {
   currentFunction,
   currentLines,
@@ -44,7 +45,7 @@ export function setUpGraph(): void {
 
   effect(() => {
     byId("toggle-graph").ariaPressed = String(graphIsOpen.value);
-    byId("graph-pane").hidden = byId("graph-divider").hidden = !graphIsOpen.value;
+    byId("graph-pane").hidden = !graphIsOpen.value;
     const index = currentFunction.value;
     const summary = overview.value?.outline.functions[index];
     const isWanted = graphIsOpen.value && overview.value !== undefined;
@@ -57,7 +58,8 @@ export function setUpGraph(): void {
     });
   });
   effect(() => fill(scene, picture.value?.element));
-  effect(() => picture.value?.light(steps.value));
+  effect(() => picture.value?.light(steps.value.filter((step) => !isMissed(step))));
+  effect(() => picture.value?.count(run.summary.value?.counts));
   effect(() => picture.value?.mark("hovered", picture.value.blockAt(hoveredLines.value.assembly)));
   effect(() => {
     const block = picture.value?.blockAt(currentLines.value.assembly) ?? -1;

@@ -1,6 +1,6 @@
 // Draws a laid-out graph, and lights a route and the current block on it.
 
-import type { Graph, GraphBlock, GraphEdge, Role, Step } from "../../package/engine.ts";
+import type { Graph, GraphBlock, GraphEdge, Role, RunCounts, Step } from "../../package/engine.ts";
 import { fill, svg } from "../dom.ts";
 import { byImportance, glyphAt } from "../roles.ts";
 import { count } from "../wording.ts";
@@ -36,6 +36,21 @@ export class Picture {
 
   mark(className: string, marked: number): void {
     this.blocks.forEach((block, index) => block.classList.toggle(className, index === marked));
+  }
+
+  /** Dims what a run did not reach, and writes on each branch how often it was taken. */
+  count(counts: RunCounts | undefined): void {
+    const { blocks, edges } = this.graph;
+    const reached = new Set(counts?.blocks);
+    const taken = new Map(counts?.edges.map(([{ from, to }, times]) => [`${from} ${to}`, times]));
+    blocks.forEach(({ id }, index) => this.blocks[index].classList.toggle("idle", !!counts && !reached.has(id)));
+    edges.forEach((edge, index) => {
+      const isBranch = edge.kind === "branch" || edge.kind === "back";
+      const times = isBranch ? taken.get(`${blocks[edge.from].id} ${blocks[edge.to].id}`) : undefined;
+      const tally = times !== undefined && svg("tspan", { class: "times" }, ` ×${times}`);
+      this.edges[index].classList.toggle("idle", !!counts && (isBranch ? !tally : !reached.has(blocks[edge.from].id)));
+      fill(this.edges[index].querySelector("text")!, edgeTitle(edge), tally);
+    });
   }
 
   light(steps: Step[]): void {
@@ -92,12 +107,13 @@ function drawEdge(
   { points, label }: Layout["edges"][number],
 ): SVGElement {
   const { from, to, kind, fault } = edge;
+  const { x, y } = edge.label ? label : points[points.length >> 1];
   return svg(
     "g",
     { class: `edge ${kind} ${fault === undefined ? "" : "faulty"}`, "data-edge": index },
     svg("title", {}, fault ?? `${kind} from ${graph.blocks[from].id} to ${graph.blocks[to].id}`),
     ...arrow(points),
-    edge.label && svg("text", { x: label.x, y: label.y }, edgeTitle(edge)),
+    svg("text", { x, y }, edgeTitle(edge)),
   );
 }
 

@@ -4,6 +4,7 @@ import { computed, effect } from "@preact/signals-core";
 import { byId, onClick } from "../dom.ts";
 import { diagnostics, references, type Tab, tab } from "../state.ts";
 import { setUpCrossings } from "./crossings.ts";
+import { hasHistory, setUpHistory } from "./history.ts";
 import { setUpProblems } from "./problems.ts";
 import { setUpReferences } from "./references.ts";
 import { setUpRoute } from "./route.ts";
@@ -11,12 +12,13 @@ import { setUpRoute } from "./route.ts";
 export function setUpInspector(): void {
   const offered = computed<Record<Tab, boolean>>(() => ({
     route: true,
+    history: hasHistory.value,
     problems: diagnostics.value.length > 0,
     references: references.value !== undefined,
   }));
   const shown = computed(() => (offered.value[tab.value] ? tab.value : "route"));
 
-  for (const name of ["route", "problems", "references"] as const) {
+  for (const name of ["route", "history", "problems", "references"] as const) {
     onClick(`${name}-tab`, () => (tab.value = name));
     effect(() => {
       byId(`${name}-tab`).hidden = !offered.value[name];
@@ -26,6 +28,7 @@ export function setUpInspector(): void {
   }
 
   setUpRoute();
+  setUpHistory();
   setUpCrossings();
   setUpProblems();
   setUpReferences();

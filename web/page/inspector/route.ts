@@ -6,23 +6,29 @@ import { button, byId, type Child, fill, html, onClick } from "../dom.ts";
 import { goToStep, goToValue, stepBy, visit } from "../navigation.ts";
 import { panes } from "../panes/panes.ts";
 import { glyphIcon } from "../roles.ts";
+import { visits } from "../run/shown.ts";
 import { deselect } from "../selection.ts";
 import { currentStep, remarks, route, steps } from "../state.ts";
 import { Rows } from "../widgets/rows.ts";
 import { clip, count, prose } from "../wording.ts";
 import { assemblyCells } from "./cells.ts";
+import { visitsCell } from "./history.ts";
 
 /** What a row calls the route that its step has of its own. An initializer's is that of its variable. */
 const ONWARD: Partial<Record<Role, string>> = { load: "Its stores", store: "Its loads", use: "Its loads" };
 
 export function setUpRoute(): void {
   const rows = new Rows<Step>(byId("steps"), {
-    render: ({ role, text, place, route: own }) => [
-      html("span", { class: "role", "data-role": role }, glyphIcon(role), role),
-      html("span", { class: "text", title: text }, ...prose(text)),
-      own && html("span", { class: "choose", title: "Enter" }, ONWARD[role] ?? "Variable"),
-      ...assemblyCells(place.assembly.line),
-    ],
+    render(step) {
+      const { role, text, place, route: own } = step;
+      return [
+        html("span", { class: "role", "data-role": role }, glyphIcon(role), role),
+        html("span", { class: "text", title: text }, ...prose(text)),
+        own && html("span", { class: "choose", title: "Enter" }, ONWARD[role] ?? "Variable"),
+        visitsCell(step),
+        ...assemblyCells(place.assembly.line),
+      ];
+    },
     move: (_step, index) => goToStep(index),
     choose({ place, route: own }) {
       if (own) return void goToValue(own);
@@ -41,6 +47,7 @@ export function setUpRoute(): void {
     byId("step-count").textContent =
       index < 0 ? count(total, "step") : `${(index + 1).toLocaleString("en")} of ${total.toLocaleString("en")}`;
   });
+  visits.subscribe(() => rows.refresh());
   onClick("previous-step", () => stepBy(-1));
   onClick("next-step", () => stepBy(1));
   onClick("deselect", clearSelection);

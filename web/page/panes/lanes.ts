@@ -1,12 +1,18 @@
 // Gathers a route's arrows into bundles, and gives each bundle a lane of the gutter.
 
-import type { Arrow, Role } from "../../package/engine.ts";
+import type { Glyph } from "../roles.ts";
 
 export const LANES = 6;
 
+export interface Arrow {
+  from: number;
+  to: number;
+  role: Glyph;
+}
+
 /** Arrows that share one trunk: those of one role that end at the same line, or that start at the same line. */
 export interface Bundle {
-  role: Role;
+  role: Glyph;
   sources: number[];
   targets: number[];
   first: number;

@@ -5,6 +5,7 @@ import { Decoration, type EditorView } from "@codemirror/view";
 import { computed, type ReadonlySignal } from "@preact/signals-core";
 import type { Pane, Range } from "../../package/engine.ts";
 import { byImportance, type Glyph } from "../roles.ts";
+import { isMissed } from "../run/shown.ts";
 import { currentLines, diagnostics, hoveredLines, remarks, steps, type Twins } from "../state.ts";
 import { drawnLines, lineOf, spanOf } from "./positions.ts";
 import { decorate, watch } from "./watch.ts";
@@ -18,7 +19,10 @@ export interface Mark {
 const MOST_MARKS = 400;
 
 function routeMarks(pane: Pane): Mark[] {
-  return steps.value.flatMap(({ role, place }) => (place[pane] ? { glyph: role, range: place[pane] } : []));
+  return steps.value.flatMap((step) => {
+    const range = step.place[pane];
+    return range ? { glyph: isMissed(step) ? "missed" : step.role, range } : [];
+  });
 }
 
 /** All that a pane shows in its gutter and beside its scroll bar: the route, and the assembly's problems. */

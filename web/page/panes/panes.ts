@@ -19,6 +19,7 @@ import { textMarks } from "./marks.ts";
 import { nestingGutter } from "./nesting.ts";
 import { rail } from "./rail.ts";
 import { ruler } from "./ruler.ts";
+import { runNotes } from "./run-notes.ts";
 import { searching } from "./search.ts";
 import { assemblyColours, irColours } from "./syntax.ts";
 
@@ -34,6 +35,7 @@ function editor(pane: Pane, label: string, own: Extension[]): EditorView {
       rail(pane),
       ruler(pane),
       textMarks(pane),
+      runNotes(pane),
       linking(pane, other, () => panes[other]),
       highlightSpecialChars(),
       searching(),

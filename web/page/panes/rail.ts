@@ -4,11 +4,11 @@
 import type { Extension } from "@codemirror/state";
 import { type EditorView, gutter, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 import { computed } from "@preact/signals-core";
-import type { Pane, Role } from "../../package/engine.ts";
+import type { Pane } from "../../package/engine.ts";
 import { fill, svg } from "../dom.ts";
-import { glyphAt } from "../roles.ts";
+import { type Glyph, glyphAt } from "../roles.ts";
 import { route } from "../state.ts";
-import { type Bundle, bundle } from "./lanes.ts";
+import { type Arrow, type Bundle, bundle } from "./lanes.ts";
 import { drawnMarks, type Mark, marginMarks, topMarks } from "./marks.ts";
 import { drawnLines, lineOf } from "./positions.ts";
 import { changed, watch } from "./watch.ts";
@@ -24,7 +24,7 @@ const PARTING = 3;
 
 export function rail(pane: Pane): Extension {
   const marks = watch(computed(() => marginMarks(pane)));
-  const bundles = watch(computed(() => (pane === "ir" ? bundle(route.value?.arrows ?? []) : [])));
+  const bundles = watch(computed(() => (pane === "ir" ? bundle(routeArrows(marginMarks(pane))) : [])));
   const drawing = ViewPlugin.define((view) => {
     const picture = svg("svg", { class: "rail", "aria-hidden": "true" });
     let isDue = false;
@@ -43,6 +43,14 @@ export function rail(pane: Pane): Extension {
     };
   });
   return [marks, bundles, gutter({ class: "rail-gutter" }), drawing];
+}
+
+/** An arrow to or from a line that the value never came by in a run is drawn as missed. */
+function routeArrows(marks: Mark[]): Arrow[] {
+  const top = topMarks(marks, ({ range }) => range.line);
+  const isMissed = (line: number): boolean => top.get(line)?.glyph === "missed";
+  const all = route.value?.arrows ?? [];
+  return all.map((arrow) => (isMissed(arrow.from) || isMissed(arrow.to) ? { ...arrow, role: "missed" } : arrow));
 }
 
 function draw(picture: SVGElement, view: EditorView, marks: Mark[], bundles: Bundle[]): void {
@@ -69,7 +77,7 @@ function arrows(bundles: Bundle[], middleOf: (line: number) => number): SVGEleme
   }
   const parting = (line: number): number => PARTING * (entrySide.get(line) ?? 0);
 
-  const paths = new Map<Role, Set<string>>();
+  const paths = new Map<Glyph, Set<string>>();
   for (const { role, sources, targets, lane } of bundles) {
     const starts = new Set(sources.map((line) => middleOf(line) - parting(line)));
     const tips = new Set(targets.map((line) => middleOf(line) + parting(line)));

@@ -50,6 +50,12 @@ export class Rows<Item> {
     this.draw();
   }
 
+  /** Renders the rows again. */
+  refresh(): void {
+    this.drawn = "";
+    this.draw();
+  }
+
   /** Marks a row and scrolls to it. -1 marks none. */
   activate(index: number): void {
     this.active = index;

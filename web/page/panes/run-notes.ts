@@ -1,0 +1,72 @@
+// What a run shows in a pane: each line's value, how often each exit was taken, what did not run, and the step.
+
+import type { Extension, Range as Ranged } from "@codemirror/state";
+import { Decoration, type EditorView, WidgetType } from "@codemirror/view";
+import { computed } from "@preact/signals-core";
+import type { Note, Pane } from "../../package/engine.ts";
+import { html } from "../dom.ts";
+import { run } from "../run/shown.ts";
+import { lineDecoration, rangeDecoration } from "./marks.ts";
+import { drawnLines } from "./positions.ts";
+import { decorate, watch } from "./watch.ts";
+
+/** Its words are attributes, so that they are neither selected nor copied with the text. */
+class Notes extends WidgetType {
+  constructor(private readonly notes: [kind: string, Note][]) {
+    super();
+  }
+
+  override eq(other: Notes): boolean {
+    return JSON.stringify(this.notes) === JSON.stringify(other.notes);
+  }
+
+  override ignoreEvent(): boolean {
+    return false;
+  }
+
+  toDOM(): HTMLElement {
+    const notes = this.notes.map(([kind, { text, title }]) =>
+      html("span", { [`data-${kind}`]: text, title: title ?? text }),
+    );
+    return html("span", { class: "notes" }, ...notes);
+  }
+}
+
+export function runNotes(pane: Pane): Extension {
+  // The counts change together with the values, which come a moment after them.
+  const shown = computed(() => {
+    const [standing, counts] = [run.standing.value, run.summary.peek()?.counts[pane]];
+    const place = run.document.step.peek() === undefined ? undefined : standing?.place?.[pane];
+    return standing && counts && { ...counts, values: standing[pane], place };
+  });
+  return decorate(watch(shown), (shown, view) => {
+    if (!shown) return [];
+    const { idle, exits, values, place } = shown;
+    const [first, last] = drawnLines(view);
+    const decorations = notes({ value: values, taken: exits }, view);
+    for (const [from, to] of idle) {
+      for (let line = Math.max(from, first); line <= Math.min(to, last); line++) {
+        decorations.push(lineDecoration(view, line, { class: "line-idle" }));
+      }
+    }
+    if (place)
+      decorations.push(
+        lineDecoration(view, place.line, { class: "line-step" }),
+        ...rangeDecoration(view, place, "step"),
+      );
+    return decorations;
+  });
+}
+
+function notes(kinds: Record<string, Note[]>, view: EditorView): Ranged<Decoration>[] {
+  const [first, last] = drawnLines(view);
+  const lines = new Map<number, [string, Note][]>();
+  for (const [kind, all] of Object.entries(kinds)) {
+    for (const note of all.filter(({ line }) => first <= line && line <= last)) {
+      lines.set(note.line, [...(lines.get(note.line) ?? []), [kind, note]]);
+    }
+  }
+  return [...lines].map(([line, notes]) =>
+    Decoration.widget({ widget: new Notes(notes), side: 1 }).range(view.state.doc.line(line).to),
+  );
+}
