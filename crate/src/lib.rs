@@ -30,6 +30,7 @@ mod compare;
 mod comparison;
 mod dataflow;
 mod diagnostic;
+mod divergence;
 #[doc(hidden)]
 pub mod ide;
 mod input;
@@ -60,6 +61,7 @@ mod api_page {}
 
 pub use comparison::{Behaviour, Change, ChangeKind, Comparison, Stage};
 pub use diagnostic::{Diagnostic, Edge, Related, Severity};
+pub use divergence::Lanes;
 pub use options::{
     AssembleOptions, DisassembleOptions, Input, Names, Pass, ReadOptions, RouteOptions,
     UnknownOption, View,

@@ -17,6 +17,10 @@ pub(crate) const TRACE_BYTES: usize = 32 << 20;
 pub(crate) const ROUTE_BYTES: usize = 32 << 20;
 /// Writes and edges looked at for one question about memory, before its parts are taken as one.
 pub(crate) const MEMORY_STEPS: usize = 8_000_000;
+/// Nodes and edges of a dependence graph, past which its components, places and calls grow coarse.
+pub(crate) const DEPENDENCES: usize = 8_000_000;
+/// Steps of the cause of one warning about uniformity.
+pub(crate) const CAUSE_STEPS: usize = 500;
 /// Diagnostics of one severity.
 pub(crate) const DIAGNOSTICS: usize = 200;
 /// Invocations in a workgroup, and fragments that run together.

@@ -1,6 +1,6 @@
 //! The versions of memory: a [`History`] for each place that is asked about, joined up over calls.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use cranelift_entity::EntitySet;
@@ -9,9 +9,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::effects::Effects;
+use super::lanes;
 use super::{Effect, Flow, History, Index, Place, Pointers, Region, Root, State, StateId, Write};
 use crate::ir::{FunctionId, InstructionId, Module, Source};
-use crate::limits;
+use crate::spirv::Op;
+use crate::{Lanes, limits};
 
 /// A call that touches more places of one root counts as touching any of it.
 const MOST_PLACES_OF_A_CALL: usize = 64;
@@ -42,13 +44,49 @@ pub(crate) struct Memory<'a> {
     histories: IndexMap<(FunctionId, Place), History<'a>, FxBuildHasher>,
     /// The histories of each place's parts.
     parts: FxHashMap<(FunctionId, Place), Rc<[u32]>>,
+    /// Those that count as writes to all shared memory.
+    barriers: Vec<InstructionId>,
     cost: usize,
 }
 
 impl<'a> Memory<'a> {
     pub(super) fn new(ir: &'a Module, flow: &'a Flow, pointers: &'a Pointers) -> Self {
         let (surveyed, effects, by_instruction, histories, parts, cost) = Default::default();
-        Self { ir, flow, pointers, surveyed, effects, by_instruction, histories, parts, cost }
+        let barriers = Vec::new();
+        Self {
+            ir,
+            flow,
+            pointers,
+            surveyed,
+            effects,
+            by_instruction,
+            histories,
+            parts,
+            barriers,
+            cost,
+        }
+    }
+
+    /// Takes each barrier of a workgroup for a write that replaces all shared memory.
+    pub(super) fn with_barriers(self) -> Self {
+        let is_barrier = |&it: &InstructionId| {
+            self.ir.op(it) == Some(Op::ControlBarrier)
+                && lanes::needed_by(self.ir, it) == Some(Lanes::Workgroup)
+        };
+        Self { barriers: self.ir.instructions.keys().filter(is_barrier).collect(), ..self }
+    }
+
+    /// The places that a function or its callees may write.
+    pub(super) fn written_by(&mut self, function: FunctionId) -> Vec<Place> {
+        let ir = self.ir;
+        let instructions =
+            ir.body(function).into_iter().flat_map(|body| ir.nested_instructions(body));
+        let mut places = Vec::new();
+        for instruction in instructions {
+            let writes = self.effects(instruction).iter().filter(|effect| effect.is_write);
+            places.extend(writes.map(|write| write.place.clone()));
+        }
+        places
     }
 
     /// Whether it has stopped telling the parts of a root apart, since parts times writes can be
@@ -238,6 +276,22 @@ impl<'a> Memory<'a> {
                 }
             }
         }
+        let shared = own.iter().filter(|it| it.is_write && it.place.is_shared(self.ir));
+        let roots: BTreeSet<_> =
+            shared.filter(|_| !self.barriers.is_empty()).map(|it| it.place.root).collect();
+        self.cost = self.cost.saturating_add(roots.len().saturating_mul(self.barriers.len()));
+        for &root in roots.iter().filter(|_| !self.is_coarse()) {
+            let owner = root.pointer().and_then(|pointer| match self.ir.source(pointer) {
+                Source::FunctionParameter(function, _) => Some(function),
+                _ => None,
+            });
+            for &instruction in
+                self.barriers.iter().filter(|&&it| owner.is_none() || flow.function(it) == owner)
+            {
+                let place = Place::whole(root, region);
+                add(&mut waiting, Effect { instruction, place, is_write: true, replaces: true });
+            }
+        }
         own.into_iter().for_each(|effect| add(&mut waiting, effect));
         while let Some(((_, function), effects)) = waiting.pop_first() {
             self.effects.insert((function, region), Rc::new(Effects::new(effects)));
@@ -299,7 +353,6 @@ impl<'a> Memory<'a> {
     }
 }
 
-/// A path as another function takes it, whose writes name other elements.
 fn outside(place: &Place) -> impl Iterator<Item = Index> {
-    place.path.iter().map(|&index| if index == Index::Rest { Index::Any } else { index })
+    place.path.iter().map(|index| index.outside())
 }

@@ -13,6 +13,8 @@
 //! | Which writes reach this read? Which reads does this write reach? | [`Memory::reaching`], [`Memory::reached`] |
 //! | Does this memory hold the same here as there? | [`Memory::is_unchanged`] |
 //! | Which exits take this value on? Which bring it? | [`Way::onwards`], [`Way::back`] |
+//! | What does this depend on? What does it affect? | [`Slice`] |
+//! | Does this differ between lanes, and why? | [`Uniformity`] |
 //! | Which function is this in, who calls it, and can it run? | [`Flow`] |
 //!
 //! [`Dataflow::new`] takes one pass over the module, and may be kept beside it.
@@ -45,15 +47,20 @@
 //!   any write among [`Pointers::accesses`].
 //! - An image's texels are not memory here: instructions take an image as a value.
 
+mod dependence;
 mod edges;
 mod effects;
 mod flow;
 mod history;
+mod lanes;
 mod memory;
 mod place;
 mod pointers;
 mod reach;
+mod slice;
+mod uniformity;
 
+pub(crate) use dependence::{Direction, Site};
 pub(crate) use edges::Way;
 pub(crate) use effects::Effect;
 pub(crate) use flow::Flow;
@@ -61,6 +68,8 @@ pub(crate) use history::{History, State, StateId, Write};
 pub(crate) use memory::{Memory, Version};
 pub(crate) use place::{Index, Place, Region, Root};
 pub(crate) use pointers::{Access, Pointers};
+pub(crate) use slice::{Criterion, Port, Slice};
+pub(crate) use uniformity::{Cause, Hazard, Uniformity};
 
 use crate::ir::Module;
 

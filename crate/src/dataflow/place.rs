@@ -60,7 +60,12 @@ impl Index {
         if let Self::At(index) = self { Some(index) } else { None }
     }
 
-    fn may_equal(self, other: Self) -> bool {
+    /// As another function takes it, whose writes name other elements.
+    pub(super) fn outside(self) -> Self {
+        if self == Self::Rest { Self::Any } else { self }
+    }
+
+    pub(super) fn may_equal(self, other: Self) -> bool {
         self.constant().zip(other.constant()).is_none_or(|(one, other)| one == other)
     }
 }

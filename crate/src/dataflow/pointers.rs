@@ -38,6 +38,7 @@ pub(crate) struct Access {
 struct RegionData {
     /// In the order of the text.
     accesses: Vec<Access>,
+    variables: Vec<ValueId>,
     /// Code outside the module may have its addresses.
     is_open: bool,
     has_global: bool,
@@ -132,6 +133,15 @@ impl Pointers {
             Root::Parameter(_) => region.has_aliases || region.passes_unknown,
             Root::Unknown => true,
         })
+    }
+
+    pub(super) fn variables(&self, region: Region) -> &[ValueId] {
+        self.regions.get(&region).map_or(&[], |region| &region.variables)
+    }
+
+    /// Whether code outside the module may have a region's addresses.
+    pub(super) fn is_open(&self, region: Region) -> bool {
+        self.regions.get(&region).is_some_and(|region| region.is_open)
     }
 
     pub(super) fn has_aliases(&self, region: Region) -> bool {
@@ -428,8 +438,13 @@ impl Walk<'_> {
             regions.entry(self.region(pointer)).or_default().passes_unknown = true;
         }
         let mut places = std::mem::take(&mut self.places);
-        for place in places.values_mut() {
+        for (&pointer, place) in &mut places {
             place.region = self.region(place.region.0);
+            if place.root == Root::Variable(pointer)
+                && let Some(region) = regions.get_mut(&place.region)
+            {
+                region.variables.push(pointer);
+            }
             if let Root::Variable(pointer) = place.root
                 && let Source::Result(declaration, _) = ir.source(pointer)
                 && ir.block_of(declaration) == Some(BlockId::ROOT)
