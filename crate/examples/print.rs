@@ -1,5 +1,5 @@
 //! Prints the IR of a module, natively: `print FILE [--names tint|source] [--passes a,b] [--module N]
-//! [--trace ID] [--view tint|compact] [--source-lines]`.
+//! [--trace ID] [--view tint|compact] [--source-lines] [--emit binary]`.
 //!
 //! It exits with 1 for an invalid module, as the `throughline` command does, and starts faster.
 
@@ -10,7 +10,7 @@ use std::error::Error;
 use std::io::Write;
 use std::process::ExitCode;
 
-use spirv_throughline::{Input, ReadOptions, RouteOptions, read, route};
+use spirv_throughline::{Input, ReadOptions, RouteOptions, WriteOptions, read, route, write};
 
 fn main() -> ExitCode {
     run().unwrap_or_else(|error| {
@@ -21,6 +21,7 @@ fn main() -> ExitCode {
 
 fn run() -> Result<ExitCode, Box<dyn Error>> {
     let (mut options, mut path, mut traced) = (ReadOptions::default(), None, None);
+    let mut writes = false;
     let mut arguments = std::env::args().skip(1);
     while let Some(argument) = arguments.next() {
         let mut value = || arguments.next().ok_or("an option lacks its value");
@@ -29,6 +30,7 @@ fn run() -> Result<ExitCode, Box<dyn Error>> {
             "--trace" => traced = Some(value()?),
             "--view" => options.view = value()?.parse()?,
             "--source-lines" => options.source_lines = true,
+            "--emit" => writes = value()? == "binary",
             "--module" => options.module = Some(value()?.parse()?),
             "--passes" => {
                 options.passes = value()?.split(',').map(str::parse).collect::<Result<_, _>>()?
@@ -46,11 +48,17 @@ fn run() -> Result<ExitCode, Box<dyn Error>> {
             asked.read = options;
             let route = route(input, &id, &asked);
             let shown = told::tell(&route);
-            (route.ok, route.diagnostics, shown)
+            (route.ok, route.diagnostics, shown.into_bytes())
+        }
+        None if writes => {
+            let mut asked = WriteOptions::default();
+            (asked.passes, asked.module) = (options.passes, options.module);
+            let written = write(input, &asked);
+            (written.ok, written.diagnostics, written.binary)
         }
         None => {
             let reading = read(input, &options);
-            (reading.ok, reading.diagnostics, reading.ir)
+            (reading.ok, reading.diagnostics, reading.ir.into_bytes())
         }
     };
     for found in &diagnostics {
@@ -59,6 +67,6 @@ fn run() -> Result<ExitCode, Box<dyn Error>> {
             found.line, found.column, found.severity, found.message, found.code
         );
     }
-    std::io::stdout().write_all(shown.as_bytes())?;
+    std::io::stdout().write_all(&shown)?;
     Ok(ExitCode::from(u8::from(!ok)))
 }

@@ -54,6 +54,8 @@ mod trace;
 mod validate;
 #[cfg(feature = "wasm")]
 mod wasm;
+mod writer;
+mod writing;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/api.md")]
@@ -64,13 +66,14 @@ pub use diagnostic::{Diagnostic, Edge, Related, Severity};
 pub use divergence::Lanes;
 pub use options::{
     AssembleOptions, DisassembleOptions, Input, Names, Pass, ReadOptions, RouteOptions,
-    UnknownOption, View,
+    UnknownOption, View, WriteOptions,
 };
 pub use reading::{Assembled, Disassembled, Hop, ModuleSummary, Place, Reading, Trace};
 pub use routes::{Arrow, Role, Route, SourceLine, Step};
 pub use run::{BadRunOption, Run, RunOptions, Value};
 pub use spirv::{Version, assemble, disassemble};
 pub use text::Range;
+pub use writer::WriteError;
 
 /// Reads a module, and gives its assembly, its IR as text, and the links and traces between them.
 pub fn read(input: Input, options: &ReadOptions) -> Reading {
@@ -111,4 +114,11 @@ pub fn compare(inputs: &[(&str, Input)]) -> Comparison {
     let mut stages = Vec::new();
     ide::comparison::judge_all(inputs, &mut |stage| stages.push(stage));
     Comparison::of(stages)
+}
+
+/// Reads a module, runs its passes, and writes it as a binary that keeps its ids.
+///
+/// A module with errors is not written. The diagnostics point into the assembly that [`read`] gives.
+pub fn write(input: Input, options: &WriteOptions) -> Assembled {
+    writing::Written::new(input, options, None).result
 }

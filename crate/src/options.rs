@@ -72,6 +72,18 @@ pub struct RouteOptions {
     pub read: ReadOptions,
 }
 
+/// The options of [`write`](crate::write()).
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct WriteOptions {
+    /// The passes to run, in order.
+    pub passes: Vec<Pass>,
+    /// Which of the input's [modules](crate::Reading::modules) to write, counted from 1.
+    pub module: Option<u32>,
+    /// The version for a text that has no `; Version:` line. Without one it is 1.6.
+    pub version: Option<Version>,
+}
+
 /// The options of [`assemble`](crate::assemble).
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]

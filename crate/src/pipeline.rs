@@ -4,7 +4,7 @@
 
 use crate::diagnostic::{Finding, Findings};
 use crate::input::{self, Loaded};
-use crate::ir::Assembly;
+use crate::ir::{self, Assembly};
 use crate::passes;
 use crate::print;
 use crate::reader;
@@ -13,7 +13,7 @@ use crate::stages::{Built, Checked, Shown};
 use crate::text::Span;
 use crate::trace::Naming;
 use crate::validate;
-use crate::{Input, ReadOptions, limits};
+use crate::{Input, Pass, ReadOptions, limits};
 
 /// Is told the name of each stage as it ends.
 pub(crate) type Observer<'a> = &'a mut dyn FnMut(&'static str);
@@ -41,7 +41,7 @@ pub(crate) fn build(
     findings: &mut Findings,
     done: Observer,
 ) -> Option<Built> {
-    let Checked { module, program, .. } = checked;
+    let program = &checked.program;
     let mut bodies =
         program.functions.iter().filter(|function| !function.sound || !function.blocks.is_empty());
     if findings.error_count() > 0
@@ -50,45 +50,37 @@ pub(crate) fn build(
     {
         return None;
     }
-    match structure(checked, options, findings, done) {
-        Ok(built) => {
-            if cfg!(debug_assertions) && findings.error_count() == 0 {
-                assert_eq!(built.ir.verify(), [], "the IR of a valid module does not verify");
-            }
-            Some(built)
-        }
-        Err(index) => {
-            let span = index.map_or(Span::default(), |index| module[index].span);
-            findings.add(Finding::error(
-                limits::TOO_MANY_ARGUMENTS,
-                span,
-                limits::too_many_arguments(),
-            ));
-            None
-        }
+    let mut built = transform(checked, &options.passes, findings, done)?;
+    let propagated = built.ir.propagate();
+    propagated
+        .map_err(|error| findings.add(past_limit(checked, arrival(&built.ir, error))))
+        .ok()?;
+    done("propagation");
+    if cfg!(debug_assertions) && findings.error_count() == 0 {
+        assert_eq!(built.ir.verify(), [], "the IR of a valid module does not verify");
     }
+    Some(built)
 }
 
-/// Fails only past the limit on arguments, with the instruction at which that happened.
-fn structure(
+/// The IR as the passes leave it, before propagation. None past the limit on arguments.
+pub(crate) fn transform(
     checked: &Checked,
-    options: &ReadOptions,
+    passes: &[Pass],
     findings: &mut Findings,
     done: Observer,
-) -> Result<Built, Option<InstructionIndex>> {
+) -> Option<Built> {
     let assembly = Assembly { module: checked.module.clone(), lines: checked.lines.clone() };
     let read = reader::read(&assembly, &checked.program, findings);
-    let mut ir = read.map_err(|reader::TooManyArguments(index)| Some(index))?;
+    let mut ir = read.map_err(|error| findings.add(past_limit(checked, Some(error.0)))).ok()?;
     done("reader");
-    let report = passes::run(&mut ir, &options.passes).and_then(|report| {
-        done("passes");
-        ir.propagate().map(|()| report)
-    });
-    let report = report.map_err(|error| {
-        let control = ir.control_of(error.target)?;
-        ir.origins.instructions[ir.control_instruction(control)].index.expand()
-    })?;
-    done("propagation");
+    let mut report = passes::Report::default();
+    for &pass in passes {
+        passes::run(&mut ir, pass, &mut report);
+        if cfg!(debug_assertions) && findings.error_count() == 0 {
+            assert_eq!(ir.verify_before_propagation(), [], "{pass:?} has broken the IR");
+        }
+    }
+    done("passes");
     if let [first, ..] = report.promotion.too_costly[..] {
         let (left, index) =
             (report.promotion.too_costly.len(), ir.origins.instructions[first].index);
@@ -100,7 +92,17 @@ fn structure(
         let span = index.expand().map_or(Span::default(), |index| checked.module[index].span);
         findings.add(Finding::note(limits::VARIABLES_NOT_PROMOTED, span, message));
     }
-    Ok(Built { ir, report })
+    Some(Built { ir, report })
+}
+
+/// The instruction of the control at which propagation passed the limit.
+fn arrival(ir: &ir::Module, error: ir::TooManyArguments) -> Option<InstructionIndex> {
+    ir.origins.instructions[ir.control_instruction(ir.control_of(error.target)?)].index.expand()
+}
+
+fn past_limit(checked: &Checked, at: Option<InstructionIndex>) -> Finding {
+    let span = at.map_or(Span::default(), |index| checked.module[index].span);
+    Finding::error(limits::TOO_MANY_ARGUMENTS, span, limits::too_many_arguments())
 }
 
 pub(crate) fn show(

@@ -109,7 +109,7 @@ pub struct Place {
     pub assembly: Range,
 }
 
-/// The binary form of a text.
+/// A binary that was assembled or written.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(
     feature = "wasm",
@@ -127,7 +127,7 @@ pub struct Assembled {
         tsify(type = "Uint8Array<ArrayBuffer>")
     )]
     pub binary: Vec<u8>,
-    /// Their positions point into the text.
+    /// Their positions point into the text, or into a binary's disassembly.
     pub diagnostics: Vec<Diagnostic>,
 }
 

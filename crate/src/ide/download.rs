@@ -5,9 +5,9 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 
-use super::{Analysis, numbering};
+use super::Analysis;
 use crate::diagnostic::{Finding, Findings};
-use crate::spirv::{self, Lexer, Module, TokenKind, codes};
+use crate::spirv::{self, Lexer, Module, TokenKind, codes, numbering};
 use crate::stages::Checked;
 use crate::{AssembleOptions, Assembled, Severity, Version};
 

@@ -12,7 +12,6 @@ mod graph;
 mod inspect;
 mod ir_hover;
 mod lookup;
-mod numbering;
 mod outline;
 mod route;
 mod run;

@@ -43,6 +43,7 @@ impl Module {
             modes: Vec::new(),
             graph_type: None,
             is_removed: false,
+            is_restructured: false,
             is_left_out: false,
         })
     }

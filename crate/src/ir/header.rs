@@ -2,9 +2,14 @@
 //!
 //! The rest of the header, such as OpSource, stands in the root block as hidden instructions.
 
-use super::{Code, Constant, FunctionId, Module, Source, Symbol, ValueId};
-use crate::spirv::grammar::InstructionSet;
-use crate::spirv::{ExecutionMode, ExecutionModel, GlslStd450Op, Id, Op, Version};
+use super::{
+    Code, Constant, Decorated, Decorations, Form, FunctionId, Module, Source, Symbol, ValueId,
+};
+use crate::spirv::grammar::{Enumeration, InstructionSet};
+use crate::spirv::{
+    Capability, Decoration, ExecutionMode, ExecutionModel, GlslStd450Op, Id, LinkageType, Op,
+    Version, string_words,
+};
 
 #[derive(Clone, Default)]
 pub(crate) struct Header {
@@ -176,6 +181,36 @@ impl Module {
             _ => return None,
         };
         if let [all] = parts[..] { Some([all; 3]) } else { parts[..].try_into().ok() }
+    }
+
+    pub(crate) fn require(&mut self, capability: Capability) {
+        if !self.header.capabilities.contains(&(capability as u32)) {
+            self.header.capabilities.push(capability as u32);
+        }
+    }
+
+    pub(crate) fn require_extension(&mut self, name: &str) {
+        let name = self.symbol(name);
+        if !self.header.extensions.contains(&name) {
+            self.header.extensions.push(name);
+        }
+    }
+
+    /// Imports or exports a function, under the name that it is linked by or else its own.
+    pub(crate) fn set_linkage(&mut self, function: FunctionId, linkage: LinkageType) {
+        let value = self.function_value(function);
+        let mut decorations = self.decorations(value).to_vec();
+        let linked = decorations.find(Decoration::LinkageAttributes);
+        let name = linked.and_then(|it| it.operands.first().copied()).unwrap_or_else(|| {
+            let id = self.source_id(value).map(|id| &id[1..]);
+            let name = self.name(value).or(id).unwrap_or("function").to_owned();
+            self.literal(&format!("{name:?}"), Form::Words(string_words(&name).collect()))
+        });
+        let kind = self.enumerant(Enumeration::LINKAGE_TYPE, linkage as u32);
+        decorations.retain(|decoration| !decoration.is(Decoration::LinkageAttributes));
+        decorations.push(Decorated::new(Decoration::LinkageAttributes, &[name, kind]));
+        self.set_decorations(value, &decorations);
+        self.require(Capability::Linkage);
     }
 
     /// The code of an instruction of GLSL.std.450, which this imports if need be.

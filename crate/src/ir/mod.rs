@@ -63,16 +63,20 @@
 
 mod builder;
 mod constant;
+mod copy;
+mod dominance;
 mod edit;
 mod effects;
 mod handles;
 mod header;
 mod instruction;
+mod layout;
 mod opcode;
 mod origins;
 mod propagate;
 mod query;
 mod remarks;
+mod restructure;
 mod scopes;
 pub(crate) mod spelling;
 mod storage;
@@ -83,6 +87,8 @@ mod walk;
 pub use builder::{BuildError, Builder, Case, If, Loop, Scope, Switch};
 pub use constant::Constant;
 pub(crate) use constant::{ConstantKey, Form};
+pub(crate) use copy::Copies;
+pub(crate) use dominance::Dominance;
 pub(crate) use effects::{Convergence, Effect, PointerUse};
 pub use handles::{
     BlockId, ControlId, EdgeId, FunctionId, InstructionId, OperandId, StructId, Symbol, TypeId,
@@ -93,6 +99,7 @@ pub(crate) use header::{Import, Mode};
 pub use instruction::{
     Attribute, BinaryOp, BlockRole, ControlKind, Kind, Operation, Target, Terminator, UnaryOp,
 };
+pub(crate) use layout::Layout;
 pub(crate) use opcode::Code;
 pub use opcode::Opcode;
 pub(crate) use origins::{

@@ -5,10 +5,10 @@
 
 use std::fmt;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scopes::Time;
-use super::{BlockId, BlockRole, Module, OperandId, Scopes, Target, ValueId};
+use super::{BlockId, BlockRole, Dominance, Event, Module, OperandId, Scopes, Target, ValueId};
 use crate::limits;
 
 /// The terminators of a module would need more than two million arguments.
@@ -57,6 +57,31 @@ impl Module {
             propagation.bring_to(operand)?;
         }
         Ok(())
+    }
+
+    /// Undoes propagation: a receiver that only carries a value gives way to that value. One that
+    /// gets different values from the edges that can be taken stays, as a phi.
+    pub(crate) fn withdraw(&mut self) {
+        if self.carried.values().all(|original| original.is_none()) {
+            return;
+        }
+        let dominance = Dominance::new(self);
+        for target in self.walk_all().filter_map(Event::target).collect::<Vec<_>>() {
+            let mut withdrawn = FxHashSet::default();
+            for receiver in self.receivers(target).to_vec() {
+                let Some(original) = self.carried[receiver].take() else { continue };
+                let taken = self.inputs(receiver).filter(|&it| dominance.reaches(self.user(it)));
+                let inputs: Vec<_> = taken.map(|input| self.value(input)).collect();
+                let first = inputs.first().copied().unwrap_or(original);
+                if inputs.iter().all(|&input| input == first) {
+                    self.replace_all_uses_with(receiver, first);
+                    withdrawn.insert(receiver);
+                } else {
+                    self.origins.inherit(receiver, original);
+                }
+            }
+            self.retain_receivers(target, |receiver| !withdrawn.contains(&receiver));
+        }
     }
 }
 

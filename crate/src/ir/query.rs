@@ -2,6 +2,8 @@
 
 use std::iter::successors;
 
+use rustc_hash::FxHashMap;
+
 use super::storage::{Definition, FunctionData, HIDDEN};
 use super::{
     Attribute, BlockId, BlockRole, ControlId, ControlKind, EdgeId, FunctionId, InstructionId, Kind,
@@ -326,6 +328,63 @@ impl Module {
             Target::After(control) => self.block_of(self.control_instruction(control)),
             Target::Block(block) => Some(block),
         }
+    }
+
+    pub(crate) fn argument_values(&self, edge: EdgeId) -> Vec<ValueId> {
+        self.arguments(edge).iter().map(|&argument| self.value(argument)).collect()
+    }
+
+    /// The next instruction of the same block, which may be hidden.
+    pub(crate) fn instruction_after(&self, instruction: InstructionId) -> Option<InstructionId> {
+        self.instructions[instruction].next.expand()
+    }
+
+    pub(crate) fn is_variable(&self, instruction: InstructionId) -> bool {
+        matches!(self.op(instruction), Some(Op::Variable | Op::UntypedVariableKHR))
+    }
+
+    /// Whether a value belongs to no function's body.
+    pub(crate) fn is_global(&self, value: ValueId) -> bool {
+        match self.source(value) {
+            Source::Result(made, _) => self.block_of(made) == Some(BlockId::ROOT),
+            Source::Function(_) | Source::Constant => true,
+            Source::BlockParameter(..) | Source::FunctionParameter(..) => false,
+        }
+    }
+
+    /// Whether no edit has removed a value.
+    pub(crate) fn is_present(&self, value: ValueId) -> bool {
+        match (self.source(value), self.as_receiver(value)) {
+            (_, Some((target, position))) => {
+                let control = self.control_of(target).map(|it| self.control_instruction(it));
+                self.receivers(target).get(position) == Some(&value)
+                    && control.is_none_or(|control| self.block_of(control).is_some())
+            }
+            (Source::Result(made, _), _) => self.block_of(made).is_some(),
+            (Source::Function(function) | Source::FunctionParameter(function, _), _) => {
+                !self.functions[function].is_removed
+            }
+            (Source::Constant | Source::BlockParameter(..), _) => true,
+        }
+    }
+
+    /// Where a block leads, if it holds nothing but a terminator with one edge.
+    pub(crate) fn only_target(&self, block: BlockId) -> Option<Target> {
+        let first = self.blocks[block].first.expand()?;
+        let (Kind::Terminator(_), &[edge]) = (self.kind(first), self.edges(first)) else {
+            return None;
+        };
+        Some(self.target(edge))
+    }
+
+    /// A switch's literals with their cases: in the module's order, or else in that of the cases.
+    pub(crate) fn case_literals(&self, switch: ControlId) -> Vec<(ValueId, BlockId)> {
+        let of_case = |&case| self.selectors(case).0.iter().map(move |&literal| (literal, case));
+        let mut literals: Vec<_> = self.blocks(switch).iter().flat_map(of_case).collect();
+        let stated = self.stated(self.control_instruction(switch)).iter().skip(1);
+        let places: FxHashMap<_, _> = stated.map(|&it| self.value(it)).zip(0..).collect();
+        literals.sort_by_key(|(literal, _)| places.get(literal).copied().unwrap_or(usize::MAX));
+        literals
     }
 
     pub(crate) fn argument_count(&self) -> usize {

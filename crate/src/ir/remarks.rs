@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Module, Symbol, ValueId};
-use crate::spirv::{Decoration, Op};
+use crate::spirv::{Decoration, Id, Op};
 
 /// One decoration. Those of a group stand on each of its targets.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -29,6 +29,9 @@ pub(crate) struct Remarks {
     /// Every OpName, the empty ones too.
     pub names: SmallVec<[Symbol; 1]>,
     pub decorations: SmallVec<[Decorated; 1]>,
+    /// The position of each decoration that a group gives, and that group. `spirv-val` is laxer
+    /// with those, so a valid module may stay valid only if they are written that way again.
+    pub groups: Vec<(usize, Id)>,
 }
 
 /// Questions for a list of decorations.
@@ -73,7 +76,10 @@ impl Module {
 
     pub(crate) fn set_decorations(&mut self, value: ValueId, decorations: &[Decorated]) {
         let names = self.stated_names(value);
-        self.set_remarks(value, Remarks { names, decorations: decorations.into() });
+        self.set_remarks(
+            value,
+            Remarks { names, decorations: decorations.into(), groups: Vec::new() },
+        );
     }
 
     pub(crate) fn hold_operands_of(&mut self, decorations: &[Decorated]) {

@@ -33,7 +33,7 @@ pub struct Module {
     pub(crate) controls: PrimaryMap<ControlId, ControlData>,
     pub(crate) edges: PrimaryMap<EdgeId, EdgeData>,
     pub(crate) functions: PrimaryMap<FunctionId, FunctionData>,
-    pub(super) remarks: FxHashMap<ValueId, Remarks>,
+    pub(crate) remarks: FxHashMap<ValueId, Remarks>,
     /// The attributes of parameters and receivers.
     pub(crate) value_attributes: FxHashMap<ValueId, Vec<Attribute>>,
     /// The values that a type, a decoration or an execution mode names.
@@ -161,6 +161,8 @@ pub(crate) struct FunctionData {
     /// The type of an OpGraphARM.
     pub graph_type: Option<TypeId>,
     pub is_removed: bool,
+    /// Its control flow is not the reader's, so its merges may no longer be what SPIR-V allows.
+    pub is_restructured: bool,
     /// It has a body that could not be read, so nothing is known of what it does.
     pub is_left_out: bool,
 }

@@ -204,6 +204,11 @@ impl Module {
         added
     }
 
+    /// Says how a type that was built is declared, and keeps its handle.
+    pub(crate) fn declare(&mut self, ty: TypeId, declaration: Declaration) {
+        self.types[ty].declaration = Some(Box::new(declaration));
+    }
+
     fn push_type(&mut self, ty: Type, declaration: Option<Box<Declaration>>) -> TypeId {
         if let Type::Array { count: ArrayCount::Value(count), .. } = ty {
             self.held.insert(count);

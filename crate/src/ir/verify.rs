@@ -8,8 +8,8 @@ use std::fmt;
 use cranelift_entity::EntitySet;
 
 use super::{
-    BlockId, BlockRole, ControlId, ControlKind, EdgeId, Event, InstructionId, Kind, Module,
-    OperandId, Scopes, Source, Target, Terminator, Type, TypeId,
+    BlockId, BlockRole, ControlId, ControlKind, Dominance, EdgeId, Event, InstructionId, Kind,
+    Module, OperandId, Scopes, Source, Target, Terminator, Type, TypeId,
 };
 
 /// A broken rule of the IR.
@@ -36,8 +36,18 @@ impl Module {
     /// Every rule that the module breaks, in the order of the text. Values are visible only once
     /// they have been [propagated](Self::propagate).
     pub fn verify(&self) -> Vec<VerifyError> {
+        self.verify_with(None)
+    }
+
+    /// What holds between passes: a definition dominates its uses, and need not be visible there.
+    pub(crate) fn verify_before_propagation(&self) -> Vec<VerifyError> {
+        self.verify_with(Some(Dominance::new(self)))
+    }
+
+    fn verify_with(&self, dominance: Option<Dominance>) -> Vec<VerifyError> {
         let mut verifier = Verifier {
             module: self,
+            dominance,
             scopes: Scopes::new(self),
             listed_uses: EntitySet::new(),
             listed_edges: EntitySet::new(),
@@ -58,6 +68,8 @@ impl Module {
 struct Verifier<'a> {
     module: &'a Module,
     scopes: Scopes,
+    /// If it is given, it judges the operands in place of visibility.
+    dominance: Option<Dominance>,
     /// The operands that are on their own value's use list.
     listed_uses: EntitySet<OperandId>,
     /// The edges that are on their own target's list.
@@ -133,10 +145,14 @@ impl Verifier<'_> {
             if !self.listed_uses.contains(operand) {
                 self.fail(instruction, format!("operand {position} is not among its value's uses"));
             }
-            if !self.scopes.is_visible(module, module.value(operand), self.scopes.time(instruction))
-            {
-                self.fail(instruction, format!("operand {position} is not visible here"));
-            }
+            let (value, time) = (module.value(operand), self.scopes.time(instruction));
+            let fault = match &self.dominance {
+                Some(dominance) if dominance.dominates(module, value, instruction) => continue,
+                Some(_) => "is not computed on every path that leads here",
+                None if self.scopes.is_visible(module, value, time) => continue,
+                None => "is not visible here",
+            };
+            self.fail(instruction, format!("operand {position} {fault}"));
         }
         let in_root = module.block_of(instruction) == Some(BlockId::ROOT);
         match module.kind(instruction) {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use cranelift_entity::EntityRef;
 
-use super::{BlockId, ControlId, FunctionId, InstructionId, Kind, Module, Owner};
+use super::{BlockId, ControlId, FunctionId, InstructionId, Kind, Module, Owner, Target};
 
 /// A step of a [walk](Module::walk).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +18,21 @@ pub enum Event {
     Leave(BlockId),
     /// The end of a control, where its results arrive.
     Close(ControlId),
+}
+
+impl Event {
+    pub(crate) fn instruction(self) -> Option<InstructionId> {
+        if let Self::Instruction(instruction) = self { Some(instruction) } else { None }
+    }
+
+    /// The target whose receivers get their values here.
+    pub(crate) fn target(self) -> Option<Target> {
+        match self {
+            Self::Enter(block) => Some(Target::Block(block)),
+            Self::Close(control) => Some(Target::After(control)),
+            Self::Instruction(_) | Self::Leave(_) => None,
+        }
+    }
 }
 
 struct Walk<'a> {
@@ -61,10 +76,7 @@ impl Module {
 
     /// The instructions of a block and of all that is nested in it, in the order of the text.
     pub(crate) fn nested_instructions(&self, top: BlockId) -> impl Iterator<Item = InstructionId> {
-        self.walk(top).filter_map(|event| match event {
-            Event::Instruction(instruction) => Some(instruction),
-            _ => None,
-        })
+        self.walk(top).filter_map(Event::instruction)
     }
 
     #[inline(always)]

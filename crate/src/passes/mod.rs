@@ -12,15 +12,27 @@ use crate::ir::{Module, TooManyArguments};
 /// What the passes have done.
 #[derive(Default)]
 pub(crate) struct Report {
+    /// How many have run.
+    passes: usize,
     pub promotion: promote::Promotion,
 }
 
-pub(crate) fn run(module: &mut Module, passes: &[Pass]) -> Result<Report, TooManyArguments> {
-    let mut report = Report::default();
-    for (position, pass) in passes.iter().enumerate() {
-        match pass {
-            Pass::PromoteVars => promote::run(module, position, &mut report.promotion),
-        }
+pub(crate) fn run(module: &mut Module, pass: Pass, report: &mut Report) {
+    match pass {
+        Pass::PromoteVars => promote::run(module, report.passes, &mut report.promotion),
     }
-    Ok(report)
+    report.passes += 1;
+}
+
+impl Module {
+    /// Runs a pass, and [propagates](Self::propagate) the values anew.
+    ///
+    /// # Errors
+    ///
+    /// If propagation takes too many arguments.
+    pub fn run_pass(&mut self, pass: Pass) -> Result<(), TooManyArguments> {
+        self.withdraw();
+        run(self, pass, &mut Report::default());
+        self.propagate()
+    }
 }

@@ -25,7 +25,7 @@ impl Reader<'_> {
             (Op::Name | Op::MemberName | Op::Line | Op::NoLine | Op::TypeForwardPointer, _) => {}
             (Op::EntryPoint | Op::ExecutionMode | Op::ExecutionModeId, _) => {}
             (Op::MemberDecorateIdEXT, _) => {}
-            _ if op.is_annotation() || super::ids::is_continuation(op) => {}
+            _ if op.is_annotation() || module.is_continuation(index) => {}
             _ => self.hide(index, BlockId::ROOT),
         }
     }

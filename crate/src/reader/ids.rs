@@ -197,22 +197,11 @@ impl Reader<'_> {
 
     /// An instruction's arguments, with those of the `Op…ContinuedINTEL` instructions after it.
     pub(super) fn continued_ids(&self, index: InstructionIndex) -> Vec<(InstructionIndex, usize)> {
-        let later = (index.as_u32() + 1..).map(InstructionIndex::from_u32).take_while(|&next| {
-            let op = self.spirv.instructions.get(next).and_then(|instruction| instruction.op);
-            op.is_some_and(is_continuation)
-        });
+        let later = (index.as_u32() + 1..)
+            .map(InstructionIndex::from_u32)
+            .take_while(|&next| self.spirv.is_continuation(next));
         let positions =
             |index| (0..self.spirv.arguments(index).len()).map(move |position| (index, position));
         std::iter::once(index).chain(later).flat_map(positions).collect()
     }
-}
-
-pub(super) fn is_continuation(op: Op) -> bool {
-    use Op::*;
-    matches!(
-        op,
-        TypeStructContinuedINTEL
-            | ConstantCompositeContinuedINTEL
-            | SpecConstantCompositeContinuedINTEL
-    )
 }

@@ -12,7 +12,6 @@ mod functions;
 mod header;
 mod ids;
 mod instructions;
-mod layout;
 mod remarks;
 mod structure;
 mod types;
@@ -24,10 +23,9 @@ use rustc_hash::FxHashMap;
 pub(crate) use annotations::Annotations;
 
 use self::ids::Meaning;
-use self::layout::Layout;
 use crate::cfg::Program;
 use crate::diagnostic::Findings;
-use crate::ir::{self, Assembly, BlockId, OperandId, Origins, StructId, TypeId, ValueId};
+use crate::ir::{self, Assembly, BlockId, Layout, OperandId, Origins, StructId, TypeId, ValueId};
 use crate::spirv::{self, Id, InstructionIndex};
 use crate::table::table;
 

@@ -9,16 +9,24 @@ impl Reader<'_> {
     pub(super) fn remarks(&mut self, target: Annotated) -> Remarks {
         let annotations = self.annotations;
         let names = annotations.names(target).map(|name| self.ir.symbol(&name)).collect();
-        let decorations = annotations.decorations(target).map(|stated| Decorated {
-            op: match self.spirv[stated.index].op {
+        let mut remarks = Remarks { names, ..Remarks::default() };
+        for stated in annotations.decorations(target) {
+            let op = match self.spirv[stated.index].op {
                 Some(Op::DecorateId | Op::MemberDecorateIdEXT) => Op::DecorateId,
                 Some(Op::DecorateString | Op::MemberDecorateString) => Op::DecorateString,
                 _ => Op::Decorate,
-            },
-            word: stated.word,
-            operands: stated.parameters.iter().map(|it| self.operand(stated.index, it)).collect(),
-        });
-        let remarks = Remarks { names, decorations: decorations.collect() };
+            };
+            let operands =
+                stated.parameters.iter().map(|it| self.operand(stated.index, it)).collect();
+            let decorated = Decorated { op, word: stated.word, operands };
+            if !remarks.decorations.contains(&decorated) {
+                let group = self.spirv.id_argument(stated.index, 0);
+                let group =
+                    group.filter(|&id| self.spirv.defining_op(id) == Some(Op::DecorationGroup));
+                remarks.groups.extend(group.map(|group| (remarks.decorations.len(), group)));
+                remarks.decorations.push(decorated);
+            }
+        }
         self.ir.hold_operands_of(&remarks.decorations);
         remarks
     }

@@ -3,11 +3,10 @@
 use super::Reader;
 use super::annotations::Annotated;
 use super::ids::Meaning;
-use super::layout::Layout;
 use crate::ir::spelling::names::{self, enumerant, snake_case};
 use crate::ir::{
-    Access, AddressSpace, ArrayCount, CLASSES, Constant, Declaration, Decorations, Member, Struct,
-    Type, TypeId, ValueId,
+    Access, AddressSpace, ArrayCount, CLASSES, Constant, Declaration, Decorations, Layout, Member,
+    Struct, Type, TypeId, ValueId,
 };
 use crate::spirv::grammar::{self, Enumeration};
 use crate::spirv::{
@@ -89,7 +88,7 @@ impl Reader<'_> {
         }
         let ty = self.read_type(index, id);
         let ty = self.intern(index, id, ty);
-        self.layouts[ty] = self.natural_layout(ty);
+        self.layouts[ty] = Layout::of(&self.ir, ty, &self.layouts);
         self.meanings[id] = Meaning::Type(ty);
     }
 

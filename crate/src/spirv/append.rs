@@ -23,6 +23,13 @@ const ENCODINGS: [(u16, FloatFormat); 8] = [
     (4227, FloatFormat::MXInt8),
 ];
 
+impl FloatFormat {
+    /// The FPEncoding that an OpTypeFloat of this format has, if it needs one.
+    pub(crate) fn encoding(self) -> Option<u32> {
+        ENCODINGS.iter().find(|row| row.1 == self).map(|row| row.0.into())
+    }
+}
+
 /// The type of a literal, as far as the instructions before it tell.
 pub(super) enum LiteralType {
     Number(NumberType),

@@ -10,6 +10,7 @@ mod float;
 pub(crate) mod grammar;
 pub(crate) mod literal;
 mod module;
+pub(crate) mod numbering;
 pub(crate) mod splice;
 mod suggest;
 pub(crate) mod text;
@@ -20,6 +21,7 @@ pub(crate) use grammar::SetFamily;
 pub(crate) use literal::parse_word;
 pub(crate) use module::{
     Extended, Id, Instruction, InstructionIndex, Module, NumberType, Operand, OperandKind,
+    string_words,
 };
 pub use module::{FloatFormat, Version};
 pub(crate) use spirv_names::{
@@ -27,6 +29,7 @@ pub(crate) use spirv_names::{
     ExecutionModel, FPRoundingMode, FunctionParameterAttribute, GlslStd450Op, GroupOperation,
     ImageFormat, ImageOperands, Op, OpenclStd100Op, SamplerAddressingMode, SamplerFilterMode,
     Scope, StorageClass,
+    LinkageType, MemoryModel,
 };
 pub(crate) use suggest::suggest;
 pub(crate) use text::lexer::{Lexer, TokenKind};
@@ -108,7 +111,7 @@ pub(crate) fn shorten(text: &str) -> String {
 }
 
 impl Version {
-    const LATEST: Self = Self { major: 1, minor: 6 };
+    pub(crate) const LATEST: Self = Self { major: 1, minor: 6 };
 
     fn is_known(self) -> bool {
         self.major == Self::LATEST.major && self <= Self::LATEST

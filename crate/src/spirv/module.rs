@@ -32,6 +32,8 @@ pub struct Version {
 pub(crate) struct Module {
     /// What the binary's header or the text's `; Version:` line states.
     pub version: Option<Version>,
+    /// Whether it came from words, whose ids have numbers of their own.
+    pub is_decoded: bool,
     pub instructions: PrimaryMap<InstructionIndex, Instruction>,
     pub ids: PrimaryMap<Id, IdEntry>,
     /// Whether the input ends in the middle of the module, which has been reported.
@@ -333,6 +335,19 @@ impl Module {
         }
     }
 
+    /// Whether there is an instruction here, which goes on with the operands of the one before.
+    pub fn is_continuation(&self, index: InstructionIndex) -> bool {
+        use Op::*;
+        matches!(
+            self.instructions.get(index).and_then(|instruction| instruction.op),
+            Some(
+                TypeStructContinuedINTEL
+                    | ConstantCompositeContinuedINTEL
+                    | SpecConstantCompositeContinuedINTEL
+            )
+        )
+    }
+
     /// The instruction whose span a cursor at `offset` touches.
     pub fn instruction_at(&self, offset: u32) -> Option<InstructionIndex> {
         let instructions = self.instructions.values().as_slice();
@@ -356,4 +371,12 @@ pub(super) fn string_bytes(words: &[u32]) -> Vec<u8> {
     let mut bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
     bytes.truncate(memchr::memchr(0, &bytes).unwrap_or(bytes.len()));
     bytes
+}
+
+/// A literal string, which ends at its first zero.
+pub(crate) fn string_words(text: &str) -> impl Iterator<Item = u32> {
+    let bytes = text.split('\0').next().unwrap_or_default().as_bytes();
+    (0..=bytes.len() / 4).map(|word| {
+        u32::from_le_bytes(std::array::from_fn(|at| bytes.get(4 * word + at).copied().unwrap_or(0)))
+    })
 }

@@ -1,7 +1,7 @@
 //! Go-to: finds the places that another tool's message cites.
 
 use super::Editor;
-use crate::ide::numbering;
+use crate::spirv::numbering;
 use crate::spirv::{self, Id, InstructionIndex, Op, parse_word};
 use crate::text::Span;
 

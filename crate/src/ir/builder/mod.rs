@@ -53,6 +53,13 @@ impl Module {
     pub fn build_in(&mut self, block: BlockId) -> Builder<'_> {
         Builder { module: self, block, next: None }
     }
+
+    /// A builder just before an instruction that has not been removed.
+    pub(crate) fn build_before(&mut self, instruction: InstructionId) -> Builder<'_> {
+        let mut builder = self.build_in(BlockId::ROOT);
+        builder.before(instruction);
+        builder
+    }
 }
 
 impl Builder<'_> {

@@ -169,7 +169,7 @@ impl Builder<'_> {
     }
 
     /// A scalar or a vector like `shape`, made of `element`.
-    fn reshape(&mut self, shape: TypeId, element: TypeId) -> TypeId {
+    pub(crate) fn reshape(&mut self, shape: TypeId, element: TypeId) -> TypeId {
         match self[shape] {
             Type::Vector { count, .. } => self.add_type(Type::Vector { element, count }),
             _ => element,

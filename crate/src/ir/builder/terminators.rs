@@ -116,16 +116,14 @@ impl Builder<'_> {
 
     /// The terminator that leads to `target`, with no argument yet.
     pub(crate) fn jump(&mut self, target: Target) -> EdgeId {
-        let terminator = match target {
-            Target::After(_) => Terminator::Exit,
-            Target::Block(block) => match self.role(block) {
-                BlockRole::Continuing => Terminator::Continue,
-                BlockRole::Case => Terminator::Fallthrough,
-                _ => Terminator::NextIteration,
-            },
-        };
-        let instruction = self.terminator(terminator, &[]);
+        let instruction = self.terminator(self.terminator_for(target), &[]);
         self.add_edge(instruction, target)
+    }
+
+    pub(crate) fn jump_with(&mut self, target: Target, arguments: &[ValueId]) -> EdgeId {
+        let edge = self.jump(target);
+        self.pass(edge, arguments);
+        edge
     }
 
     /// A `break_if` with no argument yet. Gives its edge to the body and its exit.
@@ -142,8 +140,8 @@ impl Builder<'_> {
         arguments: &[ValueId],
     ) -> Built<InstructionId> {
         self.expect_receivable(what, target, arguments)?;
-        let edge = self.jump(target);
-        Ok(self.pass(edge, arguments))
+        let edge = self.jump_with(target, arguments);
+        Ok(self.origin(edge))
     }
 
     fn pass(&mut self, edge: EdgeId, arguments: &[ValueId]) -> InstructionId {

@@ -27,7 +27,8 @@ pub(super) fn decode(words: Vec<u32>, byte_count: usize) -> Decoded {
     let bound = words[3];
     let mut ids =
         Numbers { dense: vec![NO_ID; words.len().min(bound as usize)], ..Numbers::default() };
-    let mut module = Module { version: Some(Version { major, minor }), ..Module::default() };
+    let mut module =
+        Module { version: Some(Version { major, minor }), is_decoded: true, ..Module::default() };
     module.operands.reserve(words.len() * 3 / 4);
     module.instructions.reserve(words.len() / 4);
     module.words = words;

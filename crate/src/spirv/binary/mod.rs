@@ -7,6 +7,8 @@ mod print;
 pub(crate) use names::has_friendly_name;
 pub(crate) use print::reprint;
 
+use rustc_hash::FxHashMap;
+
 use super::words::Fault;
 use super::{Loaded, codes};
 use crate::diagnostic::{Finding, Findings};
@@ -32,6 +34,13 @@ pub(crate) fn load(bytes: &[u8], raw_ids: bool, findings: &mut Findings) -> Load
     let module = decoded.report(&text, findings);
     module.warn_of_unknowns(findings);
     Loaded { text, module }
+}
+
+/// The disassembly of a sound binary, with these spellings for the ids of these numbers.
+pub(crate) fn print_with_names(bytes: &[u8], names: &FxHashMap<u32, &str>) -> Option<String> {
+    let mut module = decode::decode(words(bytes).ok()?, bytes.len()).module;
+    names::assign_given(&mut module, names);
+    print::print(&mut module, false)
 }
 
 /// The whole words of a binary of either byte order, if it has a header.

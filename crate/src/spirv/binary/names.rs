@@ -5,7 +5,7 @@
 use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use spirv_names::{BuiltIn, Decoration, Op};
 
 use crate::limits;
@@ -23,6 +23,21 @@ pub(super) fn assign(module: &mut Module, raw_ids: bool) {
     }
     for id in module.ids.keys() {
         namer.keep_number(module, id);
+    }
+}
+
+/// An id whose number has no spelling among `given` is spelt as that number.
+pub(super) fn assign_given(module: &mut Module, given: &FxHashMap<u32, &str>) {
+    let spellings: FxHashSet<_> = given.values().copied().collect();
+    for id in module.ids.keys() {
+        let (start, number) = (module.names.len(), module.ids[id].number);
+        let name = given.get(&number).map(|&name| name.to_owned()).unwrap_or_else(|| {
+            // An OpName of digits may have given that spelling to another id.
+            let mut names = (0..).map(|zeros| format!("%{}{number}", "_".repeat(zeros)));
+            names.find(|name| !spellings.contains(&name[..])).unwrap_or_default()
+        });
+        module.names.push_str(&name);
+        module.ids[id].name = Span::new(start, module.names.len());
     }
 }
 

@@ -3,13 +3,13 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::{Id, Module, binary, parse_word};
 use crate::diagnostic::Findings;
-use crate::spirv::{self, Id, Module, parse_word};
 
-pub(super) type Numbers = SecondaryMap<Id, u32>;
+pub(crate) type Numbers = SecondaryMap<Id, u32>;
 
 /// As `spirv-as` numbers them: by first mention, whatever they are spelt as.
-pub(super) fn afresh(module: &Module) -> Numbers {
+pub(crate) fn afresh(module: &Module) -> Numbers {
     let mut numbers = Numbers::new();
     fill(module, &mut numbers, 1..);
     numbers
@@ -17,9 +17,9 @@ pub(super) fn afresh(module: &Module) -> Numbers {
 
 /// As `spirv-as --preserve-numeric-ids` does. But if the text is an edit of the disassembly of
 /// `original`, each of that binary's names keeps its number, and no new name takes one of them.
-pub(super) fn preserving(module: &Module, original: Option<&[u8]>) -> Numbers {
+pub(crate) fn preserving(module: &Module, original: Option<&[u8]>) -> Numbers {
     let original = original
-        .map(|bytes| spirv::binary::load(bytes, false, &mut Findings::default()).module)
+        .map(|bytes| binary::load(bytes, false, &mut Findings::default()).module)
         .unwrap_or_default();
     let known: FxHashMap<&str, u32> =
         original.ids.iter().map(|(id, entry)| (original.name(id), entry.number)).collect();
@@ -40,6 +40,14 @@ pub(super) fn preserving(module: &Module, original: Option<&[u8]>) -> Numbers {
     taken.extend(known.values());
     fill(module, &mut numbers, (1..).filter(|number| !taken.contains(number)));
     numbers
+}
+
+/// The numbers that a module keeps when it is written: a binary's own, or else as [`preserving`].
+pub(crate) fn kept(module: &Module, original: Option<&[u8]>) -> Numbers {
+    if !module.is_decoded {
+        return preserving(module, original);
+    }
+    module.ids.iter().map(|(id, entry)| (id, entry.number)).collect()
 }
 
 /// Gives each id that has no number the next free one, in the order of their first mentions.

@@ -1,11 +1,12 @@
 //! The size and alignment that a type has by WGSL's rules, which Tint's notation takes for granted.
 
-use super::Reader;
-use crate::ir::{ArrayCount, Type, TypeId};
+use cranelift_entity::SecondaryMap;
+
+use super::{ArrayCount, Module, Type, TypeId};
 
 /// In bytes. A size saturates, since an array can claim any length.
 #[derive(Clone, Copy)]
-pub(super) struct Layout {
+pub(crate) struct Layout {
     pub size: u64,
     pub align: u64,
 }
@@ -43,22 +44,26 @@ fn round_up(size: u64, align: u64) -> u64 {
     size.checked_next_multiple_of(align).unwrap_or(u64::MAX)
 }
 
-impl Reader<'_> {
+impl Layout {
     /// From the layouts of its parts. None for a type that WGSL gives no layout, such as a pointer.
-    pub(super) fn natural_layout(&self, ty: TypeId) -> Option<Layout> {
+    pub fn of(
+        ir: &Module,
+        ty: TypeId,
+        layouts: &SecondaryMap<TypeId, Option<Self>>,
+    ) -> Option<Self> {
         let repeated = |element: TypeId, count: u64, stride: Option<u32>| {
-            let element = self.layouts[element]?;
+            let element = layouts[element]?;
             Some(Layout {
                 size: stride.map_or(element.stride(), u64::from).saturating_mul(count),
                 ..element
             })
         };
-        match self.ir[ty] {
+        match ir[ty] {
             Type::Bool => Some(Layout::scalar(4)),
             Type::Int { width, .. } => Some(Layout::scalar(width.div_ceil(8).into())),
             Type::Float(format) => Some(Layout::scalar(format.width().div_ceil(8).into())),
             Type::Vector { element, count } => {
-                let size = self.layouts[element]?.size.saturating_mul(count.into());
+                let size = layouts[element]?.size.saturating_mul(count.into());
                 Some(Layout { size, align: size.checked_next_power_of_two()? })
             }
             Type::Matrix { column, count } => repeated(column, count.into(), None),

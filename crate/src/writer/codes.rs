@@ -1,0 +1,5 @@
+//! The codes of the writer's diagnostics.
+
+crate::code::codes! {
+    CANNOT_WRITE = "cannot-write",
+}

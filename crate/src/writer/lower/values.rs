@@ -1,0 +1,111 @@
+//! Places the values that SPIR-V restricts: variables, and what no phi may hold.
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{
+    AddressSpace, BlockId, Copies, Event, InstructionId, Kind, Module, OperandId, Scopes, Source,
+    Type, ValueId,
+};
+use crate::spirv::Op;
+
+/// Moves each variable to the start of its function. An initializer becomes a store where the
+/// variable stood, unless it is a constant and that place is passed only once.
+pub(super) fn hoist_variables(ir: &mut Module, body: BlockId) {
+    let variables: Vec<_> = ir.nested_instructions(body).filter(|&it| ir.is_variable(it)).collect();
+    for &variable in &variables {
+        let mut operands = ir.spirv_operands(variable);
+        let position = if ir.op(variable) == Some(Op::Variable) { 1 } else { 2 };
+        let (Some(&initial), Some(next)) = (operands.get(position), ir.instruction_after(variable))
+        else {
+            continue;
+        };
+        if ir.block_of(variable) != Some(body) || !ir.is_global(initial) {
+            let (pointer, code) = (ir.results(variable)[0], ir.code(variable));
+            operands.truncate(position);
+            ir.restate(variable, code, &operands);
+            ir.build_before(next).spirv(Op::Store, None, &[pointer, initial]);
+        }
+    }
+    let first = ir.instructions(body).find(|&instruction| !ir.is_variable(instruction));
+    ir.move_instructions(&variables, body, first);
+}
+
+/// Computes a pointer or an image again where it is used outside the control that made it. A hidden
+/// operand is not propagated, so one that cannot be seen goes: debug information, or an unused input.
+pub(super) fn bring_to_uses(ir: &mut Module, bodies: impl Iterator<Item = BlockId>) {
+    let scopes = Scopes::new(ir);
+    let (mut unseen, mut debug) = (Vec::new(), Vec::new());
+    for body in bodies {
+        for instruction in ir.walk_with_hidden(body).filter_map(Event::instruction) {
+            let mut later =
+                std::iter::successors(Some(instruction), |&it| ir.instruction_after(it));
+            let time = later.find(|&it| !ir.is_hidden(it)).map_or(0, |shown| scopes.time(shown));
+            let is_unseen = |&it: &OperandId| {
+                !is_debug_value(ir, ir.value(it)) && !scopes.is_visible(ir, ir.value(it), time)
+            };
+            let mut operands = ir.stated(instruction).iter().copied().filter(is_unseen);
+            match ir.is_hidden(instruction) {
+                true => debug.extend(operands.next().map(|_| instruction)),
+                false => unseen.extend(operands.map(|operand| (operand, time))),
+            }
+        }
+    }
+    ir.remove_instructions(debug);
+    while let Some((operand, time)) = unseen.pop() {
+        let value = ir.value(operand);
+        if ir.is_hidden_operand(operand) {
+            let undef = ir.undef(ir.type_of(value));
+            ir.repoint(operand, undef);
+        } else if let Some(made) = repeatable(ir, value) {
+            let copy = repeat_at(ir, made, operand);
+            let operands =
+                ir.stated(copy).iter().filter(|&&it| !scopes.is_visible(ir, ir.value(it), time));
+            unseen.extend(operands.map(|&operand| (operand, time)));
+        }
+    }
+}
+
+/// An OpSampledImage has to stand in the block of its use.
+pub(super) fn sample_in_place(ir: &mut Module, body: BlockId) {
+    let (mut block, mut made_in, mut distant) = (0, FxHashMap::default(), Vec::new());
+    for instruction in ir.walk_with_hidden(body).filter_map(Event::instruction) {
+        for &operand in ir.operands(instruction) {
+            let made = made_in.get(&ir.value(operand)).filter(|&&(_, home)| home != block);
+            distant.extend(made.map(|&(made, _)| (made, operand)));
+        }
+        match (ir.kind(instruction), ir.op(instruction)) {
+            (_, Some(Op::SampledImage)) => {
+                _ = made_in.insert(ir.results(instruction)[0], (instruction, block))
+            }
+            (Kind::Control(_) | Kind::Terminator(_), _) | (_, Some(Op::Label)) => block += 1,
+            _ => {}
+        }
+    }
+    distant.into_iter().for_each(|(made, operand)| _ = repeat_at(ir, made, operand));
+}
+
+fn is_debug_value(ir: &Module, value: ValueId) -> bool {
+    matches!(ir.source(value), Source::Result(made, _) if ir.is_hidden(made))
+}
+
+/// The instruction that makes a pointer or a handle, if it gives the same wherever it stands.
+fn repeatable(ir: &Module, value: ValueId) -> Option<InstructionId> {
+    let Source::Result(made, _) = ir.source(value) else { return None };
+    let space = || ir.address_space(ir.type_of(ir.spirv_operand(made, 0)?));
+    let is_repeatable = match ir.op(made)? {
+        Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject | Op::ImageTexelPointer => true,
+        Op::SampledImage | Op::Image => true,
+        Op::Load => space() == Some(AddressSpace::Handle),
+        _ => false,
+    };
+    (is_repeatable && matches!(ir[ir.type_of(value)], Type::Pointer { .. } | Type::Opaque { .. }))
+        .then_some(made)
+}
+
+fn repeat_at(ir: &mut Module, made: InstructionId, operand: OperandId) -> InstructionId {
+    let user = ir.user(operand);
+    let block = ir.block_of(user).unwrap_or(BlockId::ROOT);
+    let copy = ir.copy_instruction(made, block, Some(user), &mut Copies::default());
+    ir.repoint(operand, ir.results(copy)[0]);
+    copy
+}
