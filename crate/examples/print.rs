@@ -1,5 +1,5 @@
 //! Prints the IR of a module, natively: `print FILE [--names tint|source] [--passes a,b] [--module N]
-//! [--trace ID] [--view tint|compact] [--source-lines] [--emit binary]`.
+//! [--trace ID] [--view tint|compact] [--source-lines] [--emit binary] [--extract ID]`.
 //!
 //! It exits with 1 for an invalid module, as the `throughline` command does, and starts faster.
 
@@ -21,7 +21,7 @@ fn main() -> ExitCode {
 
 fn run() -> Result<ExitCode, Box<dyn Error>> {
     let (mut options, mut path, mut traced) = (ReadOptions::default(), None, None);
-    let mut writes = false;
+    let (mut writes, mut extract) = (false, None);
     let mut arguments = std::env::args().skip(1);
     while let Some(argument) = arguments.next() {
         let mut value = || arguments.next().ok_or("an option lacks its value");
@@ -31,6 +31,7 @@ fn run() -> Result<ExitCode, Box<dyn Error>> {
             "--view" => options.view = value()?.parse()?,
             "--source-lines" => options.source_lines = true,
             "--emit" => writes = value()? == "binary",
+            "--extract" => extract = Some(value()?),
             "--module" => options.module = Some(value()?.parse()?),
             "--passes" => {
                 options.passes = value()?.split(',').map(str::parse).collect::<Result<_, _>>()?
@@ -52,7 +53,7 @@ fn run() -> Result<ExitCode, Box<dyn Error>> {
         }
         None if writes => {
             let mut asked = WriteOptions::default();
-            (asked.passes, asked.module) = (options.passes, options.module);
+            (asked.passes, asked.module, asked.extract) = (options.passes, options.module, extract);
             let written = write(input, &asked);
             (written.ok, written.diagnostics, written.binary)
         }

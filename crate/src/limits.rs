@@ -8,6 +8,8 @@ pub(crate) const ID_BOUND: u32 = 4_194_303;
 pub(crate) const NESTING: u32 = 1023;
 /// Terminator arguments in a module. Propagation costs values times exits.
 pub(crate) const ARGUMENTS: usize = 2_000_000;
+/// Instructions and operands that `inline` adds to a module.
+pub(crate) const INLINED: usize = 1_000_000;
 /// Bytes of printed text, the IR or a disassembly.
 pub(crate) const PRINTED_BYTES: usize = 256 << 20;
 /// Places in all of a reading's traces, and bytes of the ids in them.

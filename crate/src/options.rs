@@ -45,6 +45,12 @@ pub enum View {
 pub enum Pass {
     /// Turns each variable whose address does not escape into values.
     PromoteVars,
+    /// Puts each callee's body in the place of its calls. Recursion stays, and growth has a limit.
+    Inline,
+    /// Folds the branches that constants decide, and removes what affects no output.
+    RemoveDead,
+    /// Clamps each index into an array, a vector or a matrix.
+    Robustness,
 }
 
 /// The options of [`read`](crate::read).
@@ -82,6 +88,9 @@ pub struct WriteOptions {
     pub module: Option<u32>,
     /// The version for a text that has no `; Version:` line. Without one it is 1.6.
     pub version: Option<Version>,
+    /// A function such as `%blur`, or an output such as `%color.x`. Only that is kept, with what it
+    /// needs, after the passes.
+    pub extract: Option<String>,
 }
 
 /// The options of [`assemble`](crate::assemble).
@@ -134,7 +143,16 @@ impl FromStr for Pass {
     type Err = UnknownOption;
 
     fn from_str(name: &str) -> Result<Self, UnknownOption> {
-        choose("pass", name, &[("promote-vars", Self::PromoteVars)])
+        choose(
+            "pass",
+            name,
+            &[
+                ("promote-vars", Self::PromoteVars),
+                ("inline", Self::Inline),
+                ("remove-dead", Self::RemoveDead),
+                ("robustness", Self::Robustness),
+            ],
+        )
     }
 }
 

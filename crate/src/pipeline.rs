@@ -81,17 +81,7 @@ pub(crate) fn transform(
         }
     }
     done("passes");
-    if let [first, ..] = report.promotion.too_costly[..] {
-        let (left, index) =
-            (report.promotion.too_costly.len(), ir.origins.instructions[first].index);
-        let message = format!(
-            "promote-vars leaves the costliest variables in memory, this one and {} more: with them {}",
-            left - 1,
-            limits::too_many_arguments()
-        );
-        let span = index.expand().map_or(Span::default(), |index| checked.module[index].span);
-        findings.add(Finding::note(limits::VARIABLES_NOT_PROMOTED, span, message));
-    }
+    passes::notes::tell(&ir, &report, findings);
     Some(Built { ir, report })
 }
 

@@ -1,11 +1,13 @@
 //! From an input to the SPIR-V that its IR is written as, after the passes.
 
 use crate::diagnostic::{Finding, Findings};
+use crate::ir::{Module, Source, Subject};
+use crate::routes::NO_SUCH_VALUE;
 use crate::spirv::numbering::{self, Numbers};
 use crate::stages::Checked;
-use crate::text::Span;
+use crate::text::{Escaped, Span};
 use crate::writer::{self, WriteError, codes};
-use crate::{Assembled, Input, WriteOptions, input, pipeline, spirv};
+use crate::{Assembled, Input, WriteOptions, input, passes, pipeline, spirv};
 
 /// A module that has been written, or the reasons why not.
 pub(crate) struct Written {
@@ -49,6 +51,9 @@ fn write(
         return None;
     }
     let mut ir = pipeline::transform(checked, &options.passes, findings, &mut |_| {})?.ir;
+    if let Some(name) = &options.extract {
+        extract(checked, &mut ir, name).map_err(|missing| findings.add(missing)).ok()?;
+    }
     ir.header.version = ir.header.version.or(options.version);
     let origins = ir.origins.instructions.clone();
     let written = writer::write(ir, numbers).map_err(|WriteError { message, instruction }| {
@@ -57,4 +62,25 @@ fn write(
         findings.add(Finding::error(codes::CANNOT_WRITE, span, message));
     });
     written.ok().filter(|_| findings.error_count() == 0)
+}
+
+/// `name` is a function's id, its OpName or the name of its entry point.
+fn extract(checked: &Checked, ir: &mut Module, name: &str) -> Result<(), Finding> {
+    let (bare, module) = (name.trim().trim_start_matches('%'), &checked.module);
+    let id = module.ids.keys().find(|&id| &module.name(id)[1..] == bare);
+    let by_id = id.and_then(|id| ir.origins.value(Subject::Id(id))).filter(|&it| ir.is_present(it));
+    let by_name = || ir.functions().find(|&it| ir.name(ir.function_value(it)) == Some(bare));
+    let by_entry_point =
+        || ir.entry_points().iter().find(|it| &ir[it.name] == bare).map(|it| it.function);
+    match by_id
+        .or_else(|| by_name().or_else(by_entry_point).map(|it| ir.function_value(it)))
+        .map(|it| ir.source(it))
+    {
+        Some(Source::Function(function)) => passes::extract::function(ir, function),
+        _ => {
+            let message = format!("there is no function or value {} to extract", Escaped(name));
+            return Err(Finding::error(NO_SUCH_VALUE, Span::default(), message));
+        }
+    }
+    Ok(())
 }

@@ -23,6 +23,9 @@ Options:
   --inputs FILE.json   take the run's options and inputs from here; the rest are made up
   --entry NAME         run this entry point or function
   --seed N             make up other inputs
+  --emit FORM          write the module as the passes left it: binary or assembly
+  -o FILE              write it to this file; .spv and .spvasm need no --emit
+  --extract %id        keep one function, or what one output depends on
   --json               print each file's whole reading as one line of JSON
   --open               serve the playground on 127.0.0.1, with the file loaded
   -h, --help           print this help
@@ -46,6 +49,15 @@ export interface RunFlags {
   seed: number | undefined;
 }
 
+/** What to write, in place of the module's IR. */
+export interface Emit {
+  /** Without a form, it is the IR of what is extracted. */
+  form: "binary" | "assembly" | undefined;
+  /** Without a path, it goes to standard output. */
+  path: string | undefined;
+  extract: string | undefined;
+}
+
 export interface Call {
   files: string[];
   options: ReadOptions;
@@ -56,6 +68,7 @@ export interface Call {
   compare: boolean;
   /** Of `--run` or of `--compare`. */
   run: RunFlags | undefined;
+  emit: Emit | undefined;
   json: boolean;
   open: boolean;
   help: boolean;
@@ -80,6 +93,11 @@ export function parseCall(args: string[]): Call {
   if ([...files, inputs].filter((file) => file === "-").length > 1) {
     throw new WrongCall("standard input can be read only once");
   }
+  const emit = emitOf(values);
+  if (emit && (json || open || run || compare || trace !== undefined)) {
+    throw new WrongCall("--emit, -o and --extract do not go with --compare, --json, --open, --run or --trace");
+  }
+  if (emit && files.length > 1) throw new WrongCall("--emit, -o and --extract take one file");
   // A route is told without the IR, where Tint's numbers would mean nothing.
   const usualNames = trace !== undefined && !json ? "source" : undefined;
   // The crate checks these names, and lists the ones that it knows.
@@ -97,11 +115,22 @@ export function parseCall(args: string[]): Call {
     compare,
     seen: names as Names | undefined,
     run: run || compare ? { inputs, entry, seed: seedNumber(seed) } : undefined,
+    emit,
     json,
     open,
     help,
     version,
   };
+}
+
+function emitOf({ emit, output, extract }: { emit?: string; output?: string; extract?: string }): Emit | undefined {
+  if ((emit ?? output ?? extract) === undefined) return undefined;
+  const form = emit ?? (output?.endsWith(".spv") ? "binary" : output?.endsWith(".spvasm") ? "assembly" : undefined);
+  if (form !== undefined && form !== "binary" && form !== "assembly") {
+    throw new WrongCall(`--emit takes binary or assembly, not "${form}"`);
+  }
+  if (output !== undefined && !form) throw new WrongCall(`-o ${output} needs --emit binary or --emit assembly`);
+  return { form, path: output === "-" ? undefined : output, extract };
 }
 
 function moduleNumber(word: string | undefined): number | undefined {
@@ -135,6 +164,9 @@ function parseWords(args: string[]) {
         inputs: { type: "string" },
         entry: { type: "string" },
         seed: { type: "string" },
+        emit: { type: "string" },
+        output: { type: "string", short: "o" },
+        extract: { type: "string" },
         json: { type: "boolean" },
         open: { type: "boolean" },
         help: { type: "boolean", short: "h" },

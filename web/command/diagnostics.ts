@@ -9,7 +9,9 @@ const COLOUR: Record<Severity, Colour> = { error: "red", warning: "yellow", note
 const WINDOW = 160;
 const LEAD = 60;
 
-export function formatDiagnostics(file: string, { assembly, diagnostics }: Reading, paint: Paint): string {
+type Told = Pick<Reading, "assembly" | "diagnostics">;
+
+export function formatDiagnostics(file: string, { assembly, diagnostics }: Told, paint: Paint): string {
   if (diagnostics.length === 0) return "";
   const lines = assembly.split(/\r\n?|\n/);
   const entry = (range: Range, severity: Severity, message: string) =>

@@ -7,6 +7,7 @@ import type { RunOptions } from "../package/options.ts";
 import { type Call, HELP, USAGE, WrongCall, parseCall } from "./arguments.ts";
 import { compareFiles } from "./compare.ts";
 import { formatDiagnostics } from "./diagnostics.ts";
+import { emitFile } from "./emit.ts";
 import { causeOf, nameOf, readerOf, readInput } from "./files.ts";
 import { jsonLine } from "./json.ts";
 import { colourIr, formatRoute } from "./results.ts";
@@ -27,6 +28,7 @@ async function main(): Promise<void> {
   else if (call.version) await out.write(`throughline ${version}\n`);
   else if (call.open) await open(call);
   else if (call.compare) status = (await compareFiles(call, out, err)) ? 0 : INVALID_INPUT;
+  else if (call.emit) status = (await emitFile(call, call.emit, out, err)) ? 0 : INVALID_INPUT;
   else {
     const run = call.run && (await runOptionsOf(call.run));
     for (const file of call.files) {

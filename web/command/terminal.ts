@@ -31,9 +31,9 @@ export class Output {
   }
 
   /** Resolves once the text has left the process: to true, or to false if the reader has closed its pipe. */
-  write(text: string): Promise<boolean> {
+  write(text: string | Uint8Array): Promise<boolean> {
     return new Promise((resolve, reject) => {
-      if (text === "" || this.stream.destroyed) return resolve(!this.stream.destroyed);
+      if (text.length === 0 || this.stream.destroyed) return resolve(!this.stream.destroyed);
       this.stream.write(text, (error?: NodeJS.ErrnoException | null) => {
         if (error && error.code !== "EPIPE") reject(error);
         else resolve(!error);

@@ -14,7 +14,7 @@ import type {
   Run,
   RunListing,
 } from "../../build/wasm/throughline.js";
-import { type Bytes, INPUT_LIMIT, kindOf, textOrBinary, bytesOf } from "./input.ts";
+import { type Bytes, INPUT_LIMIT, kindOf, bytesOf, sourceOf } from "./input.ts";
 import { guarded, isTrap, owned, ready } from "./instance.ts";
 import {
   type AssembleOptions,
@@ -42,11 +42,7 @@ export async function analyze(
   checkOptions(options, { names: "a string", passes: "an array of strings", module: "a whole number from 1", view: "a string", sourceLines: "a boolean" });
   // The caller may change its options while the wasm loads.
   const chosen = { ...options, passes: [...(options.passes ?? [])] };
-  const given =
-    typeof input === "string"
-      ? input
-      : bytesOf(input, "the input must be a string, a Uint8Array, a Uint32Array or an ArrayBuffer");
-  const source = typeof given === "string" || given.length > INPUT_LIMIT ? given : textOrBinary(given);
+  const source = sourceOf(input);
   const assembly = typeof source === "string" ? source : "";
   return attempt<Analyzed>(
     source.length,

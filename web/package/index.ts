@@ -36,7 +36,15 @@ export type {
   View,
 } from "./engine.ts";
 export type { Bytes } from "./input.ts";
-export type { AssembleOptions, DisassembleOptions, ReadOptions, RouteOptions, RunOptions } from "./options.ts";
+export type {
+  AssembleOptions,
+  DisassembleOptions,
+  ReadOptions,
+  RouteOptions,
+  RunOptions,
+  WriteOptions,
+} from "./options.ts";
+export { write } from "./write.ts";
 
 /**
  * Reads a module into the structured IR, and traces each value that crosses an exit. The input is assembly, a binary,

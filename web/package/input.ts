@@ -28,6 +28,13 @@ export function bytesOf(bytes: Bytes, wanted: string): Uint8Array {
   return view.length > INPUT_LIMIT ? view : view.slice();
 }
 
+/** What the crate is given for a caller's input. */
+export function sourceOf(input: string | Bytes): string | Uint8Array {
+  if (typeof input === "string") return input;
+  const bytes = bytesOf(input, "the input must be a string, a Uint8Array, a Uint32Array or an ArrayBuffer");
+  return bytes.length > INPUT_LIMIT ? bytes : textOrBinary(bytes);
+}
+
 /** Bytes are a binary if they start with the magic number or are no text, and the crate then says what is wrong. */
 export function textOrBinary(bytes: Uint8Array): string | Uint8Array {
   if (startsWithMagic(bytes)) return bytes;

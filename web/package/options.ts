@@ -38,6 +38,18 @@ export interface RunOptions extends Pick<ReadOptions, "passes" | "module"> {
   inputs?: Readonly<Record<string, Value>> | undefined;
 }
 
+/** The options of `write`. */
+export interface WriteOptions {
+  /** The passes to run, in order. By default, none. */
+  passes?: readonly Pass[] | undefined;
+  /** Which module to write of a text that holds several, counted from 1. */
+  module?: number | undefined;
+  /** The version for a text that has no `; Version:` line, from `"1.0"` to `"1.6"`. Without one it is 1.6. */
+  version?: string | undefined;
+  /** A function such as `"%blur"`, or an output such as `"%color.x"`. Only that is kept, with what it needs. */
+  extract?: string | undefined;
+}
+
 /** The options of `assemble`. */
 export interface AssembleOptions {
   /** The version to write, from `"1.0"` to `"1.6"`. Without one it is the text's `; Version:` line, or else 1.6. */

@@ -125,7 +125,7 @@ fn in_ir(correspondence: Correspondence, facts: &Facts, position: Position) -> O
         .or_else(|| {
             instruction
                 .filter(is_valueless)
-                .and_then(|_| Selected::of_write(correspondence, facts, index?))
+                .and_then(|it| Selected::writes(correspondence, facts, index?).find(|&write| write == Selected::Write(it)))
         })
         .or_else(|| of_value(printed.value_at(ir, offset)?.0))
         .or_else(|| {

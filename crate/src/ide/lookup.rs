@@ -3,7 +3,7 @@
 use super::route::{self, Selected, clipped};
 use super::{Analysis, Named};
 use crate::diagnostic::{Finding, Findings};
-use crate::ir::{Subject, ValueId};
+use crate::ir::ValueId;
 use crate::pipeline;
 use crate::routes::{AMBIGUOUS_NAME, NO_SUCH_VALUE};
 use crate::stages::Shown;
@@ -120,17 +120,20 @@ impl Analysis {
         let correspondence = self.correspondence()?;
         let mut route = route::route(correspondence, self.facts()?, self.options.names, selected)?;
         let (module, sources) = (&self.checked.module, self.sources());
+        let origins = &correspondence.built.ir.origins;
         let index = match selected {
-            Selected::Subject(Subject::Id(id)) => module.definition(id),
+            Selected::Subject(subject) => {
+                origins.id_of(subject).and_then(|id| module.definition(id))
+            }
             Selected::Write(instruction) => correspondence.origin(instruction),
-            Selected::Subject(Subject::Selector(_)) | Selected::Held(_) => None,
+            Selected::Held(_) => None,
         };
         let subject = match selected {
             Selected::Subject(subject) => Some(subject),
             Selected::Held(value) => correspondence.built.subject(value),
             Selected::Write(_) => None,
         };
-        if let Some(Subject::Id(id)) = subject {
+        if let Some(id) = subject.and_then(|subject| origins.id_of(subject)) {
             route.variable = sources.variable(id).map(String::from);
         }
         route.source = index.and_then(|index| sources.line(module, index));

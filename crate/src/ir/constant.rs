@@ -188,6 +188,11 @@ impl Module {
         self.constant_key(value).map(|key| &key.constant)
     }
 
+    /// The parts of a composite constant. Nothing for any other value.
+    pub(crate) fn parts(&self, value: ValueId) -> &[ValueId] {
+        if let Some(Constant::Composite(parts)) = self.constant(value) { parts } else { &[] }
+    }
+
     /// The bits of an integer constant.
     pub(crate) fn integer(&self, value: ValueId) -> Option<u64> {
         match (self.constant(value)?, &self[self.type_of(value)]) {

@@ -87,6 +87,14 @@ impl Module {
         }
     }
 
+    /// Makes `heir` the value that the id, the name and the decorations of `old` belong to.
+    pub(crate) fn hand_over(&mut self, old: ValueId, heir: ValueId) {
+        self.inherit(heir, old);
+        self.origins.values[heir] = self.origins.values[old];
+        self.origins.replacements[old] = heir.into();
+        self.respell_value(heir);
+    }
+
     fn copy_control(
         &mut self,
         original: ControlId,

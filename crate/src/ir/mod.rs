@@ -103,7 +103,7 @@ pub(crate) use layout::Layout;
 pub(crate) use opcode::Code;
 pub use opcode::Opcode;
 pub(crate) use origins::{
-    Added, Assembly, Identity, Location, Mention, Origin, Origins, Selector, Subject,
+    Added, Assembly, Identity, Instance, Location, Mention, Origin, Origins, Selector, Subject,
 };
 pub use propagate::TooManyArguments;
 pub use query::{Owner, Source};

@@ -45,6 +45,9 @@ pub(crate) struct Origins {
     pub functions: SecondaryMap<FunctionId, u32>,
     pub structs: SecondaryMap<StructId, PackedOption<InstructionIndex>>,
     pub selectors: Vec<Selector>,
+    pub instances: Vec<Instance>,
+    /// Which copy of its function an instruction is in, from 2. Else 0.
+    pub copies: SecondaryMap<InstructionId, u32>,
 }
 
 /// The module that was read, and the lines of its text.
@@ -113,6 +116,8 @@ pub(crate) enum Subject {
     Id(Id),
     /// By its place in [`Origins::selectors`].
     Selector(u32),
+    /// By its place in [`Origins::instances`].
+    Instance(u32),
 }
 
 /// What a value is to its subject.
@@ -136,6 +141,15 @@ pub(crate) struct Selector {
     pub value: PackedOption<ValueId>,
 }
 
+/// A value of a function, in the second or a later copy that `inline` has made of it.
+#[derive(Clone)]
+pub(crate) struct Instance {
+    /// With its `%`, such as `%sum_2nd`. No id of the module is spelt so.
+    pub name: String,
+    pub id: Id,
+    pub value: ValueId,
+}
+
 impl Origins {
     /// With the rows for about this many instructions and ids.
     pub fn with_room(instructions: usize, ids: usize) -> Self {
@@ -153,6 +167,7 @@ impl Origins {
         match subject {
             Subject::Id(id) => module.name(id),
             Subject::Selector(selector) => &self.selectors[selector as usize].name,
+            Subject::Instance(instance) => &self.instances[instance as usize].name,
         }
     }
 
@@ -161,13 +176,36 @@ impl Origins {
         let first = match subject {
             Subject::Id(id) => self.ids[id].expand(),
             Subject::Selector(selector) => self.selectors[selector as usize].value.expand(),
+            Subject::Instance(instance) => Some(self.instances[instance as usize].value),
         };
-        std::iter::successors(first, |&value| self.replacements[value].expand()).last()
+        first.map(|value| self.heir(value))
+    }
+
+    /// What stands for a value now: itself, unless an edit has replaced it.
+    pub fn heir(&self, value: ValueId) -> ValueId {
+        std::iter::successors(Some(value), |&it| self.replacements[it].expand())
+            .last()
+            .unwrap_or(value)
     }
 
     /// The id that a value was made for.
     pub fn id(&self, value: ValueId) -> Option<Id> {
         if let Identity::Is(Subject::Id(id)) = self.values[value]? { Some(id) } else { None }
+    }
+
+    /// The id that a subject is, or is an instance of.
+    pub fn id_of(&self, subject: Subject) -> Option<Id> {
+        match subject {
+            Subject::Id(id) => Some(id),
+            Subject::Instance(instance) => Some(self.instances[instance as usize].id),
+            Subject::Selector(_) => None,
+        }
+    }
+
+    /// The subjects that are not ids.
+    pub fn added_subjects(&self) -> impl Iterator<Item = Subject> + Clone + use<> {
+        let selectors = (0..self.selectors.len() as u32).map(Subject::Selector);
+        selectors.chain((0..self.instances.len() as u32).map(Subject::Instance))
     }
 
     /// Records that `value` is another state or another copy of whatever `other` stands for.
@@ -186,8 +224,8 @@ impl Origins {
     /// The instruction that defines a subject, or the label that a selector was added at.
     pub fn definition(&self, module: &spirv::Module, subject: Subject) -> Option<InstructionIndex> {
         match subject {
-            Subject::Id(id) => module.definition(id),
             Subject::Selector(selector) => Some(self.selectors[selector as usize].label),
+            _ => module.definition(self.id_of(subject)?),
         }
     }
 }
@@ -198,10 +236,10 @@ impl Module {
     pub fn source_id(&self, value: ValueId) -> Option<&str> {
         let module = &self.origins.assembly.as_ref()?.module;
         match self.origins.values[self.original(value)]? {
-            Identity::Is(Subject::Id(id)) | Identity::Holds(Subject::Id(id)) => {
-                Some(module.name(id))
+            Identity::Is(subject) | Identity::Holds(subject) => {
+                Some(module.name(self.origins.id_of(subject)?))
             }
-            _ => None,
+            Identity::Negates(_) => None,
         }
     }
 

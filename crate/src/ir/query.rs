@@ -302,6 +302,7 @@ impl Module {
     pub(crate) fn inputs(&self, receiver: ValueId) -> impl Iterator<Item = OperandId> {
         let (edges, position) = self
             .as_receiver(receiver)
+            .filter(|&(target, position)| self.receivers(target).get(position) == Some(&receiver))
             .map_or((&[][..], 0), |(target, position)| (self.incoming(target), position));
         edges.iter().map(move |&edge| self.arguments(edge)[position])
     }
@@ -332,6 +333,11 @@ impl Module {
 
     pub(crate) fn argument_values(&self, edge: EdgeId) -> Vec<ValueId> {
         self.arguments(edge).iter().map(|&argument| self.value(argument)).collect()
+    }
+
+    /// None while a block is being built.
+    pub(crate) fn terminator(&self, block: BlockId) -> Option<InstructionId> {
+        self.blocks[block].last.expand().filter(|&it| matches!(self.kind(it), Kind::Terminator(_)))
     }
 
     /// The next instruction of the same block, which may be hidden.

@@ -86,6 +86,10 @@ impl Module {
         self.held.extend(decorations.iter().flat_map(|found| found.operands.iter().copied()));
     }
 
+    pub(crate) fn held_values(&self) -> impl Iterator<Item = ValueId> {
+        self.held.iter()
+    }
+
     /// Whether something other than an instruction uses a value: a type, a decoration or a mode.
     pub(crate) fn is_held(&self, value: ValueId) -> bool {
         self.held.contains(value)

@@ -8,15 +8,19 @@ use rustc_hash::FxHashSet;
 
 use super::storage::Definition;
 use super::{
-    BlockId, BlockRole, EdgeId, Event, FunctionId, InstructionId, Kind, Module, Source, Target,
-    Terminator, ValueId,
+    BlockId, BlockRole, Code, EdgeId, Event, FunctionId, InstructionId, Kind, Module, Source,
+    Target, Terminator, ValueId,
 };
+use crate::spirv::Op;
 
 impl Module {
     /// Removes instructions of any kind, with their edges and all that is nested in them.
     pub(crate) fn remove_instructions(&mut self, tops: impl IntoIterator<Item = InstructionId>) {
         let mut targets = FxHashSet::default();
         for top in tops {
+            if self.block_of(top).is_none() {
+                continue;
+            }
             for instruction in self.subtree(top) {
                 for edge in self.edges(instruction).to_vec() {
                     targets.insert(self.target(edge));
@@ -99,6 +103,44 @@ impl Module {
             self.edges[edge].target = to;
             let (terminator, kind) = (self.origin(edge), self.terminator_for(to));
             self.instructions[terminator].kind = Kind::Terminator(kind);
+        }
+    }
+
+    /// Turns a `ret` into the terminator that leads to `target`, which keeps its origin.
+    pub(crate) fn turn_into_jump(
+        &mut self,
+        ret: InstructionId,
+        target: Target,
+        passes_value: bool,
+    ) {
+        let returned =
+            self.operands(ret).first().map(|&it| (self.value(it), self.origins.operands[it]));
+        self.clear_operands(ret);
+        let kind = Kind::Terminator(self.terminator_for(target));
+        (self.instructions[ret].kind, self.instructions[ret].code) = (kind, Code::Unstated);
+        let edge = self.add_edge(ret, target);
+        if let Some((value, mention)) = returned.filter(|_| passes_value) {
+            let argument = self.add_argument(edge, value);
+            self.origins.operands[argument] = mention;
+        }
+    }
+
+    /// Turns a variable's initializer into a store just after it. Analyses and SPIR-V take an
+    /// initializer to hold once for each call, which is not so where a loop may stand round it.
+    pub(crate) fn store_initializer(&mut self, variable: InstructionId) {
+        let mut operands = self.spirv_operands(variable);
+        let position = if self.op(variable) == Some(Op::Variable) { 1 } else { 2 };
+        if let (Some(&initial), Some(next), &[pointer]) =
+            (operands.get(position), self.instruction_after(variable), self.results(variable))
+        {
+            let mention = self.origins.operands[self.stated(variable)[position]];
+            operands.truncate(position);
+            self.restate(variable, self.code(variable), &operands);
+            let store = self.build_before(next).spirv(Op::Store, None, &[pointer, initial]);
+            let (stored, index) =
+                (self.stated(store)[1], self.origins.instructions[variable].index);
+            (self.origins.operands[stored], self.origins.instructions[store].index) =
+                (mention, index);
         }
     }
 

@@ -27,9 +27,8 @@ pub use module::{FloatFormat, Version};
 pub(crate) use spirv_names::{
     AccessQualifier, AddressingModel, BuiltIn, Capability, Decoration, Dim, ExecutionMode,
     ExecutionModel, FPRoundingMode, FunctionParameterAttribute, GlslStd450Op, GroupOperation,
-    ImageFormat, ImageOperands, Op, OpenclStd100Op, SamplerAddressingMode, SamplerFilterMode,
-    Scope, StorageClass,
-    LinkageType, MemoryModel,
+    ImageFormat, ImageOperands, LinkageType, MemoryModel, Op, OpenclStd100Op,
+    SamplerAddressingMode, SamplerFilterMode, Scope, StorageClass,
 };
 pub(crate) use suggest::suggest;
 pub(crate) use text::lexer::{Lexer, TokenKind};

@@ -53,7 +53,7 @@ impl Style for Naming<'_> {
                 Name::After(spelling(Subject::Id(condition)))
             }
             (None, Some(&Constant::Unknown(name))) => Name::Exact(&module[name]),
-            (None, _) => Name::After("unnamed"),
+            (None, _) => Name::After(module.name(original).unwrap_or("unnamed")),
         }
     }
 

@@ -103,7 +103,7 @@ impl Tracer<'_> {
     fn variable(&mut self, variable: &Variable) {
         let (correspondence, origins) =
             (self.correspondence, &self.correspondence.built.ir.origins);
-        let Some(subject) = origins.id(variable.pointer).map(Subject::Id) else { return };
+        let Some(subject) = correspondence.built.subject(variable.pointer) else { return };
         let places = |touches: &[Transfer]| {
             Some(
                 touches.iter().map(|touch| correspondence.instruction(touch.instruction)).collect(),

@@ -12,6 +12,7 @@ pub(crate) mod run;
 mod session;
 
 use std::rc::Rc;
+mod write;
 
 use js_sys::JsString;
 use serde::Serialize;

@@ -18,7 +18,8 @@ pub(super) type Words = SmallVec<[u32; 12]>;
 /// How many words can follow an instruction's first.
 pub(super) const MOST_OPERAND_WORDS: usize = 0xfffe;
 
-/// In the order of a module.
+/// In the order of a module. What is said of the functions' values is kept apart, so that it does not
+/// matter whether a type is declared before them or at its first use.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Section {
     Capabilities,
@@ -31,10 +32,12 @@ pub(super) enum Section {
     Strings,
     Sources,
     Names,
+    LocalNames,
     Processes,
     GroupDecorations,
     Groups,
     Decorations,
+    LocalDecorations,
     Declarations,
     Functions,
 }

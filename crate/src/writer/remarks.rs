@@ -53,7 +53,8 @@ impl Writer<'_> {
 
     fn name(&mut self, target: &[u32], name: Symbol) {
         let words: Words = target.iter().copied().chain(string_words(&self.ir[name])).collect();
-        self.emit(Section::Names, if target.len() > 1 { Op::MemberName } else { Op::Name }, &words);
+        let section = if self.attempt.is_some() { Section::Names } else { Section::LocalNames };
+        self.emit(section, if target.len() > 1 { Op::MemberName } else { Op::Name }, &words);
     }
 
     fn decorate(&mut self, target: &[u32], decoration: &Decorated, group: Option<Id>) {
@@ -66,11 +67,13 @@ impl Writer<'_> {
                 _ => self.operand(operand, &mut words),
             }
         }
+        let section =
+            if self.attempt.is_some() { Section::Decorations } else { Section::LocalDecorations };
         if let Some(group) = group {
             self.emit_once(Section::GroupDecorations, decoration.op, &words);
             self.emit_once(Section::Groups, Op::DecorationGroup, &group);
             let op = if is_member { Op::GroupMemberDecorate } else { Op::GroupDecorate };
-            return self.emit_once(Section::Decorations, op, &[&group, target].concat());
+            return self.emit_once(section, op, &[&group, target].concat());
         }
         let op = match decoration.op {
             op if !is_member => op,
@@ -78,6 +81,6 @@ impl Writer<'_> {
             Op::DecorateString => Op::MemberDecorateString,
             _ => Op::MemberDecorate,
         };
-        self.emit(Section::Decorations, op, &words);
+        self.emit(section, op, &words);
     }
 }

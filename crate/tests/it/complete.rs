@@ -70,14 +70,24 @@ pub fn check(reading: &Reading) -> Result<(), String> {
     for trace in &reading.traces {
         check_trace(&texts, trace, &traces).map_err(|fault| format!("{}: {fault}", trace.id))?;
     }
+    let phis =
+        texts.assembly.iter().filter_map(|line| line.split(';').next()?.split_once(" = OpPhi"));
+    match phis.map(|(id, _)| id.trim()).find(|id| !traces.contains_key(id)) {
+        Some(id) => Err(format!("the phi {id} has no trace")),
+        None => check_arguments(reading),
+    }
+}
+
+/// The arguments of the IR are exactly the exits of the traces, and every line has its link.
+pub fn check_arguments(reading: &Reading) -> Result<(), String> {
     let exits = reading.traces.iter().flat_map(|trace| &trace.hops).flat_map(|hop| &hop.exits);
     let traced: HashSet<_> =
         exits.filter_map(|exit| exit.ir).map(|range| (range.line, range.column)).collect();
     let mut arguments = HashSet::new();
-    for ((number, line), &link) in (1..).zip(&texts.ir).zip(&reading.links) {
+    for ((number, line), &link) in (1..).zip(reading.ir.lines()).zip(&reading.links) {
         arguments
             .extend(argument_lists(line).concat().iter().map(|&at| (number, column(line, at))));
-        if (link == 0) != line.is_empty() && !line.contains("# root") && *line != "}" {
+        if (link == 0) != line.is_empty() && !line.contains("# root") && line != "}" {
             return Err(format!("line {number} of the IR links to line {link}"));
         }
     }
@@ -86,12 +96,7 @@ pub fn check(reading: &Reading) -> Result<(), String> {
             "{line}:{column} of the IR is an argument or an exit of a trace, and not both"
         ));
     }
-    let phis =
-        texts.assembly.iter().filter_map(|line| line.split(';').next()?.split_once(" = OpPhi"));
-    match phis.map(|(id, _)| id.trim()).find(|id| !traces.contains_key(id)) {
-        Some(id) => Err(format!("the phi {id} has no trace")),
-        None => Ok(()),
-    }
+    Ok(())
 }
 
 fn check_trace(texts: &Texts, trace: &Trace, traces: &HashMap<&str, &Trace>) -> Result<(), String> {

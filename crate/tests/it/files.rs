@@ -12,7 +12,7 @@ use spirv_throughline::{Input, Names, Pass, Range, Role, read};
 
 use crate::folders::{modules, top};
 use crate::told::tell;
-use crate::{complete, options, whole};
+use crate::{PIPELINES, complete, options, whole};
 
 fn show(text: &str) -> String {
     let settings = |key: &'static str| text.lines().filter_map(move |line| line.strip_prefix(key));
@@ -34,7 +34,7 @@ fn show(text: &str) -> String {
     shown
 }
 
-const FOLDERS: [&str; 7] = ["compact", "examples", "structure", "notation", "variables", "routes", "faulty"];
+const FOLDERS: [&str; 8] = ["compact", "examples", "structure", "notation", "variables", "routes", "passes", "faulty"];
 
 #[test]
 fn each_module_gives_its_expected_file() {
@@ -45,13 +45,16 @@ fn each_module_gives_its_expected_file() {
 
 #[test]
 fn traces_are_complete_and_routes_are_whole() {
-    for (path, text) in FOLDERS[..6].iter().chain(&["valid"]).flat_map(|folder| modules(folder)) {
-        for passes in [&[][..], &[Pass::PromoteVars]] {
+    for (path, text) in FOLDERS[..7].iter().chain(&["valid"]).flat_map(|folder| modules(folder)) {
+        for passes in PIPELINES {
             let analysis = Analysis::new(Input::Text(&text), &options(Names::Source, passes));
             let reading = analysis.reading();
             assert!(reading.ok, "{path:?}: {:?}", reading.diagnostics);
-            assert_eq!(complete::check(&reading), Ok(()), "{path:?}");
-            assert_eq!(whole::check(&analysis, &reading.ir, |_| {}).err(), None, "{path:?}");
+            // Other passes put one id's value where the assembly has another.
+            let keeps_ids = passes.iter().all(|&pass| pass == Pass::PromoteVars);
+            let check = if keeps_ids { complete::check } else { complete::check_arguments };
+            assert_eq!(check(&reading), Ok(()), "{path:?} with {passes:?}");
+            assert_eq!(whole::check(&analysis, &reading.ir, |_| {}).err(), None, "{path:?} with {passes:?}");
         }
     }
 }
@@ -79,7 +82,7 @@ fn every_position_has_an_answer() {
     let mut routes = 0;
     for (_, text) in FOLDERS.iter().chain(&["valid", "invalid"]).flat_map(|folder| modules(folder))
     {
-        for passes in [&[][..], &[Pass::PromoteVars]] {
+        for passes in PIPELINES {
             let analysis = Analysis::new(Input::Text(&text), &options(Names::Source, passes));
             let reading = analysis.reading();
             assert_eq!(analysis.outline().twins.len(), reading.assembly.split('\n').count());

@@ -10,12 +10,27 @@ mod posted;
 mod programs;
 mod properties;
 mod routes;
+#[path = "../support/spirv_val.rs"]
+mod spirv_val;
 #[path = "../support/told.rs"]
 mod told;
 mod tree;
+mod trees;
 mod whole;
+mod writer;
 
 use spirv_throughline::{Names, Pass, ReadOptions};
+
+/// No pass, each alone, and all that cut a shader down in both orders.
+const PIPELINES: [&[Pass]; 7] = [
+    &[],
+    &[Pass::PromoteVars],
+    &[Pass::Inline],
+    &[Pass::RemoveDead],
+    &[Pass::Robustness],
+    &[Pass::Inline, Pass::PromoteVars, Pass::RemoveDead],
+    &[Pass::PromoteVars, Pass::RemoveDead, Pass::Inline, Pass::PromoteVars],
+];
 
 fn options(names: Names, passes: &[Pass]) -> ReadOptions {
     let mut options = ReadOptions::default();

@@ -3,6 +3,7 @@
 import { expose, proxy } from "comlink";
 import { type Analysis, analyze, disassemble, guarded, type Outline, type Position } from "../../package/engine.ts";
 import type { ReadOptions } from "../../package/options.ts";
+import { emit } from "../../package/write.ts";
 import { type Overview, overviewOf } from "./overview.ts";
 import { createRunner } from "./runner.ts";
 
@@ -77,6 +78,7 @@ function createEngine() {
 const service = {
   createEngine: () => proxy(createEngine()),
   disassemble,
+  emit,
 };
 
 export type Engine = ReturnType<typeof createEngine>;

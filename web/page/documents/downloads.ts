@@ -1,12 +1,13 @@
 // Saves the module that is shown to the user's disk, as a binary, as assembly or as IR.
 
 import { effect } from "@preact/signals-core";
-import { ask } from "../analysis/client.ts";
+import { ask, call } from "../analysis/client.ts";
 import { byId, fill, html } from "../dom.ts";
 import { oneOf, setting } from "../settings.ts";
-import { irText, overview, stale } from "../state.ts";
+import { chosenModule, irText, overview, passes, stale } from "../state.ts";
 import { menuItem } from "../widgets/menu.ts";
 import { tell } from "../widgets/notices.ts";
+import type { Emitted } from "../../package/engine.ts";
 import type { StoredSource } from "./format.ts";
 import { inputOf, shownSource } from "./snapshot.ts";
 import { currentSnapshot, openDocument } from "./workspace.ts";
@@ -31,10 +32,20 @@ export function setUpDownloads(): void {
     chooser.hidden = stated !== undefined;
     choice.value = version.value;
   });
+  const afterPasses = (["spv", "spvasm"] as const).map((extension) => {
+    const title = `${extension === "spv" ? "Binary" : "Assembly"} after the passes`;
+    const item = menuItem(menu, title, "", () => downloadWritten(extension));
+    effect(() => {
+      item.hidden = passes.value.length === 0;
+      item.lastElementChild!.textContent = `.${extension} · ${passes.value.join(", ")}`;
+    });
+    return item;
+  });
   fill(
     menu,
     binary,
     menuItem(menu, "Assembly", ".spvasm", downloadAssembly),
+    ...afterPasses,
     menuItem(menu, "IR", ".ir", downloadIr),
     chooser,
   );
@@ -60,6 +71,23 @@ async function downloadBinary(): Promise<void> {
   if (assembled.ok) return download(assembled.binary, "spv");
   const { line, message } = assembled.diagnostics[0];
   tell("download", `There is no binary, since the text does not assemble. Line ${line}: ${message}.`);
+}
+
+/** The shown module as its passes leave it, or nothing after a notice that says why not. */
+export async function written(asAssembly: boolean, extract?: string): Promise<Emitted | undefined> {
+  const source = shownSource(currentSnapshot());
+  const options = { passes: passes.peek(), module: chosenModule.peek(), version: version.peek(), extract };
+  const extras = { asAssembly, original: source.original?.binary };
+  const emitted = await call((service) => service.emit(inputOf(source), options, extras));
+  const error = emitted.result.diagnostics.find(({ severity }) => severity === "error");
+  if (!error) return emitted;
+  tell("download", `The module cannot be written. Line ${error.line}: ${error.message}.`);
+}
+
+async function downloadWritten(extension: "spv" | "spvasm"): Promise<void> {
+  const ending = `${passes.peek().join(".")}.${extension}`;
+  const emitted = await written(extension === "spvasm");
+  if (emitted) download(extension === "spv" ? emitted.result.binary : emitted.written, ending);
 }
 
 function downloadIr(): void {

@@ -6,7 +6,7 @@ const EDGE = 8;
 
 export function setUpMenu(menu: HTMLElement): void {
   const opener = document.querySelector<HTMLElement>(`[popovertarget="${menu.id}"]`)!;
-  const items = (): HTMLElement[] => Array.from(menu.querySelectorAll("button, input"));
+  const items = (): HTMLElement[] => Array.from(menu.querySelectorAll(":is(button, input):not([hidden])"));
   menu.addEventListener("beforetoggle", () => {
     const { left, right, bottom } = opener.getBoundingClientRect();
     menu.style.setProperty("--top", `${bottom + 6}px`);

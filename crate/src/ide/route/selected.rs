@@ -3,7 +3,8 @@
 //! | Id | Is |
 //! |---|---|
 //! | `%sum` | An id of the assembly, or an irreducible cycle's selector |
-//! | `store:37`, `store:37:20` | The instruction on line 37 that writes memory; the one at column 20, if it is not the line's first |
+//! | `%sum_2nd` | That id in the second copy that `inline` has made of its function |
+//! | `store:37`, `store:37:20` | The instruction on line 37 that writes memory; the one at column 20, if it is not the line's first. `store:37#2` is its second copy |
 //! | `%found@loop_1`, `%found@$B3`, `%found@37` | What a promoted variable holds after a control, at the start of a block, or after the store on a line |
 //!
 //! None of them depends on how the IR names values.
@@ -48,17 +49,29 @@ impl Selected {
         facts: &Facts,
         index: InstructionIndex,
     ) -> Option<Self> {
+        Self::writes(correspondence, facts, index).next()
+    }
+
+    /// The same in each copy of its function.
+    pub fn writes(
+        correspondence: Correspondence,
+        facts: &Facts,
+        index: InstructionIndex,
+    ) -> impl Iterator<Item = Self> {
         let (ir, promotion) = (&correspondence.built.ir, &correspondence.built.report.promotion);
-        let is_write =
-            |&instruction: &InstructionId| match facts.promoted.transfer(promotion, instruction) {
-                Some((_, transfer)) => transfer.is_store,
-                None => {
-                    let accesses = facts.dataflow.pointers.accesses_by(ir, instruction);
-                    ir.block_of(instruction).is_some() && accesses.iter().any(|it| it.writes)
-                }
-            };
-        let own = |&instruction: &InstructionId| correspondence.origin(instruction) == Some(index);
-        ir.instructions.keys().filter(own).find(is_write).map(Self::Write)
+        let is_write = move |&instruction: &InstructionId| match facts
+            .promoted
+            .transfer(promotion, instruction)
+        {
+            Some((_, transfer)) => transfer.is_store,
+            None => {
+                let accesses = facts.dataflow.pointers.accesses_by(ir, instruction);
+                ir.block_of(instruction).is_some() && accesses.iter().any(|it| it.writes)
+            }
+        };
+        let own =
+            move |&instruction: &InstructionId| correspondence.origin(instruction) == Some(index);
+        ir.instructions.keys().filter(own).filter(is_write).map(Self::Write)
     }
 
     pub fn id(self, correspondence: Correspondence, facts: &Facts) -> Option<String> {
@@ -86,14 +99,21 @@ impl Selected {
         let (module, built) = (&correspondence.checked.module, correspondence.built);
         let bare = id.strip_prefix('%').unwrap_or(id);
         if let Some(at) = bare.strip_prefix(WRITE).or(bare.strip_prefix(WRITE_IN_VERSION_1)) {
+            let at = at.split('#').next()?;
             let (line, column) = at.split_once(':').unwrap_or((at, "1"));
             let (line, column) = (line.parse().ok()?, column.parse().ok()?);
             let index = correspondence.checked.instruction_at(line, column)?;
-            return Self::of_write(correspondence, facts, index);
+            let copy = bare.split_once('#').map(|(_, copy)| format!("#{copy}"));
+            let is_meant = |write: &Self| {
+                copy.as_ref().is_none_or(|copy| {
+                    write.id(correspondence, facts).is_some_and(|id| id.ends_with(copy))
+                })
+            };
+            return Self::writes(correspondence, facts, index).find(is_meant);
         }
-        let selectors = (0..built.ir.origins.selectors.len() as u32).map(Subject::Selector);
         let named = |name: &str| {
-            let mut subjects = module.ids.keys().map(Subject::Id).chain(selectors.clone());
+            let mut subjects =
+                module.ids.keys().map(Subject::Id).chain(built.ir.origins.added_subjects());
             subjects.find(|&subject| correspondence.name(subject)[1..] == *name)
         };
         named(bare).map(Self::Subject).or_else(|| {
@@ -111,8 +131,12 @@ impl Selected {
 fn position(correspondence: Correspondence, instruction: InstructionId) -> Option<String> {
     let (checked, index) = (correspondence.checked, correspondence.origin(instruction)?);
     let line = checked.lines.line(checked.module[index].span.start);
-    Some(match checked.instruction_at(line, 1) == Some(index) {
-        true => line.to_string(),
-        false => format!("{line}:{}", checked.lines.range(checked.module[index].span).column),
-    })
+    let mut position = line.to_string();
+    if checked.instruction_at(line, 1) != Some(index) {
+        position += &format!(":{}", checked.lines.range(checked.module[index].span).column);
+    }
+    if let copy @ 2.. = correspondence.built.ir.origins.copies[instruction] {
+        position += &format!("#{copy}");
+    }
+    Some(position)
 }

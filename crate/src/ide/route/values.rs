@@ -4,8 +4,10 @@ use rustc_hash::FxHashSet;
 
 use super::{Aliases, Router, Selected, Side, block_name, count};
 use crate::dataflow::Way;
-use crate::ir::{Constant, Identity, InstructionId, OperandId, Source, Subject, Target, ValueId};
-use crate::spirv::Id;
+use crate::ir::{
+    Constant, Identity, Instance, InstructionId, OperandId, Source, Subject, Target, ValueId,
+};
+use crate::spirv::{Id, Op};
 use crate::{Role, Step};
 
 /// Where a value goes.
@@ -26,6 +28,17 @@ impl<'a> Router<'a> {
         if self.variable(subject, value).is_some() {
             return Some(());
         }
+        if !self.ir.is_present(value) {
+            let text = format!("{} is not in the IR: a pass has removed it", self.name(subject));
+            self.say(format!("{text}."));
+            self.step(
+                Side::Onwards,
+                Role::Definition,
+                text,
+                self.correspondence.definition(subject),
+            );
+            return Some(());
+        }
         let is_own = self.ir.origins.values[value] == Some(Identity::Is(subject))
             && self.ir.constant(value).is_none();
         let onwards = match subject {
@@ -43,7 +56,21 @@ impl<'a> Router<'a> {
             return Some(());
         }
         self.go_on(value, onwards);
+        self.other_instances(subject);
         Some(())
+    }
+
+    /// Says that an id stands for more than the value whose route this is.
+    fn other_instances(&mut self, subject: Subject) {
+        let origins = &self.ir.origins;
+        let is_other =
+            |it: &&Instance| Subject::Id(it.id) == subject && self.ir.is_present(it.value);
+        let mut others = origins.instances.iter().filter(is_other);
+        if let Some(next) = others.next() {
+            let (copies, name) =
+                (count(others.count() + 1, "further instance"), super::clipped(&next.name));
+            self.say(format!("Inlining has made {copies} of it, such as {name}."));
+        }
     }
 
     /// A phi of an irreducible cycle is several receivers.
@@ -59,7 +86,7 @@ impl<'a> Router<'a> {
         let (ir, correspondence, name) = (self.ir, self.correspondence, self.name(subject));
         let opcode = self.opcode(ir.origins.definition(&correspondence.checked.module, subject));
         let text = match (ir.source(value), ir.as_receiver(value)) {
-            _ if !is_own && self.is_phi(subject) => {
+            _ if !is_own && self.is_phi(subject) && !self.is_replaced(subject) => {
                 format!("{name} is a phi with one edge, so it is just {}", self.spoken(value))
             }
             _ if !is_own => format!("{name} = {opcode} is {} in the IR", self.printed(value)),
@@ -76,6 +103,12 @@ impl<'a> Router<'a> {
             _ => format!("{name} is made by {opcode}{}", self.enclosing(value).unwrap_or_default()),
         };
         self.step(Side::Onwards, Role::Definition, text, correspondence.definition(subject));
+    }
+
+    /// Whether a pass has put another value in the place of a subject's own.
+    fn is_replaced(&self, subject: Subject) -> bool {
+        let origins = &self.ir.origins;
+        !matches!(subject, Subject::Id(id) if origins.ids[id].expand() == origins.value(subject))
     }
 
     fn enclosing(&self, value: ValueId) -> Option<String> {
@@ -207,7 +240,12 @@ impl<'a> Router<'a> {
             way.hops.iter().filter(|&(&receiver, hop)| hop.distance == 0 && receiver != value);
         let mut merged = nearest.filter_map(|(&receiver, _)| built.merged_subject(receiver));
         if let Some(first) = merged.next() {
-            let kind = if self.is_phi(first) { "the phi" } else { "the variable" };
+            let module = &self.correspondence.checked.module;
+            let kind = match built.ir.origins.id_of(first).and_then(|id| module.defining_op(id)) {
+                Some(Op::Phi) => "the phi",
+                Some(Op::FunctionCall) => "the inlined call",
+                _ => "the variable",
+            };
             let others = if merged.any(|into| into != first) { " and others" } else { "" };
             self.say(format!("{} is passed to {kind} {}{others}.", self.it(), self.name(first)));
         }

@@ -52,11 +52,21 @@ impl Router<'_> {
     pub(super) fn describe(&self, instruction: InstructionId) -> String {
         let (module, index) =
             (&self.correspondence.checked.module, self.correspondence.origin(instruction));
+        let added = self.ir.origins.instructions[instruction].added;
         match index.and_then(|index| module[index].result) {
-            _ if self.ir.origins.instructions[instruction].added == Some(Added::Dispatch) => {
-                "the cycle's switch".into()
+            _ if added == Some(Added::Dispatch) => "the cycle's switch".into(),
+            _ if added == Some(Added::Edit) => {
+                format!("what a pass added for {}", self.opcode(index))
             }
-            Some(id) => format!("{} = {}", clipped(module.name(id)), self.opcode(index)),
+            Some(id) => {
+                let own = self
+                    .ir
+                    .results(instruction)
+                    .first()
+                    .and_then(|&it| self.correspondence.built.subject(it));
+                let own = own.filter(|&it| self.ir.origins.id_of(it) == Some(id));
+                format!("{} = {}", self.name(own.unwrap_or(Subject::Id(id))), self.opcode(index))
+            }
             None => self.opcode(index),
         }
     }
@@ -76,7 +86,7 @@ impl Router<'_> {
 
     pub(super) fn is_phi(&self, subject: Subject) -> bool {
         let module = &self.correspondence.checked.module;
-        matches!(subject, Subject::Id(id) if module.defining_op(id) == Some(Op::Phi))
+        self.ir.origins.id_of(subject).is_some_and(|id| module.defining_op(id) == Some(Op::Phi))
     }
 
     /// Such as "a result of loop_1".

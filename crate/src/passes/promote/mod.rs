@@ -9,13 +9,14 @@ mod promoted;
 mod rewrite;
 mod survey;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub(crate) use promoted::Promoted;
 pub(crate) use survey::{Obstacle, Reason, Survey};
 
 use crate::dataflow::Dataflow;
-use crate::ir::{InstructionId, Module, OperandId, TypeId, ValueId};
+use crate::ir::{Event, Identity, InstructionId, Module, OperandId, TypeId, ValueId};
 
 #[derive(Default)]
 pub(crate) struct Promotion {
@@ -23,6 +24,34 @@ pub(crate) struct Promotion {
     pub variables: Vec<Variable>,
     /// The declarations that stay only because of the limit on arguments, in the order of the text.
     pub too_costly: Vec<InstructionId>,
+}
+
+impl Promotion {
+    /// Takes account of another pass, which may have removed or copied what holds a variable.
+    pub(super) fn follow_edits(&mut self, ir: &Module) {
+        let mut holders = FxHashMap::default();
+        for variable in &mut self.variables {
+            variable
+                .values
+                .retain(|&value| ir.is_present(value) && ir.as_receiver(value).is_none());
+            for load in &mut variable.loads {
+                load.replacement = load.replacement.map(|value| ir.origins.heir(value));
+            }
+            for store in &mut variable.stores {
+                store.value = ir.origins.heir(store.value);
+            }
+            if let Some(Identity::Is(subject)) = ir.origins.values[variable.pointer] {
+                holders.insert(subject, &mut variable.values);
+            }
+        }
+        for &receiver in ir.walk_all().filter_map(Event::target).flat_map(|it| ir.receivers(it)) {
+            if let Some(Identity::Holds(subject)) = ir.origins.values[receiver]
+                && let Some(values) = holders.get_mut(&subject)
+            {
+                values.push(receiver);
+            }
+        }
+    }
 }
 
 /// A variable that can be promoted, or has been.

@@ -95,10 +95,16 @@ impl Promoted {
             };
             match held {
                 _ if !seen.insert(held) => {}
-                Held::Merged(receiver) => ir
-                    .inputs(receiver)
-                    .filter_map(|argument| Some((self.operands.get(&argument)?.1, argument)))
-                    .for_each(|(earlier, argument)| link(earlier, Some(argument))),
+                // A later pass may have replaced a receiver, or put another on the way to it.
+                Held::Merged(receiver)
+                    if let Some(heir) = ir.origins.replacements[receiver].expand() =>
+                {
+                    link(Held::Merged(heir), None)
+                }
+                Held::Merged(receiver) => ir.inputs(receiver).for_each(|argument| {
+                    let passed = Held::Merged(ir.original(ir.value(argument)));
+                    link(self.operands.get(&argument).map_or(passed, |it| it.1), Some(argument))
+                }),
                 Held::Stored(store) if !selected.path.starts_with(&variable.stores[store].path) => {
                     variable.stores[store].before.into_iter().for_each(|it| link(it, None));
                 }

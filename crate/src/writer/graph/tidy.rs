@@ -5,6 +5,10 @@ use rustc_hash::FxHashMap;
 
 use super::{Edge, End, Graph, Node, NodeId};
 use crate::ir::{Module, OperandId};
+use crate::spirv::Version;
+
+/// From this version on, the two sides of a conditional branch lead to different blocks.
+const DISTINCT_TARGETS: Version = Version { major: 1, minor: 6 };
 
 impl Graph {
     /// Leads each edge into a node that only hands on straight to that node's successor.
@@ -18,6 +22,7 @@ impl Graph {
                 between.insert((from, edge.to), position);
             }
         }
+        let allows_equal_targets = ir.header.version.is_some_and(|it| it < DISTINCT_TARGETS);
         let mut successors: SecondaryMap<NodeId, Option<NodeId>> = SecondaryMap::new();
         for empty in self.nodes.keys() {
             let Some(out) = only_hands_on(ir, empty, &self.nodes[empty]).cloned() else { continue };
@@ -30,7 +35,12 @@ impl Graph {
             let agrees = |(&(parent, _), passed): (&(NodeId, usize), &Vec<OperandId>)| {
                 between.get(&(parent, out.to)).is_none_or(|&other| {
                     let other = &self.nodes[parent].edges[other].arguments;
-                    other.iter().zip(passed).all(|(&one, &other)| ir.value(one) == ir.value(other))
+                    let is_conditional = matches!(self.nodes[parent].end, End::Conditional(_));
+                    (allows_equal_targets || !is_conditional)
+                        && other
+                            .iter()
+                            .zip(passed)
+                            .all(|(&one, &other)| ir.value(one) == ir.value(other))
                 })
             };
             if !parents.iter().zip(&arguments).all(agrees) {

@@ -13,17 +13,9 @@ use crate::spirv::Op;
 pub(super) fn hoist_variables(ir: &mut Module, body: BlockId) {
     let variables: Vec<_> = ir.nested_instructions(body).filter(|&it| ir.is_variable(it)).collect();
     for &variable in &variables {
-        let mut operands = ir.spirv_operands(variable);
-        let position = if ir.op(variable) == Some(Op::Variable) { 1 } else { 2 };
-        let (Some(&initial), Some(next)) = (operands.get(position), ir.instruction_after(variable))
-        else {
-            continue;
-        };
-        if ir.block_of(variable) != Some(body) || !ir.is_global(initial) {
-            let (pointer, code) = (ir.results(variable)[0], ir.code(variable));
-            operands.truncate(position);
-            ir.restate(variable, code, &operands);
-            ir.build_before(next).spirv(Op::Store, None, &[pointer, initial]);
+        let is_constant = ir.spirv_operands(variable).into_iter().all(|it| ir.is_global(it));
+        if ir.block_of(variable) != Some(body) || !is_constant {
+            ir.store_initializer(variable);
         }
     }
     let first = ir.instructions(body).find(|&instruction| !ir.is_variable(instruction));

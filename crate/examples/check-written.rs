@@ -1,0 +1,106 @@
+//! Checks what is written from each valid module of a corpus: `check-written MANIFEST.tsv [EVERY] [PART]`.
+//!
+//! After each pass, and with each function or output extracted, `spirv-val` accepts the module, and
+//! writing it again changes nothing. It takes every `EVERY`th module whose path has `PART` in it.
+
+#[path = "../tests/support/spirv_val.rs"]
+mod spirv_val;
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use spirv_throughline::Pass::{self, Inline, PromoteVars, RemoveDead, Robustness};
+use spirv_throughline::{AssembleOptions, Input, Version, WriteOptions, assemble, read_ir, write};
+
+const PIPELINES: [&[Pass]; 6] = [
+    &[],
+    &[PromoteVars],
+    &[Inline],
+    &[RemoveDead],
+    &[Robustness],
+    &[Inline, PromoteVars, RemoveDead],
+];
+
+/// The most functions that are extracted from one module, at even distances.
+const MOST_EXTRACTED: usize = 100;
+
+fn extractable(input: Input) -> Vec<String> {
+    let Some(ir) = read_ir(input, &[]).0 else { return Vec::new() };
+    let functions: Vec<_> = ir
+        .functions()
+        .filter(|&it| ir.body(it).is_some())
+        .map(|it| ir.function_value(it))
+        .collect();
+    let chosen = functions.iter().step_by((functions.len() / MOST_EXTRACTED).max(1));
+    chosen.filter_map(|&it| ir.source_id(it)).map(String::from).collect()
+}
+
+/// Gives how many different modules were written, and the faults.
+fn check(bytes: &[u8], environment: &str) -> (usize, Vec<String>) {
+    let mut options = AssembleOptions::default();
+    options.version = version(environment);
+    let assembled =
+        (!bytes.contains(&0)).then(|| assemble(&String::from_utf8_lossy(bytes), &options).binary);
+    let input = Input::Binary(assembled.as_deref().unwrap_or(bytes));
+    let jobs = PIPELINES.iter().map(|&passes| (passes, None));
+    let extracts = extractable(input).into_iter().map(|id| (&[][..], Some(id)));
+    let mut seen = HashSet::new();
+    let faults = jobs.chain(extracts).filter_map(|(passes, extract)| {
+        let mut options = WriteOptions::default();
+        (options.passes, options.extract) = (passes.into(), extract);
+        let fault = match std::panic::catch_unwind(|| write(input, &options)) {
+            Err(_) => "it panics".into(),
+            Ok(written) if !written.ok => written.diagnostics[0].message.clone(),
+            Ok(written) if !seen.insert(written.binary.clone()) => return None,
+            Ok(written) => match spirv_val::validate(&written.binary, environment) {
+                Err(complaint) => complaint,
+                Ok(())
+                    if write(Input::Binary(&written.binary), &WriteOptions::default()).binary
+                        == written.binary =>
+                {
+                    return None;
+                }
+                Ok(()) => "it changes when it is written again".into(),
+            },
+        };
+        Some(format!("{passes:?} {}: {fault}", options.extract.unwrap_or_default()))
+    });
+    let faults = faults.collect();
+    (seen.len(), faults)
+}
+
+/// What `spirv-as` writes for an environment.
+fn version(environment: &str) -> Option<Version> {
+    let minor = match environment {
+        "vulkan1.0" => 0,
+        "vulkan1.1" => 3,
+        "vulkan1.1spv1.4" => 4,
+        "vulkan1.2" => 5,
+        "opencl2.2" => 2,
+        _ => environment.strip_prefix("spv1.")?.parse().ok()?,
+    };
+    Some(Version { major: 1, minor })
+}
+
+fn main() -> std::io::Result<ExitCode> {
+    let argument = |position| std::env::args().nth(position).unwrap_or_default();
+    let (manifest, every, part) =
+        (PathBuf::from(argument(1)), argument(2).parse().unwrap_or(1), argument(3));
+    let table = std::fs::read_to_string(&manifest)?;
+    let mut rows = table.lines().map(|row| row.split('\t').collect::<Vec<_>>());
+    let header = rows.next().unwrap_or_default();
+    let [valid, environment] =
+        ["valid", "target_env"].map(|name| header.iter().position(|&it| it == name).unwrap_or(0));
+    let (mut passed, mut failed, mut written) = (0, 0, 0);
+    for row in rows.filter(|row| row[valid] == "yes" && row[0].contains(&part)).step_by(every) {
+        let (count, faults) =
+            check(&std::fs::read(manifest.with_file_name(row[0]))?, row[environment]);
+        faults.iter().for_each(|fault| println!("{}: {fault}", row[0]));
+        *(if faults.is_empty() { &mut passed } else { &mut failed }) += 1;
+        written += count;
+    }
+    println!("{written} different modules were written");
+    println!("{passed} passed, {failed} failed");
+    Ok(ExitCode::from(u8::from(failed > 0 || passed == 0)))
+}

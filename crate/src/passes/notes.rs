@@ -1,0 +1,58 @@
+//! Tells the user what the passes have left undone.
+
+use super::Report;
+use super::inline::Refusal;
+use crate::diagnostic::{Finding, Findings};
+use crate::ir::{InstructionId, Module};
+use crate::limits;
+use crate::text::Span;
+
+pub(crate) mod codes {
+    crate::code::codes! {
+        CALLS_NOT_INLINED = "calls-not-inlined",
+        INDICES_NOT_CLAMPED = "indices-not-clamped",
+    }
+}
+
+pub(crate) fn tell(ir: &Module, report: &Report, findings: &mut Findings) {
+    let span = |instruction: InstructionId| {
+        let origin =
+            ir.origins.assembly.as_ref().zip(ir.origins.instructions[instruction].index.expand());
+        origin.map_or(Span::default(), |(assembly, index)| assembly.module[index].span)
+    };
+    if let [first, ref others @ ..] = report.promotion.too_costly[..] {
+        let message = format!(
+            "promote-vars leaves the costliest variables in memory, this one and {} more: with them {}",
+            others.len(),
+            limits::too_many_arguments()
+        );
+        findings.add(Finding::note(limits::VARIABLES_NOT_PROMOTED, span(first), message));
+    }
+    for &(call, refusal) in &report.not_inlined {
+        let reason = match refusal {
+            Refusal::Recursive => "it is recursive".into(),
+            Refusal::TooLarge => format!(
+                "the copies would pass the limit of {} instructions and operands",
+                limits::INLINED
+            ),
+            Refusal::TooDeep => {
+                format!("controls would nest deeper than the limit of {}", limits::NESTING)
+            }
+            Refusal::Mistyped => {
+                "an argument or a returned value does not have its declared type".into()
+            }
+        };
+        let message = format!("inline leaves the calls of this function: {reason}");
+        findings.add(Finding::note(codes::CALLS_NOT_INLINED, span(call), message));
+    }
+    if let [first, ref others @ ..] = report.not_clamped[..] {
+        let others = match others.len() {
+            0 => String::new(),
+            count => format!(", and in {count} more"),
+        };
+        let message = format!(
+            "robustness leaves an index as it is in this instruction{others}: the module cannot ask for the length of that array"
+        );
+        findings.add(Finding::warning(codes::INDICES_NOT_CLAMPED, span(first), message));
+    }
+}

@@ -1,0 +1,113 @@
+//! What is written is valid, computes the same, and stays as it is when it is written again.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use spirv_throughline::{Input, Names, Pass, RunOptions, Value, WriteOptions, read, run, write};
+
+use crate::folders::modules;
+use crate::spirv_val::validate;
+use crate::trees::{Tree, trees};
+use crate::{PIPELINES, options};
+
+const VALID: [&str; 7] =
+    ["examples", "structure", "notation", "variables", "routes", "passes", "valid"];
+
+fn written(input: Input, passes: &[Pass]) -> Vec<u8> {
+    let mut options = WriteOptions::default();
+    options.passes = passes.into();
+    let written = write(input, &options);
+    assert!(written.ok, "{:?}", written.diagnostics);
+    written.binary
+}
+
+/// The tree as the builder made it, after each pipeline on that IR, and after each on what was read back.
+fn forms(tree: &Tree) -> Vec<Vec<u8>> {
+    let built = tree.build();
+    let plain = built.write().unwrap();
+    let both = PIPELINES.iter().flat_map(|&passes| {
+        let mut module = built.clone();
+        passes.iter().for_each(|&pass| module.run_pass(pass).unwrap());
+        module.propagate().unwrap();
+        assert_eq!(module.verify(), []);
+        [module.write().unwrap(), written(Input::Binary(&plain), passes)]
+    });
+    both.collect()
+}
+
+fn output(binary: &[u8], input: u32) -> Value {
+    let mut options = RunOptions::default();
+    let buffer = Value::List(vec![Value::Number(input.into()), Value::Number(0.0)]);
+    options.inputs.insert("binding 0.0".into(), buffer);
+    let run = run(Input::Binary(binary), &options);
+    assert!(run.ok, "{:?}", run.diagnostics);
+    match &run.outputs["binding 0.0"] {
+        Value::List(members) => members[1].clone(),
+        buffer => buffer.get("output").unwrap().clone(),
+    }
+}
+
+fn seeded(cases: u32) -> ProptestConfig {
+    let cases = std::env::var("TREES").map_or(cases, |cases| cases.parse().unwrap());
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(11),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(16))]
+
+    #[test]
+    fn what_is_built_and_written_computes_the_same(tree in trees(), inputs in any::<[u32; 2]>()) {
+        for (form, binary) in forms(&tree).iter().enumerate() {
+            for input in inputs {
+                let shown = || read(Input::Binary(binary), &options(Names::Source, &[])).ir;
+                prop_assert_eq!(output(binary, input), Value::Number(tree.evaluate(input).into()), "form {}:\n{}", form, shown());
+            }
+        }
+    }
+
+    #[test]
+    #[ignore = "it needs spirv-val on PATH"]
+    fn spirv_val_accepts_what_is_built_and_written(tree in trees()) {
+        for (form, binary) in forms(&tree).iter().enumerate() {
+            prop_assert_eq!(validate(binary, "vulkan1.1"), Ok(()), "form {}", form);
+        }
+    }
+}
+
+#[test]
+fn a_written_module_reads_as_the_same_ir_and_is_written_the_same() {
+    let mut count = 0;
+    for (path, text) in
+        VALID.into_iter().flat_map(modules).filter(|(_, text)| text.contains("OpMemoryModel"))
+    {
+        for passes in PIPELINES {
+            let once = written(Input::Text(&text), passes);
+            assert!(
+                once == written(Input::Binary(&once), &[]),
+                "{path:?} with {passes:?} changes when it is written again"
+            );
+        }
+        let [before, after] =
+            [Input::Text(&text), Input::Binary(&written(Input::Text(&text), &[]))]
+                .map(|it| read(it, &options(Names::Tint, &[])).ir);
+        assert_eq!(before, after, "{path:?}");
+        count += 1;
+    }
+    assert!(count > 50);
+}
+
+#[test]
+fn a_module_with_errors_is_not_written() {
+    for (path, text) in modules("invalid") {
+        let written = write(Input::Text(&text), &WriteOptions::default());
+        assert!(!written.ok && written.binary.is_empty(), "{path:?}");
+        assert_eq!(
+            written.diagnostics[0],
+            read(Input::Text(&text), &options(Names::Tint, &[])).diagnostics[0]
+        );
+    }
+}
