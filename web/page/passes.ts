@@ -4,7 +4,10 @@ import type { Pass } from "../package/engine.ts";
 
 /** What each pass does, in the order of the menu. */
 export const PASS_SUMMARIES: Record<Pass, string> = {
+  inline: "Puts functions' bodies in place of their calls",
   "promote-vars": "Turns variables into values",
+  "remove-dead": "Removes what affects no output",
+  robustness: "Clamps indices, as WebGPU must",
 };
 
 export const PASSES = Object.keys(PASS_SUMMARIES) as Pass[];

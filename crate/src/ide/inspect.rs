@@ -123,9 +123,10 @@ fn in_ir(correspondence: Correspondence, facts: &Facts, position: Position) -> O
         .as_ref()
         .and_then(of_operand)
         .or_else(|| {
-            instruction
-                .filter(is_valueless)
-                .and_then(|it| Selected::writes(correspondence, facts, index?).find(|&write| write == Selected::Write(it)))
+            instruction.filter(is_valueless).and_then(|it| {
+                Selected::writes(correspondence, facts, index?)
+                    .find(|&write| write == Selected::Write(it))
+            })
         })
         .or_else(|| of_value(printed.value_at(ir, offset)?.0))
         .or_else(|| {

@@ -34,7 +34,8 @@ fn show(text: &str) -> String {
     shown
 }
 
-const FOLDERS: [&str; 8] = ["compact", "examples", "structure", "notation", "variables", "routes", "passes", "faulty"];
+const FOLDERS: [&str; 8] =
+    ["compact", "examples", "structure", "notation", "variables", "routes", "passes", "faulty"];
 
 #[test]
 fn each_module_gives_its_expected_file() {
@@ -54,7 +55,11 @@ fn traces_are_complete_and_routes_are_whole() {
             let keeps_ids = passes.iter().all(|&pass| pass == Pass::PromoteVars);
             let check = if keeps_ids { complete::check } else { complete::check_arguments };
             assert_eq!(check(&reading), Ok(()), "{path:?} with {passes:?}");
-            assert_eq!(whole::check(&analysis, &reading.ir, |_| {}).err(), None, "{path:?} with {passes:?}");
+            assert_eq!(
+                whole::check(&analysis, &reading.ir, |_| {}).err(),
+                None,
+                "{path:?} with {passes:?}"
+            );
         }
     }
 }
