@@ -63,9 +63,9 @@ impl Quotes {
     /// What was stored to a promoted variable is that variable too. Memory has its name already.
     fn find_variables(&mut self, module: &Module, built: &Built, sources: &Sources) {
         let ir = &built.ir;
-        let name = |value| match built.subject(value)? {
-            Subject::Id(id) => sources.variable(id).map(|name| (id, identifier(name))),
-            Subject::Selector(_) => None,
+        let name = |value| {
+            let id = ir.origins.id_of(built.subject(value)?)?;
+            sources.variable(id).map(|name| (id, identifier(name)))
         };
         for value in ir.values.keys() {
             if let Some((id, name)) = name(value)
