@@ -140,7 +140,7 @@ impl Pointers {
     }
 
     /// Whether code outside the module may have a region's addresses.
-    pub(super) fn is_open(&self, region: Region) -> bool {
+    pub fn is_open(&self, region: Region) -> bool {
         self.regions.get(&region).is_some_and(|region| region.is_open)
     }
 
