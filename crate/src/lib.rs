@@ -61,7 +61,10 @@ mod writing;
 #[doc = include_str!("../../docs/api.md")]
 mod api_page {}
 
-pub use comparison::{Behaviour, Change, ChangeKind, Comparison, Stage};
+pub use comparison::{
+    Behaviour, Cause, Change, ChangeKind, CompareOptions, Comparison, Difference, DifferenceKind,
+    NamedValue, Stage, Witness,
+};
 pub use diagnostic::{Diagnostic, Edge, Related, Severity};
 pub use divergence::Lanes;
 pub use options::{
@@ -110,9 +113,9 @@ pub fn read_ir(input: Input, passes: &[Pass]) -> (Option<ir::Module>, Vec<Diagno
 
 /// Compares each module of each named input with the one before it: what changed, and whether it
 /// still computes the same. An input may hold many modules, as the log of `spirv-opt --print-all` does.
-pub fn compare(inputs: &[(&str, Input)]) -> Comparison {
+pub fn compare(inputs: &[(&str, Input)], options: &CompareOptions) -> Comparison {
     let mut stages = Vec::new();
-    ide::comparison::judge_all(inputs, &mut |stage| stages.push(stage));
+    ide::comparison::judge_all(inputs, options, &mut |stage| stages.push(stage));
     Comparison::of(stages)
 }
 

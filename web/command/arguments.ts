@@ -19,6 +19,7 @@ Options:
   --module N           read the Nth module of a text that holds several
   --trace %id          print the value's origins and its route instead of the IR
   --compare            compare each module with the one before: its changes and behaviour
+  --runs N             compare on this many sets of inputs; 0 lists only the changes
   --run                run the module, and print its inputs and outputs instead of the IR
   --inputs FILE.json   take the run's options and inputs from here; the rest are made up
   --entry NAME         run this entry point or function
@@ -66,6 +67,7 @@ export interface Call {
   /** The names that were asked for, in which the user has presumably read that id. */
   seen: Names | undefined;
   compare: boolean;
+  runs: number | undefined;
   /** Of `--run` or of `--compare`. */
   run: RunFlags | undefined;
   emit: Emit | undefined;
@@ -84,6 +86,7 @@ export function parseCall(args: string[]): Call {
     (flag) => values[flag] !== undefined,
   );
   if (compare && clash) throw new WrongCall(`--compare does not go with --${clash}`);
+  if (!compare && values.runs !== undefined) throw new WrongCall("--runs needs --compare");
   if (open && files.length > 1) throw new WrongCall("--open takes one file");
   if (files.length === 0 && !(open || help || version)) throw new WrongCall(`no file is named (- is standard input)`);
   const { run = false, inputs, entry, seed } = values;
@@ -113,8 +116,9 @@ export function parseCall(args: string[]): Call {
     options,
     trace: trace?.replace(/^%?/, "%"),
     compare,
+    runs: wholeNumber("runs", values.runs),
     seen: names as Names | undefined,
-    run: run || compare ? { inputs, entry, seed: seedNumber(seed) } : undefined,
+    run: run || compare ? { inputs, entry, seed: wholeNumber("seed", seed) } : undefined,
     emit,
     json,
     open,
@@ -139,10 +143,10 @@ function moduleNumber(word: string | undefined): number | undefined {
   return Number(word);
 }
 
-function seedNumber(word: string | undefined): number | undefined {
+function wholeNumber(flag: string, word: string | undefined): number | undefined {
   if (word === undefined) return undefined;
   if (!/^\d+$/.test(word) || Number(word) >= 2 ** 32) {
-    throw new WrongCall(`--seed takes a number from 0 to 4294967295, not "${word}"`);
+    throw new WrongCall(`--${flag} takes a number from 0 to 4294967295, not "${word}"`);
   }
   return Number(word);
 }
@@ -160,6 +164,7 @@ function parseWords(args: string[]) {
         module: { type: "string" },
         trace: { type: "string" },
         compare: { type: "boolean" },
+        runs: { type: "string" },
         run: { type: "boolean" },
         inputs: { type: "string" },
         entry: { type: "string" },

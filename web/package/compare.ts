@@ -3,6 +3,7 @@
 import * as wasm from "../../build/wasm/throughline.js";
 import { type Comparison, type Diagnostic, type Stage, attempt } from "./engine.ts";
 import { type Bytes, INPUT_LIMIT, bytesOf, kindOf, textOrBinary } from "./input.ts";
+import { type CompareOptions, splitCompareOptions } from "./options.ts";
 
 /** An input of `compare` with the name that its stage is to have, such as its file's. */
 export interface NamedInput {
@@ -15,17 +16,22 @@ export interface NamedInput {
  * An input is whatever `read` takes, and may hold many modules, as the log of `spirv-opt --print-all` does.
  * It resolves whatever the inputs hold, and rejects only on a wrong call.
  */
-export async function compare(inputs: readonly (string | Bytes | NamedInput)[]): Promise<Comparison> {
-  return compareEach(inputs, () => {});
+export async function compare(
+  inputs: readonly (string | Bytes | NamedInput)[],
+  options: CompareOptions = {},
+): Promise<Comparison> {
+  return compareEach(inputs, options, () => {});
 }
 
 /** As `compare`, and hands each stage to `verdict` as soon as it is judged. */
 export async function compareEach(
   inputs: readonly (string | Bytes | NamedInput)[],
+  options: CompareOptions,
   verdict: (stage: Stage) => void,
 ): Promise<Comparison> {
   if (kindOf(inputs) !== "Array") throw new TypeError(`the inputs must be an array, not ${kindOf(inputs)}`);
   if (inputs.length === 0) throw new TypeError("the inputs are empty: give at least two modules");
+  const [runs, running] = splitCompareOptions(options);
   const named = Array.from(inputs, taken);
   const [names, sources] = [named.map(({ name }) => name), named.map(({ source }) => source)];
   const tooLarge = sources.findIndex((source) => source.length > INPUT_LIMIT);
@@ -36,7 +42,7 @@ export async function compareEach(
   };
   await attempt(
     sources[tooLarge]?.length ?? 0,
-    () => wasm.compare(names, sources, add),
+    () => wasm.compare(names, sources, running, runs, add),
     (diagnostics) => {
       const input = tooLarge < 0 ? (stages.at(-1)?.input ?? 1) : tooLarge + 1;
       add(unjudged(names[input - 1], input, diagnostics));

@@ -50,6 +50,15 @@ export interface WriteOptions {
   extract?: string | undefined;
 }
 
+/** The options of `compare`. The inputs that they give are used in every run, and the rest are searched for. */
+export interface CompareOptions extends Omit<RunOptions, "passes" | "module"> {
+  /**
+   * How many sets of inputs to try on each entry point. With 0 only the changes are listed. By default the search goes
+   * on while it reaches new branches, within a budget.
+   */
+  runs?: number | undefined;
+}
+
 /** The options of `assemble`. */
 export interface AssembleOptions {
   /** The version to write, from `"1.0"` to `"1.6"`. Without one it is the text's `; Version:` line, or else 1.6. */
@@ -67,6 +76,7 @@ export interface DisassembleOptions {
 const TYPES = {
   "a string": (value: unknown) => typeof value === "string",
   "a boolean": (value: unknown) => typeof value === "boolean",
+  "a whole number": (value: unknown) => typeof value === "number" && value === value >>> 0,
   "a whole number from 1": (value: unknown) => typeof value === "number" && value > 0 && value === value >>> 0,
   "an array of strings": (value: unknown) => Array.isArray(value) && value.every((item) => typeof item === "string"),
 };
@@ -76,6 +86,14 @@ export function splitRunOptions(options: RunOptions): [ReadOptions, RunOptions] 
   checkIsObject(options);
   const { passes, module, ...rest } = options;
   return [{ passes, module }, rest];
+}
+
+/** Parts the number of runs from how each is made. The crate checks the second. */
+export function splitCompareOptions(options: CompareOptions): [runs: number | undefined, RunOptions] {
+  checkIsObject(options);
+  const { runs, ...rest } = options;
+  checkOptions({ runs }, { runs: "a whole number" });
+  return [runs, rest];
 }
 
 function checkIsObject(options: unknown): void {

@@ -164,6 +164,12 @@ impl<'a> Graph<'a> {
         self[node].alias.expand().unwrap_or(node)
     }
 
+    /// The node itself, or else the nearest around it, that is of a wanted class.
+    pub fn enclosing(&self, node: NodeId, is_wanted: impl Fn(Class) -> bool) -> Option<NodeId> {
+        let mut outwards = std::iter::successors(Some(node), |&it| self[it].parent.expand());
+        outwards.find(|&it| is_wanted(self[it].class))
+    }
+
     pub fn instruction(&self, node: NodeId) -> Option<InstructionId> {
         if let Part::Instruction(instruction) = self[node].part { Some(instruction) } else { None }
     }

@@ -2,8 +2,8 @@
 
 use super::declarations::fingerprint;
 use super::graph::{Class, Graph, NodeId, Part};
-use super::matcher::{Pair, Partners, match_graphs};
-use crate::ir::{Module, ValueId};
+use super::matcher::{Pair, Partners, both, match_graphs};
+use crate::ir::{FunctionId, Module, ValueId};
 
 /// An index into whatever comes in twos.
 pub(crate) type Side = usize;
@@ -44,6 +44,23 @@ impl<'a> Matching<'a> {
         let node = graph.of_value(value)?;
         let has_partner = self.partner_of(side, node).is_some();
         Some(graph[if has_partner { node } else { graph.resolve(node) }].part)
+    }
+
+    /// The function that a part is or is in.
+    pub fn function_of(&self, side: Side, part: Part) -> Option<FunctionId> {
+        let graph = &self.graphs[side];
+        let function = graph.enclosing(graph.of_part(part)?, |class| class == Class::Function)?;
+        if let Part::Function(function) = graph[function].part { Some(function) } else { None }
+    }
+
+    /// Whether the loops or else the functions that two parts are directly in are partners.
+    pub fn repeat_together(&self, parts: [Part; 2]) -> bool {
+        let around = both([BEFORE, AFTER].map(|side| {
+            let (graph, repeats) =
+                (&self.graphs[side], |it| matches!(it, Class::Loop | Class::Function));
+            graph.enclosing(graph[graph.of_part(parts[side])?].parent.expand()?, repeats)
+        }));
+        around.is_some_and(|[before, after]| self.partner_of(BEFORE, before) == Some(after))
     }
 
     pub(super) fn partner_of(&self, side: Side, node: NodeId) -> Option<NodeId> {
@@ -93,7 +110,7 @@ impl<'a> Matching<'a> {
             let ty = |graph: &Graph, part: Part| {
                 part.value(graph.ir).map(|value| graph.declarations.ty(graph.ir.type_of(value)))
             };
-            let names = super::matcher::both([BEFORE, AFTER].map(|side| name(side, parts[side])));
+            let names = both([BEFORE, AFTER].map(|side| name(side, parts[side])));
             before[pair[BEFORE]].class == Class::Global
                 && ty(before, parts[BEFORE]) == ty(after, parts[AFTER])
                 && names.is_none_or(|[one, other]| one == other)

@@ -11,9 +11,11 @@
 //! - The way to ids and lines is the IR's own: `source_id`, `source_line`, and `origins.value` for
 //!   the value of an id. `Printed` has the span of each handle in the IR's text.
 //! - [`Matching::edits`] gives the [`Edit`]s. If there is none, the two compute the same.
+//! - [`judge`] runs both, and gives a [`Verdict`].
 //!
 //! Matching takes near-linear time, and does not look at ids. Names only settle ties.
 
+mod behaviour;
 mod declarations;
 mod edits;
 mod facts;
@@ -22,6 +24,7 @@ mod likeness;
 mod matcher;
 mod matching;
 
+pub(crate) use behaviour::{Counterexample, Evidence, Moment, Obstacle, Symptom, Verdict, judge};
 pub(crate) use edits::{Edit, Holder, Slot, Use, edits_of_promoted};
 pub(crate) use facts::{Fact, Topic};
 pub(crate) use graph::Part;

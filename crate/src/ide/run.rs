@@ -116,7 +116,7 @@ fn rows(shapes: &Shapes, port: &Port, value: &Value, room: usize) -> Vec<ListedV
 }
 
 /// `room` is how many more scalars may be shown. A vector that is begun is finished.
-fn words(shapes: &Shapes, shape: ShapeId, value: &Value, room: &mut usize) -> String {
+pub(super) fn words(shapes: &Shapes, shape: ShapeId, value: &Value, room: &mut usize) -> String {
     match (&shapes[shape].form, value) {
         (&Form::Bound(buffer), _) => words(shapes, buffer, value, room),
         (&Form::Pointer(Some(pointee)), _) if let Some(value) = value.get("pointee") => {

@@ -24,6 +24,11 @@ impl Machine {
         self.steps
     }
 
+    /// How much has been done, in the unit of [`RUN_WORK`](crate::limits::RUN_WORK).
+    pub fn work(&self) -> u64 {
+        self.state.work
+    }
+
     /// The warnings so far, and then the error that ended the run, if one did.
     pub fn faults(&self) -> &[Fault] {
         &self.faults

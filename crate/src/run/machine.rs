@@ -13,10 +13,11 @@ use super::lanes::{Active, Mask, Masks};
 use super::observer::Observer;
 use super::options::{RunOptions, is_subgroup_size};
 use super::program::{Flow, Port, Program, Role, Step, Switch, Way};
-use super::scalar::Cell;
+use super::scalar::{Cell, Scalar};
+use super::shape::Form;
 use super::state::{Site, State};
 use super::value::Value;
-use crate::ir::{BlockId, FunctionId, InstructionId, Stage};
+use crate::ir::{BlockId, FunctionId, InstructionId, Stage, ValueId};
 use crate::limits;
 use crate::spirv::BuiltIn;
 
@@ -141,6 +142,26 @@ impl Machine {
         for lane in 0..*lanes {
             let cell = Cell::of(leaf.scalar.nearest(number(lane)));
             memory.write(registers, lane, port.address + leaf.offset, leaf.scalar, cell);
+        }
+    }
+
+    /// Changes each scalar that these lanes last computed for a vector, a matrix or a number.
+    pub fn alter(
+        &mut self,
+        value: ValueId,
+        lanes: &Mask,
+        mut change: impl FnMut(Scalar, Cell) -> Cell,
+    ) {
+        let Some((register, _)) = self.program.values[value] else { return };
+        let is_mixed = |shape| matches!(self.program.shapes[shape].form, Form::Struct(_));
+        if self.program.shape_of(value).is_some_and(is_mixed) {
+            return;
+        }
+        for (row, lane) in
+            register.rows().flat_map(|row| lanes.lanes().map(move |lane| (row, lane)))
+        {
+            let cell = change(register.scalar, self.state.registers.get(row, lane));
+            self.state.registers.set(row, lane, cell);
         }
     }
 

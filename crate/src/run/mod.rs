@@ -43,7 +43,7 @@ mod value;
 pub(crate) use fault::Fault;
 pub(crate) use image::Sampler;
 pub(crate) use lanes::Mask;
-pub(crate) use lower::entries;
+pub(crate) use lower::{Entry, entries};
 pub(crate) use machine::Machine;
 pub(crate) use observer::{Coverage, Observer};
 pub use options::{BadRunOption, RunOptions};

@@ -174,6 +174,11 @@ impl Shapes {
         }
     }
 
+    /// The type of one scalar.
+    pub fn scalar_at(&self, shape: ShapeId, index: u64) -> Option<Scalar> {
+        self.leaf(shape, index).map(|leaf| leaf.scalar)
+    }
+
     /// The place of one scalar.
     pub(super) fn leaf(&self, mut shape: ShapeId, mut index: u64) -> Option<Leaf> {
         let mut offset = 0u64;

@@ -4,22 +4,29 @@
 //! gives them to a [`Comparer`] in turn. Either way, no more than three modules are held at once.
 
 mod changes;
+mod difference;
+mod reasons;
 mod speaker;
 
 use std::rc::Rc;
 
 use self::speaker::Speaker;
-use crate::compare::{Matching, codes, edits_of_promoted};
+use crate::compare::{self, AFTER, BEFORE, Matching, Obstacle, Side, Verdict, codes};
 use crate::diagnostic::{Finding, Findings};
 use crate::input::{Loaded, Modules};
-use crate::pipeline;
+use crate::run::codes::{BAD_INPUT, NO_ENTRY};
+use crate::run::{Fault, Program};
 use crate::stages::{Built, Checked};
 use crate::text::{Escaped, Span};
-use crate::{Behaviour, Input, Pass, ReadOptions, Stage};
+use crate::{Behaviour, ChangeKind, CompareOptions, Input, Pass, ReadOptions, Stage, ir, pipeline};
 
 /// Judges each module of each named input.
-pub(crate) fn judge_all(inputs: &[(&str, Input)], verdict: &mut dyn FnMut(Stage)) {
-    let mut comparer = Comparer::default();
+pub(crate) fn judge_all(
+    inputs: &[(&str, Input)],
+    options: &CompareOptions,
+    verdict: &mut dyn FnMut(Stage),
+) {
+    let mut comparer = Comparer::new(options.clone());
     for (input, &(given, content)) in (1..).zip(inputs) {
         let mut modules = Modules::split(content);
         let count = modules.entries.len();
@@ -31,9 +38,9 @@ pub(crate) fn judge_all(inputs: &[(&str, Input)], verdict: &mut dyn FnMut(Stage)
                 findings.add(Finding::error(codes::NOTHING_TO_COMPARE, Span::default(), message));
             }
             let name = match &modules.entries[at].name {
-                Some(name) => name.clone(),
-                None if at == 0 => given.into(),
-                None => format!("{given}, module {}", at + 1),
+                Some(name) if count > 1 => name.clone(),
+                _ if at == 0 => given.into(),
+                _ => format!("{given}, module {}", at + 1),
             };
             verdict(comparer.judge(&name, [input, at as u32 + 1], loaded, findings));
         }
@@ -49,14 +56,23 @@ struct Held {
     built: Built,
 }
 
-#[derive(Default)]
 pub(crate) struct Comparer {
+    options: CompareOptions,
+    /// Whether the options have been checked against a stage, and name their inputs by key.
+    has_settled: bool,
     count: u32,
     /// The last stage that is valid, or while none is, the last that has an IR.
     earlier: Option<Rc<Held>>,
+    /// The last stage that can be run, if `earlier` cannot.
+    runnable: Option<Rc<Held>>,
 }
 
 impl Comparer {
+    pub fn new(options: CompareOptions) -> Self {
+        let has_settled = options.run.inputs.is_empty() && options.run.entry.is_none();
+        Self { options, has_settled, count: 0, earlier: None, runnable: None }
+    }
+
     /// Judges the next stage, which is the `module` of an `input`. `findings` are those of loading it.
     pub fn judge(
         &mut self,
@@ -69,7 +85,10 @@ impl Comparer {
         let options = ReadOptions { passes: vec![Pass::PromoteVars], ..ReadOptions::default() };
         let checked = pipeline::check_loaded(loaded, &mut findings, &mut |_| {});
         let built = pipeline::build(&checked, &options, &mut findings, &mut |_| {});
-        let is_first = self.count == 1;
+        let (is_first, is_valid) = (self.count == 1, findings.error_count() == 0);
+        if let Some(Built { ir, .. }) = built.as_ref().filter(|_| is_valid && !self.has_settled) {
+            self.settle(ir).into_iter().for_each(|fault| findings.add(fault.finding(ir)));
+        }
         let mut stage = Stage {
             name: Escaped(name).to_string(),
             input,
@@ -79,40 +98,107 @@ impl Comparer {
             since: None,
             changes: Vec::new(),
             behaviour: if is_first { Behaviour::Same } else { Behaviour::Unknown },
-            reason: match findings.error_count() {
-                _ if is_first => "it is the first stage",
-                0 => "no stage before it is valid",
-                _ => "it is invalid",
+            reason: match (is_first, is_valid) {
+                (true, _) => "it is the first stage",
+                (_, true) => "no stage before it is valid",
+                (_, false) => "it is invalid",
             }
             .into(),
+            difference: None,
         };
         let Some(built) = built.filter(|_| !checked.module.instructions.is_empty()) else {
             return stage;
         };
-        let held = Rc::new(Held { number: self.count, is_valid: stage.ok, checked, built });
-        if let Some(earlier) = &self.earlier {
-            compare([earlier, &held], &mut stage);
+        let held = Rc::new(Held { number: self.count, is_valid, checked, built });
+        if let Some(earlier) = self.earlier.clone() {
+            self.follow(earlier, &held, &mut stage);
         }
         if held.is_valid || !self.earlier.as_ref().is_some_and(|earlier| earlier.is_valid) {
             self.earlier = Some(held);
         }
         stage
     }
-}
 
-fn compare(sides: [&Held; 2], stage: &mut Stage) {
-    let matching = Matching::new(sides.map(|side| &side.built.ir));
-    let speakers = sides.map(|side| Speaker::new(&side.checked, &side.built));
-    let mut edits = matching.edits();
-    edits.extend(edits_of_promoted(
-        sides.map(|side| (&side.built.ir, &side.built.report.promotion)),
-    ));
-    stage.since = Some(sides[0].number);
-    stage.changes = changes::of(&speakers, &matching, &edits);
-    if sides.iter().all(|side| side.is_valid) {
-        (stage.behaviour, stage.reason) = match edits.is_empty() {
-            true => (Behaviour::Same, "nothing changed".into()),
-            false => (Behaviour::Unknown, "the stages were not run".into()),
+    /// Later stages may lose the names of the inputs, and the inputs that nothing reads. Gives what
+    /// is wrong with the options, and then no stage is run.
+    fn settle(&mut self, ir: &ir::Module) -> Option<Fault> {
+        let options = &mut self.options.run;
+        let program = Program::new(ir, options).and_then(|it| it.inputs(options).map(|_| it));
+        match program {
+            Ok(program) => {
+                let key = |name: String| program.input(&name).map_or(name, |port| port.key.clone());
+                let inputs = std::mem::take(&mut options.inputs).into_iter();
+                options.inputs = inputs.map(|(name, value)| (key(name), value)).collect();
+                (options.entry, self.has_settled) = (Some(program.entry.clone()), true);
+                None
+            }
+            Err(fault) if [BAD_INPUT, NO_ENTRY].contains(&fault.code) => {
+                (self.options.runs, self.has_settled) = (Some(0), true);
+                Some(fault)
+            }
+            Err(_) => None,
+        }
+    }
+
+    /// A stage that cannot be run is bridged, as an invalid one is.
+    fn follow(&mut self, earlier: Rc<Held>, held: &Held, stage: &mut Stage) {
+        match self.compare([&earlier, held], stage) {
+            Some(AFTER) => self.runnable = Some(earlier),
+            Some(_) => {
+                let mut bridged = stage.clone();
+                let runnable = self.runnable.as_deref();
+                if runnable.is_some_and(|it| self.compare([it, held], &mut bridged).is_none()) {
+                    (*stage, self.runnable) = (bridged, None);
+                }
+            }
+            None if stage.changes.is_empty() || !held.is_valid => {}
+            None => self.runnable = None,
+        }
+    }
+
+    /// Gives the side that cannot be run, if that is why the behaviour is unknown.
+    fn compare(&self, sides: [&Held; 2], stage: &mut Stage) -> Option<Side> {
+        let matching = Matching::new(sides.map(|side| &side.built.ir));
+        let speakers = sides.map(|side| Speaker::new(&side.checked, &side.built));
+        let mut edits = matching.edits();
+        let promotions = sides.map(|side| (&side.built.ir, &side.built.report.promotion));
+        edits.extend(compare::edits_of_promoted(promotions));
+        stage.since = Some(sides[BEFORE].number);
+        stage.changes = changes::of(&speakers, &matching, &edits);
+        if !sides.iter().all(|side| side.is_valid) {
+            return None;
+        }
+        let (CompareOptions { run, runs }, mut stuck) = (&self.options, None);
+        let are_unrelated = stage.changes.iter().any(|it| it.kind == ChangeKind::Unmatched);
+        let (behaviour, reason) = match () {
+            () if edits.is_empty() => (Behaviour::Same, "nothing changed".into()),
+            () if are_unrelated => (Behaviour::Unknown, "the two have little in common".into()),
+            () if *runs == Some(0) => (Behaviour::Unknown, "the stages were not run".into()),
+            () => match compare::judge(&matching, &edits, run, *runs) {
+                Verdict::NoEntry => {
+                    (Behaviour::Unknown, "the two have no entry point in common".into())
+                }
+                Verdict::Unaffected => {
+                    (Behaviour::Same, "no entry point calls what changed".into())
+                }
+                Verdict::Agreed(evidence) => {
+                    stuck =
+                        evidence.tally.obstacles.iter().find_map(|(obstacle, _)| match obstacle {
+                            &Obstacle::CannotRun(side, _) if evidence.tally.agreed == 0 => {
+                                Some(side)
+                            }
+                            _ => None,
+                        });
+                    reasons::of(&speakers, &evidence)
+                }
+                Verdict::Differed(found) => {
+                    let difference =
+                        stage.difference.insert(difference::of(&speakers, &matching, *found));
+                    (Behaviour::Different, difference.message.clone())
+                }
+            },
         };
+        (stage.behaviour, stage.reason) = (behaviour, Escaped(&reason).to_string());
+        stuck
     }
 }

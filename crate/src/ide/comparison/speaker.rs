@@ -11,6 +11,7 @@ use crate::ir::{
     BlockId, BlockRole, Code, ControlId, ControlKind, EdgeId, Event, InstructionId, Kind, Module,
     Owner, Source, Target, Terminator, Type, TypeId, ValueId,
 };
+use crate::run::Fault;
 use crate::spirv::{InstructionIndex, shorten};
 use crate::stages::{Built, Checked};
 use crate::trace::Naming;
@@ -229,6 +230,16 @@ impl<'a> Speaker<'a> {
     pub fn index_of_input(&self, receiver: Part, edge: EdgeId) -> Option<InstructionIndex> {
         let is_phi = receiver.value(self.ir).is_some_and(|it| self.ir.origins.id(it).is_some());
         if is_phi { self.index(receiver) } else { self.index_of_edge(edge) }
+    }
+
+    /// Such as "at line 12: this divides by zero", or ": the module has no entry point".
+    pub fn fault(&self, fault: &Fault) -> String {
+        let line = fault.instruction.and_then(|instruction| self.ir.source_line(instruction));
+        format!(
+            "{}: {}",
+            line.map_or(String::new(), |line| format!("at line {line}")),
+            fault.message
+        )
     }
 
     pub fn range(&self, index: InstructionIndex) -> Range {

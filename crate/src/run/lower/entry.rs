@@ -7,7 +7,8 @@ use crate::ir::{self, BlockId, EntryPoint, FunctionId, InstructionId, Source, St
 use crate::run::codes::NO_ENTRY;
 use crate::run::fault::{Fault, listed};
 
-pub(super) struct Entry {
+#[derive(Clone)]
+pub(crate) struct Entry {
     pub name: String,
     pub function: FunctionId,
     pub stage: Option<Stage>,
@@ -21,7 +22,7 @@ pub(crate) fn entries(ir: &ir::Module) -> Vec<String> {
 }
 
 impl Entry {
-    fn all(ir: &ir::Module) -> impl Iterator<Item = Self> {
+    pub fn all(ir: &ir::Module) -> impl Iterator<Item = Self> {
         let mut names = rustc_hash::FxHashSet::default();
         let points =
             ir.entry_points().iter().map(|EntryPoint { name, function, stage, interface }| Self {

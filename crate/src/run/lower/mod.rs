@@ -23,8 +23,8 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-pub(crate) use self::entry::entries;
-use self::entry::{Entry, Reach};
+use self::entry::Reach;
+pub(crate) use self::entry::{Entry, entries};
 use self::types::Layout;
 use super::action::Action;
 use super::codes::CANNOT_RUN;

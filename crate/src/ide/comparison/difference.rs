@@ -1,0 +1,233 @@
+//! Puts a counterexample into words.
+
+use super::speaker::{Speaker, both_names};
+use crate::compare::{AFTER, BEFORE, Counterexample, Matching, Moment, Part, Side, Symptom};
+use crate::ide::run::words;
+use crate::ir::{InstructionId, Kind, Terminator, ValueId};
+use crate::run::{Cell, Scalar};
+use crate::source::Sources;
+use crate::text::Escaped;
+use crate::{Cause, Difference, DifferenceKind, NamedValue, RunOptions, Value, Witness};
+
+/// How many scalars of a value are told, how many operands, and how many characters of a line.
+const SCALARS: usize = 16;
+const OPERANDS: usize = 4;
+const CHARACTERS: usize = 120;
+
+pub(super) fn of(
+    speakers: &[Speaker; 2],
+    matching: &Matching,
+    found: Counterexample,
+) -> Difference {
+    let Counterexample { options, settings, symptom, output, steps, cause } = found;
+    let mut outputs = None;
+    let (kind, message) = match symptom {
+        Symptom::Output { scalar, cells, .. } => {
+            let (key, name) = output.unwrap_or_default();
+            outputs = Some(cells.map(|cell| named(&key, &name, scalar.value(cell))));
+            let [was, now] = cells.map(|cell| number(scalar, cell));
+            (DifferenceKind::Output, format!("{name} was {was}, and is now {now}"))
+        }
+        Symptom::Discard(BEFORE) => {
+            (DifferenceKind::Discard, "the fragment was discarded, and is now kept".into())
+        }
+        Symptom::Discard(_) => {
+            (DifferenceKind::Discard, "the fragment was kept, and is now discarded".into())
+        }
+        Symptom::RunsOn(side) => {
+            let [was, now] = steps;
+            let message = match side {
+                BEFORE => format!("it had not ended after {was} steps, and now ends after {now}"),
+                _ => format!("it ended after {was} steps, and now has not ended after {now}"),
+            };
+            (DifferenceKind::Ending, message)
+        }
+        Symptom::Undefined(fault) => {
+            let told = speakers[AFTER].fault(&fault);
+            (DifferenceKind::UndefinedBehaviour, format!("it now has undefined behaviour {told}"))
+        }
+    };
+    Difference {
+        kind,
+        message: Escaped(&message).to_string(),
+        inputs: settings.into_iter().map(|it| named(&it.key, &it.name, it.value)).collect(),
+        output: outputs,
+        options: options.map(as_value),
+        cause: cause.and_then(|moments| self::cause(speakers, matching, &moments)),
+    }
+}
+
+fn named(key: &str, name: &str, value: Value) -> NamedValue {
+    NamedValue { key: key.into(), name: Escaped(name).to_string(), value }
+}
+
+fn number(scalar: Scalar, cell: Cell) -> String {
+    match scalar.value(cell) {
+        Value::Undefined => "undefined".into(),
+        Value::Text(text) => text,
+        value => value.to_string(),
+    }
+}
+
+fn as_value(options: RunOptions) -> Value {
+    let extents = |extents: [u32; 3]| extents.into_iter().map(f64::from).collect();
+    let fields = [
+        ("entry", Value::Text(options.entry.unwrap_or_default())),
+        ("workgroups", extents(options.workgroups)),
+        ("workgroupSize", extents(options.workgroup_size)),
+        ("subgroupSize", Value::Number(options.subgroup_size.into())),
+        ("inputs", Value::Object(options.inputs.into_iter().collect())),
+    ];
+    Value::Object(fields.map(|(name, value)| (name.into(), value)).into())
+}
+
+fn cause(speakers: &[Speaker; 2], matching: &Matching, moments: &[Moment; 2]) -> Option<Cause> {
+    let Moment { machine, lane, value, .. } = &moments[AFTER];
+    let name = both_names(speakers, moments.each_ref().map(|moment| moment.part));
+    let mut message = match (value, moments[AFTER].part.value(speakers[AFTER].ir)) {
+        (None, _) => format!("the first wrong turn is at {name}"),
+        (_, None) => format!("the first wrong value is that of {name}"),
+        _ => format!("the first wrong value is {name}"),
+    };
+    if let repeats @ 1.. = moments[AFTER].repeats {
+        message += &format!(", the {} time that it is reached", ordinal(repeats + 1));
+    }
+    if machine.helpers().contains(*lane) {
+        message += ", in a neighbouring fragment";
+    } else if machine.helpers().is_empty() && machine.lanes() > 1 {
+        let [x, y, z] = machine.local_id(*lane);
+        message += &format!(", in invocation {x}, {y}, {z}");
+    }
+    if let [x, y, z] = machine.workgroup()
+        && x + y + z > 0
+    {
+        message += &format!(" of workgroup {x}, {y}, {z}");
+    }
+    let [before, after] = [BEFORE, AFTER].map(|side| Scene {
+        matching,
+        side,
+        speaker: &speakers[side],
+        moment: &moments[side],
+    });
+    let message = Escaped(&message).to_string();
+    Some(Cause { message, before: before.witness()?, after: after.witness()? })
+}
+
+fn ordinal(number: usize) -> String {
+    let ending = match (number % 100, number % 10) {
+        (11..=13, _) => "th",
+        (_, 1) => "st",
+        (_, 2) => "nd",
+        (_, 3) => "rd",
+        _ => "th",
+    };
+    format!("{number}{ending}")
+}
+
+/// One side at the first wrong value.
+struct Scene<'a, 's> {
+    matching: &'a Matching<'a>,
+    side: Side,
+    speaker: &'a Speaker<'s>,
+    moment: &'a Moment,
+}
+
+impl Scene<'_, '_> {
+    fn witness(&self) -> Option<Witness> {
+        let (speaker, &Moment { part, edge, lane, value, ref machine, .. }) =
+            (self.speaker, self.moment);
+        let (ir, checked) = (speaker.ir, speaker.checked);
+        let (index, message) = match (part, edge) {
+            (Part::Receiver(receiver), Some(edge)) => {
+                let argument = ir.value(*ir.arguments(edge).get(ir.as_receiver(receiver)?.1)?);
+                let brought = self.named(argument, receiver);
+                (
+                    speaker.index_of_input(part, edge),
+                    format!("{} brings {brought}", speaker.edge(edge)),
+                )
+            }
+            (Part::Instruction(instruction), _) => (speaker.index(part), self.action(instruction)),
+            _ => return None,
+        };
+        let index = index.or_else(|| speaker.index(part))?;
+        let line = checked.module[index].span.of(&checked.text);
+        let mut text: String = line.chars().take(CHARACTERS).collect();
+        text.extend((text.len() < line.len()).then_some('…'));
+        Some(Witness {
+            message: Escaped(&message).to_string(),
+            id: part.value(ir).and_then(|value| ir.source_id(value)).map(String::from),
+            value: value.and_then(|value| machine.value(value, lane)),
+            range: speaker.range(index),
+            text: Escaped(&text).to_string(),
+            exit: edge.and_then(|edge| speaker.index_of_edge(edge)).map(|it| speaker.range(it)),
+            source: Sources::new(&checked.module).line(&checked.module, index),
+            step: machine.steps(),
+            lane: lane as u32,
+        })
+    }
+
+    fn action(&self, instruction: InstructionId) -> String {
+        let (speaker, ir) = (self.speaker, self.speaker.ir);
+        let Some(value) = self.moment.value else { return self.turn(instruction) };
+        if ir.kind(instruction) == Kind::Terminator(Terminator::Return) {
+            return format!("it returns {}", self.named(value, value));
+        }
+        if ir.results(instruction).is_empty() {
+            return format!("it writes {}", self.named(value, value));
+        }
+        let mut operands = ir.spirv_operands(instruction);
+        operands.retain(|&mut it| {
+            ir.constant(it).is_none() && ir.storage_class(ir.type_of(it)).is_none()
+        });
+        let told = operands.iter().take(OPERANDS).filter_map(|&operand| {
+            Some(format!("{} is {}", speaker.value(operand), self.spell(operand)?))
+        });
+        let told: Vec<_> = told.collect();
+        let given =
+            if told.is_empty() { String::new() } else { format!(", where {}", told.join(" and ")) };
+        format!(
+            "{} gives {}{given}",
+            speaker.opcode(instruction),
+            self.spell(value).unwrap_or_default()
+        )
+    }
+
+    fn turn(&self, branch: InstructionId) -> String {
+        let (speaker, ir) = (self.speaker, self.speaker.ir);
+        let way = match (self.moment.edge, self.moment.block) {
+            (Some(edge), _) => speaker.edge(edge),
+            (None, Some(block)) => speaker.block(block),
+            (None, None) => "no arm".into(),
+        };
+        // The condition of a `break_if` may be a negation that the module does not have.
+        let is_break_if = ir.kind(branch) == Kind::Terminator(Terminator::BreakIf);
+        let decider = ir.operand_value(branch, 0).filter(|_| !is_break_if);
+        match decider
+            .filter(|&it| ir.constant(it).is_none())
+            .and_then(|it| Some((it, self.spell(it)?)))
+        {
+            Some((decider, told)) => {
+                format!("{} is {told}, so it takes {way}", speaker.value(decider))
+            }
+            None => format!("it takes {way}"),
+        }
+    }
+
+    /// What `value` is called, and what it is, which `holder` holds now.
+    fn named(&self, value: ValueId, holder: ValueId) -> String {
+        let source =
+            self.matching.part_of(self.side, value).and_then(|it| it.value(self.speaker.ir));
+        let value = source.unwrap_or(value);
+        let name = self.speaker.value(value);
+        match self.spell(holder).filter(|_| self.speaker.ir.constant(value).is_none()) {
+            Some(told) => format!("{name}, which is {told}"),
+            None => name,
+        }
+    }
+
+    fn spell(&self, value: ValueId) -> Option<String> {
+        let Moment { machine, lane, .. } = self.moment;
+        let (shape, value) = (machine.program().shape_of(value)?, machine.value(value, *lane)?);
+        Some(words(&machine.program().shapes, shape, &value, &mut { SCALARS }))
+    }
+}
