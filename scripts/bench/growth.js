@@ -2,13 +2,16 @@
 
 import { writeFileSync } from "node:fs";
 import { fail } from "../shell.js";
-import { inputPath, native, probe, readValid, scratchPath, throughline } from "./subjects.js";
+import { inputPath, native, probe, readValid, scratchPath, throughline, writeValid } from "./subjects.js";
 import { race } from "./timing.js";
 
 /** @import { Row } from "./report.js" */
 
 /** The smaller size of each shape. Constructs may nest only 1,023 deep. */
 const SHAPES = { straight: 1500, ifs: 1500, breaks: 1500, nested: 100, cases: 1500, escaping: 1500, functions: 1500 };
+
+/** @type {import("../../web/package/index.ts").Pass[][]} */
+const PIPELINES = [[], ["inline", "promote-vars", "remove-dead", "robustness"]];
 
 const megabytes = (/** @type {number} */ bytes) => (bytes / 1e6).toFixed(1);
 
@@ -21,6 +24,17 @@ export async function* shapes() {
     const [fast, slow] = await race([() => readValid(small.text), () => readValid(large.text)]);
     const times = `${fast.toFixed(1)} to ${slow.toFixed(1)} ms`;
     yield { name: `${shape}, time`, value: slow / fast, unit: "×", limit, detail: times };
+    for (const passes of PIPELINES) {
+      const [fast, slow] = await race(
+        [small, large].map(
+          ({ text }) =>
+            () =>
+              writeValid(text, { passes }),
+        ),
+      );
+      const name = `${shape}, written${passes.length > 0 ? ` after ${passes.join(",")}` : ""}`;
+      yield { name, value: slow / fast, unit: "×", limit: 13, detail: `${fast.toFixed(1)} to ${slow.toFixed(1)} ms` };
+    }
     const sizes = `${megabytes(small.memory)} to ${megabytes(large.memory)} MB`;
     yield { name: `${shape}, memory`, value: large.memory / small.memory, unit: "×", limit, detail: sizes };
   }

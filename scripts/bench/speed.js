@@ -5,7 +5,7 @@ import { devNull } from "node:os";
 import { join } from "node:path";
 import { Analysis, initSync } from "../../build/wasm/throughline.js";
 import { root } from "../shell.js";
-import { contentOf, inputPath, native, probe, readValid, scratchPath } from "./subjects.js";
+import { contentOf, inputPath, native, probe, readValid, scratchPath, writeValid } from "./subjects.js";
 import { median, race } from "./timing.js";
 
 /** @import { Row } from "./report.js" */
@@ -36,6 +36,14 @@ export async function* speed() {
     yield { name, value: ours / (translating + validating), unit: "×", limit: 0.25, detail };
   }
 
+  for (const { name, path, binary } of modules()) {
+    if (path !== binary) continue;
+    const content = contentOf(path);
+    const [ours, peer] = await race([() => writeValid(content), () => native("spirv-opt", binary, "-o", devNull)]);
+    const detail = `write ${ours.toFixed(1)} ms, spirv-opt with no passes ${peer.toFixed(1)} ms`;
+    yield { name: `${name}, written`, value: ours / peer, unit: "×", limit: 0.5, detail };
+  }
+
   const shader = contentOf(inputPath("BENCH_SHADER"));
   const [plain, compact, promoted] = await race([
     () => readValid(shader),
@@ -45,7 +53,13 @@ export async function* speed() {
   const detail = `read ${plain.toFixed(1)} ms, with the pass ${promoted.toFixed(1)} ms`;
   yield { name: "shader, what promote-vars adds", value: promoted / plain - 1, unit: "×", limit: 1, detail };
   const views = `read ${plain.toFixed(1)} ms, compact ${compact.toFixed(1)} ms`;
-  yield { name: "shader, the compact view beside Tint's", value: compact / plain, unit: "×", limit: 1.5, detail: views };
+  yield {
+    name: "shader, the compact view beside Tint's",
+    value: compact / plain,
+    unit: "×",
+    limit: 1.5,
+    detail: views,
+  };
 }
 
 /** @returns {AsyncGenerator<Row>} */
@@ -57,8 +71,7 @@ export async function* stages() {
     const times = new Map();
     const [whole] = await race([
       () => {
-        const analysis =
-          typeof content === "string" ? Analysis.ofText(content, {}) : Analysis.ofBinary(content, {});
+        const analysis = typeof content === "string" ? Analysis.ofText(content, {}) : Analysis.ofBinary(content, {});
         analysis.reading(true);
         for (const [stage, time] of analysis.timings()) times.set(stage, [...(times.get(stage) ?? []), time]);
         analysis.free();

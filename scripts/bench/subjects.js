@@ -46,6 +46,12 @@ export async function readValid(...call) {
   return reading.ok ? reading : fail(`a benchmark input was refused: ${reading.diagnostics[0].message}`);
 }
 
+/** @param {Parameters<typeof throughline.write>} call */
+export async function writeValid(...call) {
+  const written = await throughline.write(...call);
+  return written.ok ? written : fail(`a benchmark input was not written: ${written.diagnostics[0].message}`);
+}
+
 const env = { ...process.env, PATH: [process.env.PATH, join(cache, "spirv-tools/bin")].join(delimiter) };
 
 /**

@@ -8,7 +8,10 @@ const TOKENS: [Colour, RegExp][] = [
   ["dim", /#.*/],
   ["cyan", /%[\w.$-]+/],
   ["yellow", /\$B\d+/],
-  ["magenta", /\b(?:func|if|switch|loop|else|case|exit(?:_\w+)?|yield|continue|next(?:_iteration)?|break_if|ret(?:urn)?|unreachable)\b/],
+  [
+    "magenta",
+    /\b(?:func|if|switch|loop|else|case|exit(?:_\w+)?|yield|continue|next(?:_iteration)?|break_if|ret(?:urn)?|unreachable)\b/,
+  ],
 ];
 
 export function colourIr(ir: string, paint: Paint): string {

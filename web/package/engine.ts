@@ -39,7 +39,13 @@ export async function analyze(
   options: ReadOptions = {},
   { traces = true } = {},
 ): Promise<Analyzed> {
-  checkOptions(options, { names: "a string", passes: "an array of strings", module: "a whole number from 1", view: "a string", sourceLines: "a boolean" });
+  checkOptions(options, {
+    names: "a string",
+    passes: "an array of strings",
+    module: "a whole number from 1",
+    view: "a string",
+    sourceLines: "a boolean",
+  });
   // The caller may change its options while the wasm loads.
   const chosen = { ...options, passes: [...(options.passes ?? [])] };
   const source = sourceOf(input);
@@ -48,9 +54,7 @@ export async function analyze(
     source.length,
     () => {
       const analysis = owned(
-        typeof source === "string"
-          ? wasm.Analysis.ofText(source, chosen)
-          : wasm.Analysis.ofBinary(source, chosen),
+        typeof source === "string" ? wasm.Analysis.ofText(source, chosen) : wasm.Analysis.ofBinary(source, chosen),
       );
       return { reading: analysis.reading(traces), analysis };
     },

@@ -83,6 +83,8 @@ pub struct Outline {
     pub faulty: Vec<Range>,
     /// How many variables `promote-vars` takes, or would take.
     pub promotable: u32,
+    /// How many more stay because of a call that `inline` would take out.
+    pub behind_calls: u32,
     /// Each id that debug info ties to a variable of the source, with that variable's name.
     pub source_variables: Vec<(String, String)>,
 }

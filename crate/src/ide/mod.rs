@@ -171,15 +171,23 @@ impl Analysis {
         self.sources.get_or_init(|| Sources::new(&self.checked.module))
     }
 
-    /// How many variables `promote-vars` has taken, or would take.
-    fn promotable(&self) -> usize {
-        match self.structured.as_ref().zip(self.facts()) {
-            Some(((built, _), _)) if built.report.promotion.has_run => {
-                built.report.promotion.variables.len()
+    /// How many variables `promote-vars` has taken or would take, and how many calls keep from it.
+    fn promotable(&self) -> (usize, usize) {
+        let Some(((built, _), facts)) = self.structured.as_ref().zip(self.facts()) else {
+            return (0, 0);
+        };
+        let (mut promotable, mut behind_calls) = (0, 0);
+        for surveyed in facts.survey(&built.ir).all() {
+            match surveyed {
+                Ok(_) => promotable += 1,
+                Err(obstacle) => {
+                    behind_calls +=
+                        usize::from(obstacle.yields_to_inlining(&built.ir, &facts.dataflow.flow))
+                }
             }
-            Some(((built, _), facts)) => facts.survey(&built.ir).promotable().count(),
-            None => 0,
         }
+        let promotion = &built.report.promotion;
+        (if promotion.has_run { promotion.variables.len() } else { promotable }, behind_calls)
     }
 
     fn facts(&self) -> Option<&Facts> {

@@ -16,6 +16,7 @@ impl Analysis {
         let Checked { module, program, lines, disassembled, .. } = &self.checked;
         let (nesting, constructs) = graph::nesting(module, program, lines);
         let correspondence = self.correspondence();
+        let (promotable, behind_calls) = self.promotable();
         Outline {
             disassembled: *disassembled,
             version: module.version.map(|version| format!("{}.{}", version.major, version.minor)),
@@ -30,7 +31,8 @@ impl Analysis {
                 .filter(|_| self.options.view == View::Tint)
                 .map_or(Vec::new(), block_labels),
             faulty: correspondence.map_or(Vec::new(), faulty_operands),
-            promotable: self.promotable() as u32,
+            promotable: promotable as u32,
+            behind_calls: behind_calls as u32,
             source_variables: self.source_variables(),
         }
     }

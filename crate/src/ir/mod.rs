@@ -60,6 +60,55 @@
 //! ");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # A compute shader, as a binary
+//!
+//! It halves a number until that is odd or has been halved eight times, and stores what is left.
+//!
+//! ```
+//! use spirv_throughline::ir::{AddressSpace, BlockId, Module, Stage, Target, TypeId};
+//! use spirv_throughline::{Input, RunOptions, Value, run};
+//!
+//! let mut module = Module::new();
+//! let data = module.add_struct("Data", &[("number", TypeId::U32)]);
+//! let buffer = module.build_in(BlockId::ROOT).var(AddressSpace::Storage, data, None)?;
+//! let main = module.add_function("main", &[], TypeId::VOID);
+//! module.add_entry_point(main, "main", Stage::Compute, Some([1, 1, 1]));
+//!
+//! let mut b = module.build(main);
+//! let (outer, [zero, one, eight]) = (b.current_block(), [0, 1, 8].map(|n| b.u32(n)));
+//! let slot = b.access(buffer, &[zero])?;
+//! let given = b.load(slot)?;
+//! let looped = b.loop_(&[TypeId::U32]);
+//! let [number, count] = [TypeId::U32; 2].map(|ty| b.add_receiver(Target::Block(looped.body), ty));
+//! let initializer = b.initializer(looped);
+//! b.at_end(initializer).next_iteration(looped.control, &[given, zero])?;
+//!
+//! let low = b.at_end(looped.body).and(number, one)?;
+//! let is_odd = b.equal(low, one)?;
+//! let choice = b.if_(is_odd, &[])?;
+//! b.continue_(looped.control, &[])?;
+//! b.at_end(choice.on_true).exit(looped.control, &[number])?;
+//! b.at_end(choice.on_false).exit(choice.control, &[])?;
+//!
+//! let half = b.at_end(looped.continuing).shift_right(number, one)?;
+//! let next = b.add(count, one)?;
+//! let is_done = b.equal(next, eight)?;
+//! b.break_if(looped.control, is_done, &[half, next], &[half])?;
+//!
+//! let left = b.receivers(Target::After(looped.control))[0];
+//! b.at_end(outer).store(slot, left)?;
+//! b.ret(None)?;
+//! let binary = module.write()?;
+//!
+//! for (given, left) in [(40.0, 5.0), (1024.0, 4.0)] {
+//!     let mut options = RunOptions::default();
+//!     options.inputs.insert("binding 0.0".into(), Value::List(vec![Value::Number(given)]));
+//!     let outputs = run(Input::Binary(&binary), &options).outputs;
+//!     assert_eq!(outputs["binding 0.0"], Value::List(vec![Value::Number(left)]));
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod builder;
 mod constant;

@@ -2,7 +2,10 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use spirv_throughline::{Input, Names, Pass, RunOptions, Value, WriteOptions, read, run, write};
+use spirv_throughline::{
+    AssembleOptions, Input, Names, Pass, RunOptions, Value, WriteOptions, assemble, read, run,
+    write,
+};
 
 use crate::folders::modules;
 use crate::spirv_val::validate;
@@ -91,8 +94,9 @@ fn a_written_module_reads_as_the_same_ir_and_is_written_the_same() {
                 "{path:?} with {passes:?} changes when it is written again"
             );
         }
+        let given = assemble(&text, &AssembleOptions::default()).binary;
         let [before, after] =
-            [Input::Text(&text), Input::Binary(&written(Input::Text(&text), &[]))]
+            [Input::Binary(&given), Input::Binary(&written(Input::Binary(&given), &[]))]
                 .map(|it| read(it, &options(Names::Tint, &[])).ir);
         assert_eq!(before, after, "{path:?}");
         count += 1;
@@ -109,5 +113,30 @@ fn a_module_with_errors_is_not_written() {
             written.diagnostics[0],
             read(Input::Text(&text), &options(Names::Tint, &[])).diagnostics[0]
         );
+    }
+}
+
+#[test]
+fn each_fact_is_written_and_those_that_can_change_a_result_are_printed() {
+    let unprinted = [
+        "addressing-model",
+        "branch-weights",
+        "in-bounds",
+        "interface",
+        "kernel-unroll",
+        "kill",
+        "memory-model",
+        "non-semantic-set",
+        "two-entry-names",
+    ];
+    let mut pairs = modules("pairs");
+    pairs.sort();
+    assert_eq!(pairs.len(), 40);
+    for [(path, one), (_, other)] in pairs.as_chunks().0 {
+        assert!(written(Input::Text(one), &[]) != written(Input::Text(other), &[]), "{path:?}");
+        let [one, other] =
+            [one, other].map(|it| read(Input::Text(it), &options(Names::Tint, &[])).ir);
+        let is_unprinted = unprinted.iter().any(|name| path.ends_with(format!("{name}-a.spvasm")));
+        assert_eq!(one == other, is_unprinted, "{path:?}");
     }
 }

@@ -26,6 +26,7 @@ const NO_OUTLINE: Outline = {
   blockLabels: EMPTY,
   faulty: [],
   promotable: 0,
+  behindCalls: 0,
   sourceVariables: [],
 };
 

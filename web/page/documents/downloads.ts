@@ -100,8 +100,11 @@ export function download(
   extension: string,
   name = shownSource(openDocument.peek()).name,
 ): void {
-  const stem = name.replace(/\.(spv|spvasm|spvt|txt|log|bin)$/, "");
   const href = URL.createObjectURL(new Blob([content as BlobPart], { type: "application/octet-stream" }));
-  html("a", { href, download: `${stem}.${extension}` }).click();
+  html("a", { href, download: `${stemOf(name)}.${extension}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), ADDRESS_LIFE_MS);
+}
+
+export function stemOf(name: string): string {
+  return name.replace(/\.(spv|spvasm|spvt|txt|log|bin)$/, "");
 }

@@ -63,7 +63,11 @@ async function served(fields: URLSearchParams): Promise<Snapshot> {
     if (!response.ok) throw new Error(await refusal(response));
     const source = await sourceOfFile(name, await response.blob());
     const last = isReloaded() ? await recall()?.content.catch(() => undefined) : undefined;
-    const typed = { passes: fields.get("passes")?.split(","), module: Number(fields.get("module")) || undefined, sourceLines: fields.get("sourceLines") === "true" };
+    const typed = {
+      passes: fields.get("passes")?.split(","),
+      module: Number(fields.get("module")) || undefined,
+      sourceLines: fields.get("sourceLines") === "true",
+    };
     const given = { ...Object.fromEntries(fields), open: undefined, ...typed };
     return snapshotOf(source, last ? { ...last.stored.settings, tab: undefined } : given);
   } catch (error) {

@@ -1,11 +1,11 @@
-// With nothing selected, lists the values that cross exits. It also offers to follow variables where that would help.
+// With nothing selected, lists the values that cross exits.
 
 import { computed, effect, signal } from "@preact/signals-core";
 import type { Crossing, Overview } from "../analysis/overview.ts";
-import { byId, fill, html, onClick } from "../dom.ts";
+import { byId, fill, html } from "../dom.ts";
 import { goToValue } from "../navigation.ts";
 import { glyphIcon } from "../roles.ts";
-import { followsVariables, followVariables, overview, route } from "../state.ts";
+import { overview, route } from "../state.ts";
 import { Rows } from "../widgets/rows.ts";
 import { clip, count, prose } from "../wording.ts";
 import { assemblyCells } from "./cells.ts";
@@ -38,15 +38,6 @@ export function setUpCrossings(): void {
     filter.hidden = byId("welcome").hidden || (all.value.length < 2 && wanted.value === "");
     const [title, hint] = overview.value ? welcome(overview.value, listed.value.length) : [];
     fill(byId("welcome"), html("h2", {}, title), html("p", {}, hint));
-  });
-
-  onClick("accept-offer", () => followVariables(true));
-  effect(() => {
-    const variables = followsVariables.value ? 0 : (overview.value?.outline.promotable ?? 0);
-    byId("offer").hidden = variables === 0;
-    // Beside a few traces of its own, a module's one or two variables are not what the user came for.
-    byId("offer").classList.toggle("minor", route.value !== undefined && variables <= overview.value!.crossings.length);
-    byId("accept-offer").textContent = `Follow ${count(variables, "variable")}`;
   });
 }
 

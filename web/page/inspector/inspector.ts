@@ -5,6 +5,7 @@ import { byId, onClick } from "../dom.ts";
 import { diagnostics, references, type Tab, tab } from "../state.ts";
 import { setUpCrossings } from "./crossings.ts";
 import { hasHistory, setUpHistory } from "./history.ts";
+import { setUpOffer } from "./offer.ts";
 import { setUpProblems } from "./problems.ts";
 import { setUpReferences } from "./references.ts";
 import { setUpRoute } from "./route.ts";
@@ -30,6 +31,7 @@ export function setUpInspector(): void {
   setUpRoute();
   setUpHistory();
   setUpCrossings();
+  setUpOffer();
   setUpProblems();
   setUpReferences();
 }

@@ -99,8 +99,13 @@ impl Setup {
     /// An id as the assembly spells it, and its value.
     pub fn named(&self, id: &str) -> Option<(Subject, ValueId)> {
         let (correspondence, origins) = (self.correspondence(), &self.ir().origins);
-        let mut subjects =
-            correspondence.checked.module.ids.keys().map(Subject::Id).chain(origins.added_subjects());
+        let mut subjects = correspondence
+            .checked
+            .module
+            .ids
+            .keys()
+            .map(Subject::Id)
+            .chain(origins.added_subjects());
         let subject = subjects.find(|&subject| correspondence.name(subject) == id)?;
         Some((subject, origins.value(subject)?))
     }

@@ -105,7 +105,7 @@ pub(super) fn run(module: &mut Module, pass: usize, promotion: &mut Promotion) {
     // Taking the cheapest of those that were left would make a second run differ from the first.
     let was_too_costly = std::mem::take(&mut promotion.too_costly);
     let dataflow = Dataflow::new(module);
-    let variables = Survey::new(module, &dataflow).promotable().collect();
+    let variables = Survey::new(module, &dataflow).all().flatten().collect();
     let (plans, too_costly) = plan::affordable(module, &dataflow.flow, variables, &was_too_costly);
     let variables = rewrite::rewrite(module, plans).into_iter();
     promotion.variables.extend(variables.map(|variable| Variable { pass, ..variable }));

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Transfer, Variable};
-use crate::dataflow::{Dataflow, Pointers};
+use crate::dataflow::{Dataflow, Flow, Pointers};
 use crate::ir::{
     AddressSpace, BlockId, Decorations, Event, InstructionId, Kind, Module, OperandId, Operation,
     Owner, Scopes, TypeId, ValueId,
@@ -15,6 +15,20 @@ use crate::spirv::Decoration;
 pub(crate) struct Obstacle {
     pub reason: Reason,
     pub at: InstructionId,
+}
+
+impl Obstacle {
+    /// Whether it is a call of a function that has a body, or a use in a function that is called.
+    pub fn yields_to_inlining(self, module: &Module, flow: &Flow) -> bool {
+        match self.reason {
+            Reason::Call => module.callee(self.at).is_some_and(|it| module.body(it).is_some()),
+            Reason::Shared => {
+                module.entry_points().len() == 1
+                    && flow.function(self.at).is_some_and(|it| !flow.calls(it).is_empty())
+            }
+            _ => false,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,16 +68,12 @@ impl<'a> Survey<'a> {
         Self { module, scopes: &flow.scopes, pointers, sees_every_function }
     }
 
-    /// Every variable that need not stay, in the order of the text.
-    pub fn promotable(&self) -> impl Iterator<Item = Variable> {
-        self.module.walk_all().filter_map(|event| match event {
-            Event::Instruction(instruction)
-                if self.module.kind(instruction) == Kind::Operation(Operation::Var) =>
-            {
-                self.variable(instruction).ok()
-            }
-            _ => None,
-        })
+    /// Every variable in the order of the text, or why it has to stay.
+    pub fn all(&self) -> impl Iterator<Item = Result<Variable, Obstacle>> {
+        let instructions = self.module.walk_all().filter_map(Event::instruction);
+        let declarations =
+            instructions.filter(|&it| self.module.kind(it) == Kind::Operation(Operation::Var));
+        declarations.map(|declaration| self.variable(declaration))
     }
 
     /// The loads and stores of a `var`, or why it has to stay.
