@@ -3,8 +3,8 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use spirv_throughline::{
-    AssembleOptions, Input, Names, Pass, RunOptions, Value, WriteOptions, assemble, read, run,
-    write,
+    AssembleOptions, Input, Names, Pass, RunOptions, Value, Version, WriteOptions, assemble, read,
+    run, write,
 };
 
 use crate::folders::modules;
@@ -94,7 +94,10 @@ fn a_written_module_reads_as_the_same_ir_and_is_written_the_same() {
                 "{path:?} with {passes:?} changes when it is written again"
             );
         }
-        let given = assemble(&text, &AssembleOptions::default()).binary;
+        // SPIR-V 1.6 forbids a branch with equal targets, which some of the texts have.
+        let mut older = AssembleOptions::default();
+        older.version = Some(Version { major: 1, minor: 5 });
+        let given = assemble(&text, &older).binary;
         let [before, after] =
             [Input::Binary(&given), Input::Binary(&written(Input::Binary(&given), &[]))]
                 .map(|it| read(it, &options(Names::Tint, &[])).ir);
