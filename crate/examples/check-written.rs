@@ -78,6 +78,7 @@ fn version(environment: &str) -> Option<Version> {
         "vulkan1.1spv1.4" => 4,
         "vulkan1.2" => 5,
         "opencl2.2" => 2,
+        "vulkan1.3" | "vulkan1.4" => 6,
         _ => environment.strip_prefix("spv1.")?.parse().ok()?,
     };
     Some(Version { major: 1, minor })

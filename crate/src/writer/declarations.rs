@@ -68,7 +68,11 @@ impl Writer<'_> {
             if self.is_declared(item) {
                 continue;
             }
-            self.attempt = Some(Attempt { origin: self.origin(item), missing: Vec::new() });
+            self.attempt = Some(Attempt {
+                origin: self.origin(item),
+                missing: Vec::new(),
+                forward: Vec::new(),
+            });
             match item {
                 Item::Type(ty) => self.attempt_type(ty),
                 Item::Constant(value) => self.attempt_constant(value),
@@ -218,7 +222,10 @@ impl Writer<'_> {
         mut words: &[u32],
         origin: Option<InstructionIndex>,
     ) {
-        let mut opcode = opcode;
+        let (mut opcode, forward) = (opcode, self.attempt.as_ref().map(|it| it.forward.clone()));
+        for pointer in forward.unwrap_or_default() {
+            self.emit_once(Section::Declarations, Op::TypeForwardPointer, &pointer);
+        }
         if let Some((assembly, mut index)) = self.ir.origins.assembly.as_ref().zip(origin) {
             let module = &assembly.module;
             let next = |index: InstructionIndex| InstructionIndex::from_u32(index.as_u32() + 1);

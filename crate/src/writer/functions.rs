@@ -178,11 +178,29 @@ impl Writer<'_> {
         self.emit(Section::Functions, op, &words);
     }
 
+    /// The IR takes a terminator whose opcode is not known to leave its function, which is no
+    /// longer safe to write if one of its words is a label.
+    fn leave(&mut self, terminator: InstructionId) {
+        let ir = self.ir;
+        if let (None, Some(assembly)) = (ir.op(terminator), &ir.origins.assembly) {
+            let (mut words, module) = (Words::new(), &assembly.module);
+            ir.spirv_operands(terminator).into_iter().for_each(|it| self.operand(it, &mut words));
+            let mut labels =
+                module.ids.keys().filter(|&id| module.defining_op(id) == Some(Op::Label));
+            if labels.any(|label| words.contains(&self.numbers[label])) {
+                let message =
+                    "this opcode is not known, and may branch to a block that the IR leaves out";
+                self.blaming(terminator, |writer| writer.fail(message.into()));
+            }
+        }
+        self.instruction(terminator);
+    }
+
     fn terminator(&mut self, node: &Node, labels: &Labels) {
         let (ir, mut words) = (self.ir, Words::new());
         let label = |position: usize| labels[node.edges[position].to];
         let op = match node.end {
-            End::Leave => return node.last.into_iter().for_each(|last| self.instruction(last)),
+            End::Leave => return node.last.into_iter().for_each(|last| self.leave(last)),
             End::Branch => {
                 words.push(label(0));
                 Op::Branch

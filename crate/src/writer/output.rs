@@ -55,6 +55,8 @@ pub(super) struct Attempt {
     pub origin: Option<InstructionIndex>,
     /// What has to be written before it.
     pub missing: Vec<Item>,
+    /// The operands of the OpTypeForwardPointers that have to stand just before it.
+    pub forward: Vec<[u32; 2]>,
 }
 
 pub(super) struct Writer<'a> {
@@ -62,7 +64,7 @@ pub(super) struct Writer<'a> {
     sections: [Vec<u32>; Section::Functions as usize + 1],
     error: Option<WriteError>,
 
-    numbers: &'a Numbers,
+    pub numbers: &'a Numbers,
     last_number: u32,
     highest_written: u32,
     pub type_ids: SecondaryMap<TypeId, u32>,

@@ -1,6 +1,6 @@
 //! Writes type declarations.
 
-use super::output::{Item, Section, Words, Writer};
+use super::output::{Item, Words, Writer};
 use crate::ir::{FloatFormat, Type, TypeId};
 use crate::spirv::{Capability, Id, Op};
 
@@ -33,7 +33,7 @@ impl Writer<'_> {
         let is_later = user.is_some() && self.origin(Item::Type(ty)) > user;
         let Some(class) = self.ir.storage_class_word(ty).filter(|_| is_later) else { return false };
         let id = self.reserve_type(ty);
-        self.emit_once(Section::Declarations, Op::TypeForwardPointer, &[id, class]);
+        self.attempt.iter_mut().for_each(|attempt| attempt.forward.push([id, class]));
         true
     }
 

@@ -87,6 +87,11 @@ fn a_written_module_reads_as_the_same_ir_and_is_written_the_same() {
     for (path, text) in
         VALID.into_iter().flat_map(modules).filter(|(_, text)| text.contains("OpMemoryModel"))
     {
+        if path.ends_with("unknown-terminator.spvasm") {
+            let refused = write(Input::Text(&text), &WriteOptions::default()).diagnostics.remove(0);
+            assert_eq!((&refused.code[..], refused.line), ("cannot-write", 12));
+            continue;
+        }
         for passes in PIPELINES {
             let once = written(Input::Text(&text), passes);
             assert!(
