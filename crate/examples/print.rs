@@ -34,7 +34,7 @@ fn run() -> Result<ExitCode, Box<dyn Error>> {
             "--extract" => extract = Some(value()?),
             "--module" => options.module = Some(value()?.parse()?),
             "--passes" => {
-                options.passes = value()?.split(',').map(str::parse).collect::<Result<_, _>>()?
+                options.passes = value()?.split_terminator(',').map(str::parse).collect::<Result<_, _>>()?
             }
             _ => path = Some(argument),
         }
