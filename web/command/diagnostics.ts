@@ -26,7 +26,8 @@ export function formatDiagnostics(file: string, { assembly, diagnostics }: Told,
 }
 
 function excerpt(line: string, range: Range, colour: Colour, paint: Paint): string {
-  if (line === "") return "";
+  // What has no place of its own is given the empty range at the start.
+  if (line === "" || (range.endLine === 1 && range.endColumn === 1)) return "";
   const start = range.column - 1;
   const end = range.endLine === range.line ? range.endColumn - 1 : line.length;
   const from = line.length > WINDOW ? Math.max(0, start - LEAD) : 0;

@@ -1,10 +1,10 @@
 //! What an instruction is lowered to: actions on whole rows, for the active lanes.
 
+use super::access::Access;
 use super::fault::Turn;
 use super::group::Group;
 use super::image::ImageAccess;
 use super::maths::Map;
-use super::memory::Access;
 use super::registers::{Register, Registers};
 use super::scalar::Cell;
 use super::state::State;
@@ -41,7 +41,7 @@ impl Action {
         let State { registers, memory, .. } = state;
         match *self {
             Self::Copy { to, from, count } => registers.copy(to, from, count, turn.active),
-            Self::Map(ref map) => map.run(registers, turn),
+            Self::Map(ref map) => state.work += map.run(registers, turn),
             Self::Access(ref access) => state.work += access.run(memory, registers, turn),
             Self::Fill(register, cell) => {
                 register.rows().for_each(|row| registers.fill(row, cell, turn.active));
@@ -62,8 +62,9 @@ impl Action {
     pub fn weight(&self) -> u32 {
         match self {
             Self::Copy { count, .. } => *count,
-            Self::Fill(result, _) | Self::Map(Map { kernel: Some(_), result, .. }) => result.count,
-            Self::Map(Map { result, .. }) | Self::Repack { result, .. } => 8 * result.count,
+            Self::Fill(result, _) => result.count,
+            Self::Map(map) => map.weight(),
+            Self::Repack { result, .. } => 8 * result.count,
             Self::Access(Access::Load { leaves, .. } | Access::Store { leaves, .. }) => {
                 4 * leaves.len() as u32
             }

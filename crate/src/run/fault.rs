@@ -20,17 +20,16 @@ impl Fault {
         Self { code, message, instruction: None }
     }
 
+    pub(super) fn past_limit(limit: &str) -> Self {
+        Self::new(RUN_TOO_LARGE, format!("the run needs more than {limit}, which is the limit"))
+    }
+
     pub(super) fn too_large() -> Self {
-        let limit = limits::RUN_BYTES >> 20;
-        Self::new(RUN_TOO_LARGE, format!("the run needs more than {limit} MiB, which is the limit"))
+        Self::past_limit(&format!("{} MiB", limits::RUN_BYTES >> 20))
     }
 
     pub(super) fn too_many_values() -> Self {
-        let limit = limits::RUN_VALUES;
-        Self::new(
-            RUN_TOO_LARGE,
-            format!("the run needs more than {limit} values, which is the limit"),
-        )
+        Self::past_limit(&format!("{} values", limits::RUN_VALUES))
     }
 
     pub fn is_error(&self) -> bool {

@@ -205,6 +205,7 @@ pub(super) struct ImageAccess {
 }
 
 const OUTSIDE: &str = "this texel is outside the image";
+const ONE_LEVEL: &str = "this texel is outside the image, which in a run has one level and one sample";
 
 impl ImageAccess {
     pub fn run(
@@ -240,7 +241,8 @@ impl ImageAccess {
                             Undefined::Other("an undefined value decides this address"),
                         );
                     } else if texel.is_none() {
-                        turn.warn(lane, Undefined::Other(OUTSIDE));
+                        let why = if lookup.is_of_first_level() { OUTSIDE } else { ONE_LEVEL };
+                        turn.warn(lane, Undefined::Other(why));
                     }
                     match texel {
                         Some(texel) if self.purpose == Purpose::Read => lookup.read(texel),
@@ -335,7 +337,7 @@ impl Lookup<'_> {
 
     /// The texel at a coordinate of integers.
     fn addressed(&mut self) -> Option<u64> {
-        let (ImageAccess { coordinate, offset, selectors, .. }, ty) = (*self.access, self.image.ty);
+        let (ImageAccess { coordinate, offset, .. }, ty) = (*self.access, self.image.ty);
         let mut position = [0; 3];
         for (axis, at) in position.iter_mut().enumerate().take(ty.axes()) {
             *at = (self.operand(coordinate, axis) + self.operand(offset, axis)) as i64;
@@ -343,8 +345,12 @@ impl Lookup<'_> {
         if ty.arrayed || ty.dim == Dim::DimCube {
             position[2] = self.operand(coordinate, ty.axes()) as i64;
         }
-        let is_first = selectors.iter().all(|&selector| self.operand(selector, 0) == 0.0);
+        let is_first = self.is_of_first_level();
         self.image.texel(position).filter(|_| is_first)
+    }
+
+    fn is_of_first_level(&mut self) -> bool {
+        self.access.selectors.into_iter().all(|selector| self.operand(selector, 0) == 0.0)
     }
 
     fn size(&mut self) -> [f64; 4] {

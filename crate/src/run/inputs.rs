@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use rustc_hash::FxHashMap;
 
 use super::builtins::Grid;
 use super::codes::BAD_INPUT;
@@ -22,12 +23,16 @@ use crate::spirv::{BuiltIn, Dim};
 impl Program {
     /// Every input under its key, as it was given or as it is made up.
     pub fn inputs(&self, options: &RunOptions) -> Result<BTreeMap<String, Value>, Fault> {
+        // A key comes before a name, and the first port of a name before the others.
+        let ports = self.ports.iter().filter(|port| port.is_input).rev();
+        let named = ports.clone().filter_map(|port| Some((port.name.as_ref()?, port)));
+        let known: FxHashMap<_, _> = named.chain(ports.map(|port| (&port.key, port))).collect();
         let mut given = BTreeMap::new();
         for (key, value) in &options.inputs {
-            let port = self.input(key).ok_or_else(|| self.unknown_input(key))?;
+            let port = known.get(key).ok_or_else(|| self.unknown_input(key))?;
             if given.insert(&port.key, value).is_some() {
                 let message = format!("the input {} is given by key and by name", port.title());
-                return Err(Fault::new(BAD_INPUT, message));
+                return Err(Fault { instruction: port.declaration, ..Fault::new(BAD_INPUT, message) });
             }
         }
         let mut maker = Maker::new(&self.shapes, options.seed, Grid::new(self, options));
@@ -93,6 +98,9 @@ type Made = Result<Value, Misfit>;
 /// How many physical pointers in a row are made up. The next is null.
 const POINTERS: u32 = 2;
 
+/// The most values that a runtime array is given so that each invocation has an element.
+const COVERING: u64 = 1 << 17;
+
 pub(super) struct Maker<'a> {
     shapes: &'a Shapes,
     seed: u32,
@@ -123,13 +131,14 @@ impl<'a> Maker<'a> {
                 usual.map_or_else(|| self.value(port.shape, None, seed), Ok)
             }
         };
-        made.map_err(|misfit| match misfit {
+        let fault = |misfit| match misfit {
             Misfit::At(path, problem) => {
                 let at = if path.is_empty() { path } else { format!(" at {path}") };
                 Fault::new(BAD_INPUT, format!("the input {}{at} {problem}", port.title()))
             }
             Misfit::TooLarge => Fault::too_many_values(),
-        })
+        };
+        made.map_err(|misfit| Fault { instruction: port.declaration, ..fault(misfit) })
     }
 
     fn spend(&mut self, values: u64) -> Result<(), Misfit> {
@@ -212,10 +221,12 @@ impl<'a> Maker<'a> {
         };
         let invocations = match self.shapes[element].form {
             Form::Bound(_) | Form::Handle { .. } => 1,
+            // Each of its pointers would get an array as long.
+            _ if self.shapes[element].leads_on => 1,
             _ => self.extents.into_iter().fold(1, u64::saturating_mul),
         };
-        let count =
-            items.map(|items| items.len() as u64).or(count).unwrap_or(invocations.clamp(16, 1024));
+        let most = (COVERING / self.shapes[element].parts).max(1);
+        let count = items.map(|items| items.len() as u64).or(count).unwrap_or(invocations.max(16).min(most));
         if count > self.room {
             return Err(Misfit::TooLarge);
         }

@@ -206,13 +206,13 @@ impl Masks {
         mask
     }
 
-    /// Within `mask`, makes a row the union of two others.
+    /// Within `mask`, makes a row the union of three others.
     #[inline(always)]
-    pub fn unite(&mut self, row: u32, [left, right]: [u32; 2], mask: &Mask) {
+    pub fn unite(&mut self, row: u32, [x, y, z]: [u32; 3], mask: &Mask) {
         let at = |row: u32| row as usize * self.width;
-        let (row, left, right) = (at(row), at(left), at(right));
+        let (row, x, y, z) = (at(row), at(x), at(y), at(z));
         for (index, within) in mask.0[..self.width].iter().enumerate() {
-            let union = self.words[left + index] | self.words[right + index];
+            let union = self.words[x + index] | self.words[y + index] | self.words[z + index];
             self.words[row + index] = self.words[row + index] & !within | union & within;
         }
     }

@@ -1,8 +1,9 @@
 //! One run of a program, step by step.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use cranelift_entity::EntitySet;
 use rustc_hash::FxHashSet;
 
 use super::action::Action;
@@ -38,6 +39,8 @@ pub(crate) struct Machine {
     waiting: Masks,
     /// The step of each call that has not returned.
     pub(super) calls: Vec<u32>,
+    /// The function of each of those calls.
+    running: EntitySet<FunctionId>,
     /// The block that the next step starts.
     entered: Option<BlockId>,
     /// How often each loop has gone round since it was entered.
@@ -104,6 +107,7 @@ impl Machine {
             active: Active::new((0..1).collect()),
             waiting: Masks::new(program.slots as usize, lanes),
             calls: Vec::new(),
+            running: EntitySet::new(),
             entered: None,
             iterations: vec![0; program.loops.len()],
             all: (0..lanes).collect(),
@@ -171,6 +175,7 @@ impl Machine {
         (self.helpers, self.discarded, self.has_ended) = (self.first_helpers, Mask::NONE, false);
         self.waiting = Masks::new(self.program.slots as usize, self.state.lanes);
         self.calls.clear();
+        self.running.clear();
         self.iterations.fill(0);
         self.faults.clear();
         self.warned.clear();
@@ -268,7 +273,7 @@ impl Machine {
             }
             Flow::Switch(switch) => self.switch(instruction, switch, observer),
             Flow::Call { function, .. } => {
-                if self.is_running(program, *function) {
+                if *function == program.function || !self.running.insert(*function) {
                     let message = "this call is recursive, and recursion is not modelled";
                     return self.fail(Fault::new(CANNOT_RUN, message.into()), instruction);
                 }
@@ -292,11 +297,6 @@ impl Machine {
             }
         }
         self.active.clear();
-    }
-
-    fn is_running(&self, program: &Program, function: FunctionId) -> bool {
-        let calls_it = |&call: &u32| matches!(program.steps[call as usize], Step::Instruction { flow: Flow::Call { function: callee, .. }, .. } if callee == function);
-        function == program.function || self.calls.iter().any(calls_it)
     }
 
     /// Once only helpers are left, nothing that they do can be seen.
@@ -386,10 +386,11 @@ impl Machine {
             };
         };
         self.next = call + 1;
-        if let Step::Instruction { instruction, flow: Flow::Call { after, .. }, .. } =
-            &program.steps[call as usize]
-            && !self.active.is_empty()
-        {
+        let Step::Instruction { instruction, flow: Flow::Call { function, after }, .. } = &program.steps[call as usize] else {
+            unreachable!("only a call is returned to");
+        };
+        self.running.remove(*function);
+        if !self.active.is_empty() {
             self.perform(after);
             observer.returned(self, *instruction, self.active.mask());
         }
@@ -402,8 +403,9 @@ impl Machine {
 
     /// Of the loops that the run is in, it names the one that has gone round most often.
     fn give_up(&mut self, program: &Program, instruction: InstructionId) {
+        let places: BTreeSet<_> = self.calls.iter().copied().chain([self.next]).collect();
         let around = program.loops.iter().zip(&self.iterations).filter(|(looped, _)| {
-            self.calls.iter().chain([&self.next]).any(|step| looped.steps.contains(step))
+            places.range(looped.steps.clone()).next().is_some()
         });
         let (place, instruction) = match around.max_by_key(|&(_, iterations)| iterations) {
             Some((looped, iterations)) => {

@@ -1,4 +1,4 @@
-//! Variables and buffers, and the actions that reach into them.
+//! Variables and buffers.
 //!
 //! An address is an object's number in its upper bits and an offset in the lower, so logical,
 //! physical and untyped pointers are all alike, and no access can leave its object. Object 0 is
@@ -6,12 +6,11 @@
 
 use std::rc::Rc;
 
-use super::fault::{Fault, Turn, Undefined};
-use super::maths::Meaning;
-use super::registers::{Register, Registers};
+use super::fault::Fault;
+use super::registers::Registers;
 use super::scalar::{Cell, Scalar};
-use super::shape::Leaf;
 use crate::limits;
+use crate::spirv::StorageClass;
 
 /// Where an object's contents are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +21,19 @@ pub(super) enum Home {
     Private,
     /// In bytes that all lanes share.
     Shared,
+    /// The same, for the memory of a workgroup.
+    Workgroup,
+}
+
+impl Home {
+    /// Of an object that is laid out in bytes.
+    pub fn of(class: StorageClass) -> Self {
+        match class {
+            StorageClass::Function | StorageClass::Private => Self::Private,
+            StorageClass::Workgroup => Self::Workgroup,
+            _ => Self::Shared,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -93,7 +105,8 @@ impl Memory {
     pub fn allocate(&mut self, name: Rc<str>, home: Home, size: u64) -> Result<u64, Fault> {
         let address = (self.objects.len() as u64) << self.shift;
         if self.shift < 32 && address >> 32 != 0 {
-            return Err(Fault::too_large());
+            let limit = self.objects.len() - 1;
+            return Err(Fault::past_limit(&format!("{limit} variables and buffers with 32-bit pointers")));
         }
         self.charge(128)?;
         self.objects.push(Object { name, home, size: 0, owner: None, bytes: Rc::default() });
@@ -104,13 +117,17 @@ impl Memory {
     pub fn extend(&mut self, address: u64, size: u64) -> Result<(), Fault> {
         let (index, offset) = self.split(address);
         let size = offset.saturating_add(size).max(self.objects[index].size);
-        if size >= self.outside() {
+        if size > limits::RUN_BYTES {
             return Err(Fault::too_large());
+        }
+        if size >= self.outside() {
+            let limit = self.outside() >> 20;
+            return Err(Fault::past_limit(&format!("{limit} MiB in one buffer with 32-bit pointers")));
         }
         let copies = match self.objects[index].home {
             Home::Rows(_) => 0,
             Home::Private => self.lanes,
-            Home::Shared => self.lanes.min(1),
+            Home::Shared | Home::Workgroup => self.lanes.min(1),
         };
         let length = size * copies as u64;
         self.charge(2 * (length - self.objects[index].bytes.data.len() as u64))?;
@@ -148,7 +165,7 @@ impl Memory {
     /// An address that is moved. With no distance, or a vast one, it is outside every object.
     pub fn moved(&self, address: u64, distance: Option<i64>) -> u64 {
         match distance {
-            Some(distance) if distance.unsigned_abs() < self.outside() / 2 => {
+            Some(distance) if distance.unsigned_abs() < self.outside() => {
                 address.wrapping_add_signed(distance)
             }
             _ => address >> self.shift << self.shift | self.outside(),
@@ -181,7 +198,7 @@ impl Memory {
             _ if offset + u64::from(length) > object.size => return None,
             Home::Rows(_) => return None,
             Home::Private => lane * object.size as usize + offset as usize,
-            Home::Shared => offset as usize,
+            Home::Shared | Home::Workgroup => offset as usize,
         };
         Some((index, start..start + usize::from(length)))
     }
@@ -245,209 +262,6 @@ impl Memory {
     }
 
     pub fn is_shared(&self, address: u64) -> bool {
-        self.object(address).0.home == Home::Shared
-    }
-}
-
-/// A step of an access chain that is known only at run time.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Index {
-    pub index: Register,
-    pub stride: u64,
-    /// Without one, only the object's own size bounds it.
-    pub count: Option<u64>,
-}
-
-#[derive(Clone, Debug)]
-pub(super) enum Access {
-    Chain {
-        result: Register,
-        base: u32,
-        offset: u64,
-        indices: Box<[Index]>,
-    },
-    Load {
-        result: u32,
-        pointer: u32,
-        leaves: Rc<[Leaf]>,
-    },
-    Store {
-        value: u32,
-        pointer: u32,
-        leaves: Rc<[Leaf]>,
-    },
-    /// Gives what was there, and stores `update` of that and the operands.
-    Atomic {
-        result: Register,
-        pointer: u32,
-        update: Meaning,
-        operands: [Register; 2],
-    },
-    /// How many elements lie between `offset` past a pointer and the end of its object.
-    Length {
-        result: Register,
-        pointer: u32,
-        offset: u64,
-        stride: u64,
-    },
-    CopyBytes {
-        to: u32,
-        from: u32,
-        size: u32,
-    },
-}
-
-const BYTE: Scalar = Scalar::unsigned(8);
-
-impl Access {
-    /// Gives how many bytes it copied, if that depends on a value.
-    pub fn run(&self, memory: &mut Memory, registers: &mut Registers, turn: &mut Turn) -> u64 {
-        let mut reach = Reach { memory, registers, turn };
-        match *self {
-            Self::Chain { result, base, offset, ref indices } => {
-                reach.chain(result, base, offset, indices);
-            }
-            Self::Load { result, pointer, ref leaves } => reach.load(result, pointer, leaves),
-            Self::Store { value, pointer, ref leaves } => reach.store(value, pointer, leaves),
-            Self::Atomic { result, pointer, update, operands } => {
-                reach.atomic(result, pointer, update, operands);
-            }
-            Self::Length { result, pointer, offset, stride } => {
-                for lane in reach.turn.active.lanes() {
-                    let address = reach.registers.get(pointer, lane);
-                    let length =
-                        reach.memory.room(address.bits).saturating_sub(offset) / stride.max(1);
-                    reach.registers.set(result.row, lane, Cell { bits: length, ..address });
-                }
-            }
-            Self::CopyBytes { to, from, size } => return reach.copy_bytes(to, from, size),
-        }
-        0
-    }
-}
-
-struct Reach<'a, 'b> {
-    memory: &'a mut Memory,
-    registers: &'a mut Registers,
-    turn: &'a mut Turn<'b>,
-}
-
-impl Reach<'_, '_> {
-    fn address(&mut self, pointer: u32, lane: usize) -> u64 {
-        let cell = self.registers.get(pointer, lane);
-        if !cell.defined {
-            self.turn.warn(lane, Undefined::Other("an undefined value decides this address"));
-        }
-        cell.bits
-    }
-
-    fn read(&mut self, lane: usize, address: u64, scalar: Scalar) -> Cell {
-        self.memory.read(self.registers, lane, address, scalar).unwrap_or_else(|| {
-            self.turn.warn(lane, Undefined::Read { address });
-            Cell::ZERO
-        })
-    }
-
-    fn write(&mut self, lane: usize, address: u64, scalar: Scalar, cell: Cell) {
-        let is_dropped = self.turn.helpers.contains(lane) && self.memory.is_shared(address);
-        if !is_dropped && self.memory.write(self.registers, lane, address, scalar, cell).is_none() {
-            self.turn.warn(lane, Undefined::Write { address });
-        }
-    }
-
-    fn chain(&mut self, result: Register, base: u32, offset: u64, indices: &[Index]) {
-        let (active, memory) = (self.turn.active, &*self.memory);
-        let follow = |registers: &Registers, lane: usize| {
-            let (mut cell, mut distance) = (registers.get(base, lane), i64::try_from(offset).ok());
-            for &Index { index, stride, count } in indices {
-                let found = registers.get(index.row, lane);
-                let index = index.scalar.integer(found.bits, true) as i64;
-                cell.defined &= found.defined;
-                distance = distance
-                    .filter(|_| count.is_none_or(|count| index.cast_unsigned() < count))
-                    .and_then(|sum| sum.checked_add(index.checked_mul(stride.try_into().ok()?)?));
-            }
-            Cell { bits: memory.moved(cell.bits, distance) & result.scalar.ones(), ..cell }
-        };
-        let mut rows = indices.iter().map(|step| step.index.row).chain([base]);
-        if rows.all(|row| self.registers.uniform(row, active).is_some()) {
-            let cell = follow(self.registers, active.spans()[0].start);
-            return self.registers.fill(result.row, cell, active);
-        }
-        for lane in active.lanes() {
-            let cell = follow(self.registers, lane);
-            self.registers.set(result.row, lane, cell);
-        }
-    }
-
-    fn load(&mut self, result: u32, pointer: u32, leaves: &[Leaf]) {
-        let active = self.turn.active;
-        if let Some(address) = self.registers.uniform(pointer, active) {
-            if let Some(row) = self.memory.rows(address, leaves.len() as u32) {
-                return self.registers.copy(result, row, leaves.len() as u32, active);
-            }
-            if self.memory.is_shared(address) {
-                let lane = active.lanes().find(|&lane| !self.turn.helpers.contains(lane));
-                let lane = lane.unwrap_or(active.spans()[0].start);
-                for (row, leaf) in (result..).zip(leaves) {
-                    let cell = self.read(lane, address.saturating_add(leaf.offset), leaf.scalar);
-                    self.registers.fill(row, cell, active);
-                }
-                return;
-            }
-        }
-        for lane in active.lanes() {
-            let address = self.address(pointer, lane);
-            for (row, leaf) in (result..).zip(leaves) {
-                let cell = self.read(lane, address.saturating_add(leaf.offset), leaf.scalar);
-                self.registers.set(row, lane, cell);
-            }
-        }
-    }
-
-    fn store(&mut self, value: u32, pointer: u32, leaves: &[Leaf]) {
-        let (active, count) = (self.turn.active, leaves.len() as u32);
-        let address = self.registers.uniform(pointer, active);
-        if let Some(row) = address.and_then(|address| self.memory.rows(address, count)) {
-            return self.registers.copy(row, value, count, active);
-        }
-        for lane in active.lanes() {
-            let address = self.address(pointer, lane);
-            for (row, leaf) in (value..).zip(leaves) {
-                let cell = self.registers.get(row, lane);
-                self.write(lane, address.saturating_add(leaf.offset), leaf.scalar, cell);
-            }
-        }
-    }
-
-    fn atomic(&mut self, result: Register, pointer: u32, update: Meaning, operands: [Register; 2]) {
-        let scalar = result.scalar;
-        for lane in self.turn.active.lanes() {
-            let address = self.address(pointer, lane);
-            for (index, row) in (0..).zip(result.rows()) {
-                let address = address.saturating_add(u64::from(index * u32::from(scalar.bytes())));
-                let old = self.read(lane, address, scalar);
-                let [value, other] = operands
-                    .map(|operand| (scalar, self.registers.get(operand.row_at(index), lane)));
-                let new = update.apply(scalar, &[(scalar, old), value, other]).unwrap_or_default();
-                self.write(lane, address, scalar, new);
-                self.registers.set(row, lane, old);
-            }
-        }
-    }
-
-    fn copy_bytes(&mut self, to: u32, from: u32, size: u32) -> u64 {
-        let mut copied = 0;
-        for lane in self.turn.active.lanes() {
-            let (to, from) = (self.address(to, lane), self.address(from, lane));
-            // One byte past the end is enough to warn.
-            let size = self.address(size, lane).min(self.memory.room(to) + 1);
-            for offset in 0..size {
-                let cell = self.read(lane, from.saturating_add(offset), BYTE);
-                self.write(lane, to.saturating_add(offset), BYTE, cell);
-            }
-            copied += size;
-        }
-        copied
+        matches!(self.object(address).0.home, Home::Shared | Home::Workgroup)
     }
 }

@@ -17,6 +17,7 @@
 //! A run is the same on every machine, and never guesses: a scalar that the specification leaves
 //! undefined is marked so, and an instruction that is not modelled is a [`Fault`] when it is reached.
 
+mod access;
 mod action;
 mod builtins;
 pub(crate) mod codes;

@@ -100,7 +100,8 @@ impl RunOptions {
             }
             _ => {
                 return Err(BadRunOption(format!(
-                    "unknown option \"{name}\"; the known ones are: {NAMES}"
+                    "unknown option \"{}\"; the options are {NAMES}, and an input goes under inputs",
+                    crate::spirv::shorten(name)
                 )));
             }
         }

@@ -62,6 +62,8 @@ pub(crate) struct Port {
     pub is_input: bool,
     pub is_output: bool,
     pub(super) address: u64,
+    /// What a fault of its input points at. A parameter has none.
+    pub(super) declaration: Option<InstructionId>,
     /// The value that a specialization constant was given when the program was made.
     pub(super) settled: Option<Value>,
 }

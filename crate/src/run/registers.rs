@@ -1,5 +1,7 @@
 //! Where values are kept: one row for each scalar, with one cell for each lane.
 
+use std::ops::Range;
+
 use super::lanes::{Active, Mask, Masks};
 use super::scalar::{Cell, Scalar};
 
@@ -37,13 +39,14 @@ impl Register {
         self.row < other.row + other.count && other.row < self.row + self.count
     }
 
-    pub fn rows(self) -> std::ops::Range<u32> {
+    pub fn rows(self) -> Range<u32> {
         self.row..self.row + self.count
     }
 }
 
-/// Computes a span of one row from the same span of two others.
-pub(super) type Kernel = fn(&mut [u64], &[u64], &[u64]);
+/// Computes a span of one row from the same span of three others. False if it could not for every
+/// lane, as when one divides by zero.
+pub(super) type Kernel = fn(&mut [u64], &[u64], &[u64], &[u64]) -> bool;
 
 /// Only active lanes are written, so a cell holds what its lane last computed.
 #[derive(Clone, Debug)]
@@ -140,27 +143,38 @@ impl Registers {
         }
     }
 
+    #[inline(always)]
     pub fn copy(&mut self, to: u32, from: u32, count: u32, active: &Active) {
         for index in (0..count).filter(|_| to != from) {
-            let from = from + index;
-            self.apply(to + index, [from, from], |to, from, _| to.copy_from_slice(from), active);
+            self.apply(to + index, [from + index; 3], active, |to, from, _, _| {
+                to.copy_from_slice(from);
+                true
+            });
         }
     }
 
-    /// The result is undefined where an operand is. It must be neither operand.
+    /// Runs a [`Kernel`]. The result is undefined where an operand is, and must be none of them.
     #[inline(always)]
-    pub fn apply(&mut self, to: u32, operands: [u32; 2], kernel: Kernel, active: &Active) {
+    pub fn apply(
+        &mut self,
+        to: u32,
+        operands: [u32; 3],
+        active: &Active,
+        kernel: impl Fn(&mut [u64], &[u64], &[u64], &[u64]) -> bool,
+    ) -> bool {
         let lanes = self.lanes;
         let (before, rest) = self.bits.split_at_mut(to as usize * lanes);
         let (result, after) = rest.split_at_mut(lanes);
         let read = |row: u32| match row.checked_sub(to + 1) {
-            Some(later) => &after[later as usize * lanes..],
-            None => &before[row as usize * lanes..],
+            Some(later) => &after[later as usize * lanes..][..lanes],
+            None => &before[row as usize * lanes..][..lanes],
         };
-        let (left, right) = (read(operands[0]), read(operands[1]));
-        for span in active.spans() {
-            kernel(&mut result[span.clone()], &left[span.clone()], &right[span.clone()]);
+        let (x, y, z) = (read(operands[0]), read(operands[1]), read(operands[2]));
+        let mut is_done = true;
+        for &Range { start, end } in active.spans() {
+            is_done &= kernel(&mut result[start..end], &x[start..end], &y[start..end], &z[start..end]);
         }
         self.undefined.unite(to, operands, active.mask());
+        is_done
     }
 }

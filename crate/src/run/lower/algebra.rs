@@ -179,7 +179,7 @@ impl Lowerer<'_> {
         self.deliver(result, value).map(|()| true)
     }
 
-    fn length(&mut self, vector: Register) -> Lowered<Register> {
+    pub(super) fn length(&mut self, vector: Register) -> Lowered<Register> {
         if vector.count == 1 {
             return self.compute_glsl(Glsl::FAbs, [vector]);
         }

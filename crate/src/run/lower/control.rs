@@ -13,7 +13,7 @@ use crate::ir::{
 };
 use crate::run::program::{Flow, Loop, Start, Step, Switch, Way};
 use crate::run::registers::Register;
-use crate::spirv::{Decoration, FunctionParameterAttribute, Op};
+use crate::spirv::{Decoration, FunctionParameterAttribute, Op, StorageClass};
 
 impl Lowerer<'_> {
     pub(super) fn function(&mut self, function: FunctionId) -> Lowered {
@@ -241,7 +241,7 @@ impl Lowerer<'_> {
         }
         let shape = self.pointee(parameter)?;
         if !self.addresses.contains_key(&parameter) {
-            let address = self.allocate(self.name(parameter), shape, Layout::Bytes, false)?;
+            let address = self.allocate(self.name(parameter), shape, Layout::Bytes, StorageClass::Function)?;
             self.fix_address(parameter, address)?;
         }
         let value = self.scratch_of(shape)?;

@@ -1,5 +1,7 @@
 //! Gives values their rows, and emits the actions that every family of instructions is made of.
 
+use smallvec::SmallVec;
+
 use super::types::Layout;
 use super::{Lowered, Lowerer, cannot_run};
 use crate::ir::{Constant, Source, Type, ValueId};
@@ -10,7 +12,7 @@ use crate::run::maths::{self, Map, Meaning};
 use crate::run::registers::{Kernel, Register};
 use crate::run::scalar::{Cell, Scalar};
 use crate::run::shape::{Form, ShapeId};
-use crate::spirv::{GlslStd450Op, Op};
+use crate::spirv::{ExecutionMode, GlslStd450Op, Op};
 
 impl Lowerer<'_> {
     /// New rows. Even a value with no scalar has one.
@@ -223,12 +225,39 @@ impl Lowerer<'_> {
         result: Register,
         operands: &[Register],
     ) -> Lowered {
-        if !(1..=4).contains(&operands.len()) {
-            return Err(self.ill_typed());
+        let moves_bits = matches!(meaning, Meaning::Select);
+        if !moves_bits && self.has_float_mode(ExecutionMode::RoundingModeRTZ, result.scalar) {
+            return Err(cannot_run("the execution mode RoundingModeRTZ is not modelled".into()));
         }
-        let is_apart = |operand: &Register| !operand.overlaps(result);
-        let kernel = kernel.filter(|_| operands.iter().all(is_apart));
-        self.emit(Action::Map(Map { meaning, kernel, result, operands: operands.into() }))
+        let flushes = |this: &Self, register: Register| {
+            !moves_bits && this.has_float_mode(ExecutionMode::DenormFlushToZero, register.scalar)
+        };
+        let mut operands = SmallVec::<[Register; 4]>::from(operands);
+        for operand in &mut operands {
+            if flushes(self, *operand) {
+                let flushed = self.scratch(operand.scalar, operand.count)?;
+                self.emit_map(maths::FLUSH, None, flushed, &[*operand])?;
+                *operand = flushed;
+            }
+        }
+        self.emit_map(meaning, kernel, result, &operands)?;
+        if flushes(self, result) { self.emit_map(maths::FLUSH, None, result, &[result]) } else { Ok(()) }
+    }
+
+    fn emit_map(
+        &mut self,
+        meaning: Meaning,
+        kernel: Option<Kernel>,
+        result: Register,
+        operands: &[Register],
+    ) -> Lowered {
+        let map = Map::new(meaning, kernel, result, operands).ok_or_else(|| self.ill_typed())?;
+        self.emit(Action::Map(map))
+    }
+
+    /// Whether the entry point has an execution mode for floats of this type.
+    fn has_float_mode(&self, mode: ExecutionMode, scalar: Scalar) -> bool {
+        scalar.is_float() && self.float_modes.contains(&(mode as u32, scalar.width()))
     }
 
     /// An opcode that works on each component alone.

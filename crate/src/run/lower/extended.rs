@@ -2,7 +2,7 @@
 //! or store.
 
 use super::{Lowered, Lowerer};
-use crate::ir::{Code, InstructionId};
+use crate::ir::InstructionId;
 use crate::run::action::Action;
 use crate::run::maths::Meaning::{self, Bits, Convert, Integer, Real};
 use crate::run::maths::Sign::{Signed, Unsigned};
@@ -18,19 +18,10 @@ const FREXP: [Meaning; 2] =
 
 impl Lowerer<'_> {
     pub(super) fn extended(&mut self, instruction: InstructionId) -> Lowered {
-        match (self.ir.extended(instruction), self.ir.code(instruction)) {
-            (Some((SetFamily::Glsl, number)), _) if let Some(op) = Glsl::from_u32(number) => {
-                self.glsl(op)
-            }
-            (Some((SetFamily::OpenCl, number)), _) if let Some(op) = Cl::from_u32(number) => {
-                self.opencl(op)
-            }
-            (_, Code::Extended { import, .. })
-                if self.ir[self.ir.header.imports[import as usize].name]
-                    .starts_with("NonSemantic.") =>
-            {
-                Ok(())
-            }
+        match self.ir.extended(instruction) {
+            Some((SetFamily::Glsl, number)) if let Some(op) = Glsl::from_u32(number) => self.glsl(op),
+            Some((SetFamily::OpenCl, number)) if let Some(op) = Cl::from_u32(number) => self.opencl(op),
+            Some((SetFamily::DebugInfo | SetFamily::NonSemantic, _)) => Ok(()),
             _ => Err(self.not_modelled()),
         }
     }
@@ -129,7 +120,12 @@ impl Lowerer<'_> {
             Cl::cross => self.geometry(Glsl::Cross).map(drop),
             Cl::length | Cl::fast_length => self.geometry(Glsl::Length).map(drop),
             Cl::distance | Cl::fast_distance => self.geometry(Glsl::Distance).map(drop),
-            Cl::normalize | Cl::fast_normalize => self.geometry(Glsl::Normalize).map(drop),
+            Cl::normalize | Cl::fast_normalize => {
+                let (vector, result) = (self.operand(0)?, self.result()?);
+                let length = self.length(vector)?;
+                let unless_zero = Real(|x, length, _| if length == 0.0 { x } else { x / length });
+                self.map(unless_zero, result, &[vector, length])
+            }
             Cl::select => self.select(),
             Cl::shuffle | Cl::shuffle2 => self.shuffle_by_mask(),
             Cl::vloadn => self.load_vector(None, false),

@@ -7,8 +7,8 @@ use crate::run::maths::Meaning::{self, Integer};
 use crate::run::maths::Sign::Unsigned;
 use crate::run::maths::{of_glsl, of_opcode};
 use crate::run::registers::Register;
-use crate::run::scalar::Scalar;
-use crate::spirv::{self, GlslStd450Op as Glsl, GroupOperation, Op};
+use crate::run::scalar::{Cell, Scalar};
+use crate::spirv::{self, BuiltIn, GlslStd450Op as Glsl, GroupOperation, Op};
 
 const ANY: Exchange = Exchange::Fold(Meaning::SettledBy(true), GroupOperation::Reduce, 0);
 const ALL: Exchange = Exchange::Fold(Meaning::SettledBy(false), GroupOperation::Reduce, 1);
@@ -70,6 +70,11 @@ impl Lowerer<'_> {
             GroupNonUniformAny | GroupAny => self.scoped(ANY)?,
             GroupNonUniformBroadcast | GroupNonUniformShuffle => self.scoped(by_index)?,
             GroupBroadcast if self.operand(2)?.count == 1 => self.scoped(by_index)?,
+            GroupBroadcast => {
+                let (scope, value, id) = (self.scope()?, self.operand(1)?, self.operand(2)?);
+                let index = self.linear_id(id)?;
+                self.clustered(by_index, scope, value, index)?
+            }
             GroupNonUniformBroadcastFirst => self.scoped(Exchange::First)?,
             GroupNonUniformBallot => self.scoped(Exchange::Ballot)?,
             GroupNonUniformShuffleXor => self.scoped(by_xor)?,
@@ -124,12 +129,22 @@ impl Lowerer<'_> {
         self.deliver(result, value).map(|()| true)
     }
 
-    fn scope(&mut self) -> Lowered<Scope> {
+    pub(super) fn scope(&mut self) -> Lowered<Scope> {
         match spirv::Scope::from_u32(self.literal(0)?) {
             Some(spirv::Scope::Subgroup) => Ok(Scope::Subgroup),
             Some(spirv::Scope::Workgroup) => Ok(Scope::Workgroup),
             _ => Err(self.not_modelled()),
         }
+    }
+
+    /// The lane that has a local id.
+    fn linear_id(&mut self, id: Register) -> Lowered<Register> {
+        let size = self.rows(Scalar::U32, 3)?;
+        self.program.builtins.push((BuiltIn::WorkgroupSize, size));
+        (0..id.count - 1).rev().try_fold(id.at(id.count - 1), |rows, axis| {
+            let next = Integer(Unsigned, |n| n.a * n.b + n.c);
+            self.compute_by(id.scalar, next, [rows, size.at(axis), id.at(axis)])
+        })
     }
 
     fn group_operation(&mut self) -> Lowered<GroupOperation> {
@@ -285,7 +300,7 @@ impl Lowerer<'_> {
             self.compute_glsl(if is_lowest { Glsl::FindILsb } else { Glsl::FindUMsb }, [words])?;
         let places = self.compute(Op::IAdd, [bits, starts])?;
         let mut found = self.scratch(Scalar::U32, 1)?;
-        self.emit(Action::Fill(found, crate::run::scalar::Cell::UNDEFINED))?;
+        self.emit(Action::Fill(found, Cell::UNDEFINED))?;
         for word in if is_lowest { [3, 2, 1, 0] } else { [0, 1, 2, 3] } {
             found = self.compute(Op::Select, [words.at(word), places.at(word), found])?;
         }

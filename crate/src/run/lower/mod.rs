@@ -20,7 +20,7 @@ mod variables;
 use std::rc::Rc;
 
 use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use self::entry::Reach;
@@ -47,6 +47,13 @@ struct Lowerer<'a> {
     /// Whether pointers are addresses, as a kernel's are.
     is_physical: bool,
     pointer: Scalar,
+    /// Each execution mode of the entry point with its first operand, which for some is a width.
+    float_modes: FxHashSet<(u32, u32)>,
+    /// The key of each port, and whether it is an input's, with how many ports have asked for it.
+    keys: FxHashMap<(String, bool), u32>,
+    /// The place among the ports of the first that has a buffer's address or a constant's id.
+    buffers: FxHashMap<u64, usize>,
+    specializations: FxHashMap<u32, usize>,
     /// The instruction that is being lowered, its operands, and its actions so far.
     instruction: Option<InstructionId>,
     operands: SmallVec<[ValueId; 6]>,
@@ -116,6 +123,10 @@ impl<'a> Lowerer<'a> {
                 Some(AddressingModel::Physical32 | AddressingModel::Physical64)
             ),
             pointer,
+            float_modes: modes.iter().filter_map(|mode| Some((mode.word, ir.word(*mode.operands.first()?)?))).collect(),
+            keys: FxHashMap::default(),
+            buffers: FxHashMap::default(),
+            specializations: FxHashMap::default(),
             instruction: None,
             operands: SmallVec::new(),
             actions: Vec::new(),

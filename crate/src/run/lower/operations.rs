@@ -32,6 +32,7 @@ impl Lowerer<'_> {
             | Op::ControlBarrierWaitINTEL
             | Op::BeginInvocationInterlockEXT
             | Op::EndInvocationInterlockEXT
+            | Op::GroupWaitEvents
             | Op::LifetimeStart
             | Op::LifetimeStop
             | Op::AssumeTrueKHR

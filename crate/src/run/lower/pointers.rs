@@ -12,7 +12,9 @@ use crate::run::action::Action;
 use crate::run::maths::Meaning::{self, Bits, Integer, Replace};
 use crate::run::maths::Sign::{Signed, Unsigned};
 use crate::run::maths::{of_glsl, of_opcode};
-use crate::run::memory::{Access, Index};
+use crate::run::access::{Access, Index};
+use crate::run::group::Scope;
+use crate::run::memory::Home;
 use crate::run::registers::Register;
 use crate::run::scalar::Scalar;
 use crate::run::shape::{Form, Leaf, ShapeId};
@@ -48,6 +50,13 @@ impl Lowerer<'_> {
                 let (to, from, size) =
                     (self.operand(0)?.row, self.operand(1)?.row, self.operand(2)?.row);
                 self.emit(Action::Access(Access::CopyBytes { to, from, size }))?;
+            }
+            Op::GroupAsyncCopy => self.copy_elements()?,
+            Op::GenericCastToPtrExplicit => {
+                let class = self.ir.storage_class(self.ir.type_of(self.result_value()?));
+                let home = Home::of(class.ok_or_else(|| self.ill_typed())?);
+                let (pointer, result) = (self.operand(0)?.row, self.result()?.row);
+                self.emit(Action::Access(Access::Cast { result, pointer, home }))?;
             }
             Op::ArrayLength => self.array_length(false)?,
             Op::UntypedArrayLengthKHR => self.array_length(true)?,
@@ -285,6 +294,18 @@ impl Lowerer<'_> {
         let value = self.scratch_of(read)?;
         self.load_from(value, address, read)?;
         self.store(to, value, written)
+    }
+
+    /// The copy is done at once, so its event is only passed on.
+    fn copy_elements(&mut self) -> Lowered {
+        let (&[_, to, from, count, stride, event], Scope::Workgroup) = (&self.all_operands()?[..], self.scope()?) else {
+            return Err(self.not_modelled());
+        };
+        let (shape, result) = (self.pointee(self.value(1)?)?, self.result()?);
+        let [to, from, count, stride] = [to, from, count, stride].map(|register| register.row);
+        let size = self.program.shapes[shape].size;
+        self.emit(Action::Access(Access::CopyElements { to, from, count, stride, size }))?;
+        self.copy(result, event)
     }
 
     /// False if the opcode is of another family. Lanes take their turns in order.

@@ -236,6 +236,7 @@ impl Lowerer<'_> {
 
     fn handle(&self, ty: TypeId) -> Option<Form> {
         let (image, sampler) = match self.ir.type_op(ty)? {
+            Op::TypeEvent => return Some(Form::Number),
             Op::TypeSampler => (None, true),
             Op::TypeImage => (Some(self.image_type(ty)?), false),
             Op::TypeSampledImage => {
@@ -255,8 +256,8 @@ impl Lowerer<'_> {
         let is_read_only =
             word(7) == Some(AccessQualifier::ReadOnly as u32) || dim == Dim::DimSubpassData;
         Some(ImageType {
-            // A kernel's image does not say what it holds.
-            scalar: if texel == TypeId::VOID { Scalar::F32 } else { self.scalar(texel)? },
+            // A kernel's image does not say what it holds, and binary64 has room for any.
+            scalar: if texel == TypeId::VOID { Scalar::F64 } else { self.scalar(texel)? },
             dim,
             arrayed: word(3)? != 0,
             writable: word(5)? != 1 && !is_read_only,

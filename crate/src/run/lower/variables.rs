@@ -8,6 +8,7 @@ use super::entry::{Entry, Reach};
 use super::types::Layout;
 use super::{Lowered, Lowerer, cannot_run};
 use crate::ir::{BlockId, Constant, Decorated, Decorations, Type, TypeId, ValueId};
+use crate::run::access::Access;
 use crate::run::action::Action;
 use crate::run::builtins::Grid;
 use crate::run::codes::BAD_INPUT;
@@ -93,7 +94,7 @@ impl Lowerer<'_> {
                     | Action::Fill(..)
                     | Action::Map(_)
                     | Action::Repack { .. }
-                    | Action::Access(crate::run::memory::Access::Chain { .. })
+                    | Action::Access(Access::Chain { .. })
             )
         };
         self.actions.iter().filter(is_pure).for_each(|action| action.run(&mut state, &mut turn));
@@ -106,7 +107,7 @@ impl Lowerer<'_> {
         if let Some(id) = self.ir.decorations(value).word(self.ir, Decoration::SpecId) {
             let mut port = self.port(format!("spec {id}"), value, shape, Role::Specialization, 0);
             let inputs = &self.options.inputs;
-            let earlier = self.program.ports.iter().find(|earlier| earlier.key == port.key);
+            let earlier = self.specializations.get(&id).map(|&at| &self.program.ports[at]);
             let named = earlier.unwrap_or(&port).name.as_ref().and_then(|name| inputs.get(name));
             if let Some(given) = inputs.get(&port.key).or(named) {
                 let given =
@@ -115,6 +116,7 @@ impl Lowerer<'_> {
             }
             if earlier.is_none() {
                 port.settled = Some(register.scalar.value(cell));
+                self.specializations.insert(id, self.program.ports.len());
                 self.program.ports.push(port);
             }
         }
@@ -146,7 +148,7 @@ impl Lowerer<'_> {
     pub(super) fn local(&mut self) -> Lowered {
         let variable = self.variable()?;
         let address =
-            self.allocate(self.name(variable.value), variable.shape, variable.layout, false)?;
+            self.allocate(self.name(variable.value), variable.shape, variable.layout, variable.class)?;
         self.fix_address(variable.value, address)?;
         self.initialize(variable, address)
     }
@@ -176,13 +178,12 @@ impl Lowerer<'_> {
         name: String,
         shape: ShapeId,
         layout: Layout,
-        is_shared: bool,
+        class: StorageClass,
     ) -> Lowered<u64> {
         self.check_size(shape)?;
         let home = match layout {
             Layout::Cells => Home::Rows(self.rows_for(shape)?.row),
-            _ if is_shared => Home::Shared,
-            _ => Home::Private,
+            _ => Home::of(class),
         };
         self.program.memory.allocate(name.into(), home, self.program.shapes[shape].size)
     }
@@ -221,7 +222,7 @@ impl Lowerer<'_> {
                 .map(|()| address)?,
             None => {
                 let name = self.port_name(value).unwrap_or_else(|| self.name(value));
-                self.allocate(name, shape, layout, class != Private)?
+                self.allocate(name, shape, layout, class)?
             }
         };
         aliases.extend(alias.map(|key| (key, address)));
@@ -262,6 +263,7 @@ impl Lowerer<'_> {
             is_output: false,
             address,
             settled: None,
+            declaration: self.instruction,
         }
     }
 
@@ -279,18 +281,15 @@ impl Lowerer<'_> {
     }
 
     fn has_key(&self, key: &str, is_input: bool) -> bool {
-        self.program
-            .ports
-            .iter()
-            .any(|port| port.key == key && if is_input { port.is_input } else { port.is_output })
+        self.keys.contains_key(&(key.into(), is_input))
     }
 
     /// A port whose key is taken, such as a sampler's at its image's binding, gets a number.
     fn add_port(&mut self, mut port: Port) {
-        let (key, mut number) = (port.key.clone(), 1);
-        while self.has_key(&port.key, port.is_input) {
-            number += 1;
-            port.key = format!("{key} #{number}");
+        let count = self.keys.entry((port.key.clone(), port.is_input)).or_default();
+        *count += 1;
+        if *count > 1 {
+            port.key += &format!(" #{count}");
         }
         self.program.ports.push(port);
     }
@@ -311,13 +310,16 @@ impl Lowerer<'_> {
         let Variable { value, shape, initializer, .. } = variable;
         let is_output = self.is_writable(variable);
         if is_alias {
-            let first = self.program.ports.iter_mut().filter(|port| port.address == address);
-            return first.for_each(|port| port.is_output |= is_output);
+            if let Some(&first) = self.buffers.get(&address) {
+                self.program.ports[first].is_output |= is_output;
+            }
+            return;
         }
         let key =
             self.resource_key(value).unwrap_or_else(|| format!("variable {}", self.name(value)));
         if is_output || initializer.is_none() {
             let port = self.port(key, value, shape, Role::Resource, address);
+            self.buffers.insert(address, self.program.ports.len());
             self.add_port(Port { is_input: initializer.is_none(), is_output, ..port });
         }
     }
@@ -460,7 +462,9 @@ impl Lowerer<'_> {
             Some(_) => (self.target_shape(ty)?, self.layout(ty)),
             None => (self.shape(ty, Layout::Cells)?, Layout::Cells),
         };
-        let address = self.allocate(name.map_or(key.clone(), String::from), shape, layout, true)?;
+        // What an input gives is one object, even if each invocation would have its own.
+        let home = class.filter(|&class| class == StorageClass::Workgroup).unwrap_or(StorageClass::CrossWorkgroup);
+        let address = self.allocate(name.map_or(key.clone(), String::from), shape, layout, home)?;
         let argument = match self.program.memory.rows(address, 0) {
             Some(row) if class.is_none() => Register { row, ..self.register(parameter)? },
             _ => self.bits(self.pointer, address)?,

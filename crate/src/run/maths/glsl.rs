@@ -1,6 +1,6 @@
 //! The instructions of GLSL.std.450 that work on each component alone.
 
-use super::Meaning::{self, Bits, Integer, Real, RealWhere};
+use super::Meaning::{self, Bits, Integer, IntegerWhere, Real, RealWhere};
 use super::Sign::{Signed, Unsigned};
 use super::core::fused;
 use crate::spirv::GlslStd450Op as Glsl;
@@ -59,8 +59,8 @@ pub(in crate::run) fn of_glsl(op: Glsl) -> Option<Meaning> {
         Glsl::SMin => Integer(Signed, |n| n.a.min(n.b)),
         Glsl::UMax => Integer(Unsigned, |n| n.a.max(n.b)),
         Glsl::SMax => Integer(Signed, |n| n.a.max(n.b)),
-        Glsl::UClamp => Integer(Unsigned, |n| n.a.max(n.b).min(n.c)),
-        Glsl::SClamp => Integer(Signed, |n| n.a.max(n.b).min(n.c)),
+        Glsl::UClamp => IntegerWhere(Unsigned, |n| (n.b <= n.c).then(|| n.a.clamp(n.b, n.c))),
+        Glsl::SClamp => IntegerWhere(Signed, |n| (n.b <= n.c).then(|| n.a.clamp(n.b, n.c))),
         Glsl::FindILsb => Integer(Unsigned, |n| highest_bit(n.a & -n.a)),
         Glsl::FindUMsb => Integer(Unsigned, |n| highest_bit(n.a)),
         Glsl::FindSMsb => Integer(Signed, |n| highest_bit(n.a.max(!n.a))),

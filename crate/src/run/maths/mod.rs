@@ -2,21 +2,19 @@
 //!
 //! A float is widened to binary64, computed on, and rounded once to its type. For the four basic
 //! operations and the square root, that is the correctly rounded result. An integer is widened to
-//! 128 bits, and its result wraps. The commonest opcodes also have a [`Kernel`] for whole rows.
+//! 128 bits, and its result wraps. The commonest opcodes also have a kernel for whole rows.
 
 mod core;
 mod glsl;
 mod kernels;
+mod map;
 mod opencl;
 
-use smallvec::SmallVec;
-
-pub(super) use self::core::of_opcode;
+pub(super) use self::core::{FLUSH, of_opcode};
 pub(super) use self::glsl::of_glsl;
 pub(super) use self::kernels::{glsl_kernel, kernel};
+pub(super) use self::map::Map;
 pub(super) use self::opencl::of_opencl;
-use super::fault::{Turn, Undefined};
-use super::registers::{Kernel, Register, Registers};
 use super::scalar::{Cell, Scalar};
 use crate::spirv::FPRoundingMode;
 
@@ -57,6 +55,8 @@ pub(super) enum Meaning {
     RealWhere(fn(f64, f64, f64) -> f64, fn(f64, f64, f64) -> bool),
     Test(fn(f64, f64) -> bool),
     Integer(Sign, fn(Integers) -> i128),
+    /// With no result it is undefined.
+    IntegerWhere(Sign, fn(Integers) -> Option<i128>),
     /// With no result the behaviour is undefined, as the text says.
     Checked(Sign, fn(Integers) -> Option<i128>, &'static str),
     /// It needs the type of its first operand, and the bits of all.
@@ -151,6 +151,7 @@ impl Meaning {
             }
             Self::Test(test) => Cell::of(test(real(0), real(1)).into()),
             Self::Integer(sign, function) => wrap(function(integers(sign))),
+            Self::IntegerWhere(sign, function) => function(integers(sign)).map_or(Cell::UNDEFINED, wrap),
             Self::Checked(sign, function, fault) => match function(integers(sign)) {
                 Some(integer) => wrap(integer),
                 None if defined => return Err(fault),
@@ -173,41 +174,5 @@ impl Meaning {
             }
         };
         Ok(computed.defined_if(defined))
-    }
-}
-
-/// Applies a meaning to each component of its operands.
-#[derive(Clone, Debug)]
-pub(super) struct Map {
-    pub meaning: Meaning,
-    /// It gives what `meaning` does, and is quicker.
-    pub kernel: Option<Kernel>,
-    pub result: Register,
-    /// From one to four, and none is empty.
-    pub operands: SmallVec<[Register; 3]>,
-}
-
-impl Map {
-    pub fn run(&self, registers: &mut Registers, turn: &mut Turn) {
-        let (active, operands) = (turn.active, &self.operands[..]);
-        let (first, last) = (operands[0], operands[operands.len() - 1]);
-        for (index, row) in (0..).zip(self.result.rows()) {
-            if let Some(kernel) = self.kernel {
-                registers.apply(row, [first.row_at(index), last.row_at(index)], kernel, active);
-                continue;
-            }
-            let mut cells = [(Scalar::Bool, Cell::ZERO); 4];
-            for lane in active.lanes() {
-                for (cell, operand) in cells.iter_mut().zip(operands) {
-                    *cell = (operand.scalar, registers.get(operand.row_at(index), lane));
-                }
-                let result = self.meaning.apply(self.result.scalar, &cells[..operands.len()]);
-                let cell = result.unwrap_or_else(|fault| {
-                    turn.warn(lane, Undefined::Other(fault));
-                    Cell::UNDEFINED
-                });
-                registers.set(row, lane, cell);
-            }
-        }
     }
 }
