@@ -8,7 +8,7 @@ import { race } from "./timing.js";
 /** @import { Row } from "./report.js" */
 
 /** The smaller size of each shape. Constructs may nest only 1,023 deep. */
-const SHAPES = { straight: 1500, ifs: 1500, breaks: 1500, nested: 100, cases: 1500, escaping: 1500, functions: 1500 };
+export const SHAPES = { straight: 1500, ifs: 1500, breaks: 1500, nested: 100, cases: 1500, escaping: 1500, functions: 1500 };
 
 /** @type {import("../../web/package/index.ts").Pass[][]} */
 const PIPELINES = [[], ["inline", "promote-vars", "remove-dead", "robustness"]];
@@ -67,8 +67,16 @@ function routeOfArray(size) {
  * @param {string} shape
  * @param {number} size
  */
+export function shapeText(shape, size) {
+  return native("python3", "-B", inputPath("BENCH_SHAPES"), shape, String(size));
+}
+
+/**
+ * @param {string} shape
+ * @param {number} size
+ */
 async function sample(shape, size) {
-  const text = native("python3", "-B", inputPath("BENCH_SHAPES"), shape, String(size));
+  const text = shapeText(shape, size);
   const path = scratchPath(`${shape}-${size}.spvasm`);
   writeFileSync(path, text);
   return { text, printed: (await readValid(text)).ir.length, memory: probe(path).memory };

@@ -6,6 +6,7 @@ import { cpus } from "node:os";
 import { fail } from "../shell.js";
 import { memory, shapes } from "./growth.js";
 import { format, misses } from "./report.js";
+import { runs } from "./runs.js";
 import { page, size } from "./site.js";
 import { speed, stages, start } from "./speed.js";
 import { native } from "./subjects.js";
@@ -18,6 +19,7 @@ const PARTS = {
   stages: ["Where a warm read spends its time", stages],
   start: ["Cold start", start],
   shapes: ["Ten times the input", shapes],
+  runs: ["A warm run", runs],
   memory: ["Wasm memory", memory],
   size: ["Size", size],
   page: ["The page in Chromium", page],

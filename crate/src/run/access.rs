@@ -237,7 +237,8 @@ impl Reach<'_, '_> {
         // One element past the end is enough to warn.
         let copies = (0..count.min(self.memory.room(own) / size.max(1) + 1)).map(|index| {
             let [to, from] = [(to, strides[0]), (from, strides[1])].map(|(start, stride)| {
-                self.memory.moved(start, index.saturating_mul(stride).saturating_mul(size).try_into().ok())
+                self.memory
+                    .moved(start, index.saturating_mul(stride).saturating_mul(size).try_into().ok())
             });
             self.copy_span(lane, to, from, size)
         });

@@ -205,7 +205,8 @@ pub(super) struct ImageAccess {
 }
 
 const OUTSIDE: &str = "this texel is outside the image";
-const ONE_LEVEL: &str = "this texel is outside the image, which in a run has one level and one sample";
+const ONE_LEVEL: &str =
+    "this texel is outside the image, which in a run has one level and one sample";
 
 impl ImageAccess {
     pub fn run(

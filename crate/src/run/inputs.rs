@@ -32,7 +32,10 @@ impl Program {
             let port = known.get(key).ok_or_else(|| self.unknown_input(key))?;
             if given.insert(&port.key, value).is_some() {
                 let message = format!("the input {} is given by key and by name", port.title());
-                return Err(Fault { instruction: port.declaration, ..Fault::new(BAD_INPUT, message) });
+                return Err(Fault {
+                    instruction: port.declaration,
+                    ..Fault::new(BAD_INPUT, message)
+                });
             }
         }
         let mut maker = Maker::new(&self.shapes, options.seed, Grid::new(self, options));
@@ -226,7 +229,10 @@ impl<'a> Maker<'a> {
             _ => self.extents.into_iter().fold(1, u64::saturating_mul),
         };
         let most = (COVERING / self.shapes[element].parts).max(1);
-        let count = items.map(|items| items.len() as u64).or(count).unwrap_or(invocations.max(16).min(most));
+        let count = items
+            .map(|items| items.len() as u64)
+            .or(count)
+            .unwrap_or(invocations.max(16).min(most));
         if count > self.room {
             return Err(Misfit::TooLarge);
         }

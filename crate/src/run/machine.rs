@@ -386,7 +386,9 @@ impl Machine {
             };
         };
         self.next = call + 1;
-        let Step::Instruction { instruction, flow: Flow::Call { function, after }, .. } = &program.steps[call as usize] else {
+        let Step::Instruction { instruction, flow: Flow::Call { function, after }, .. } =
+            &program.steps[call as usize]
+        else {
             unreachable!("only a call is returned to");
         };
         self.running.remove(*function);
@@ -404,9 +406,11 @@ impl Machine {
     /// Of the loops that the run is in, it names the one that has gone round most often.
     fn give_up(&mut self, program: &Program, instruction: InstructionId) {
         let places: BTreeSet<_> = self.calls.iter().copied().chain([self.next]).collect();
-        let around = program.loops.iter().zip(&self.iterations).filter(|(looped, _)| {
-            places.range(looped.steps.clone()).next().is_some()
-        });
+        let around = program
+            .loops
+            .iter()
+            .zip(&self.iterations)
+            .filter(|(looped, _)| places.range(looped.steps.clone()).next().is_some());
         let (place, instruction) = match around.max_by_key(|&(_, iterations)| iterations) {
             Some((looped, iterations)) => {
                 (format!("in iteration {} of {}", iterations + 1, looped.name), looped.instruction)

@@ -106,7 +106,9 @@ impl Memory {
         let address = (self.objects.len() as u64) << self.shift;
         if self.shift < 32 && address >> 32 != 0 {
             let limit = self.objects.len() - 1;
-            return Err(Fault::past_limit(&format!("{limit} variables and buffers with 32-bit pointers")));
+            return Err(Fault::past_limit(&format!(
+                "{limit} variables and buffers with 32-bit pointers"
+            )));
         }
         self.charge(128)?;
         self.objects.push(Object { name, home, size: 0, owner: None, bytes: Rc::default() });
@@ -122,7 +124,9 @@ impl Memory {
         }
         if size >= self.outside() {
             let limit = self.outside() >> 20;
-            return Err(Fault::past_limit(&format!("{limit} MiB in one buffer with 32-bit pointers")));
+            return Err(Fault::past_limit(&format!(
+                "{limit} MiB in one buffer with 32-bit pointers"
+            )));
         }
         let copies = match self.objects[index].home {
             Home::Rows(_) => 0,
@@ -145,7 +149,8 @@ impl Memory {
 
     #[inline(always)]
     fn split(&self, address: u64) -> (usize, u64) {
-        let index = address >> self.shift;
+        // An address just before an object belongs to it, and has a vast offset.
+        let index = address.wrapping_add(self.outside() - 1) >> self.shift;
         let index = if index < self.objects.len() as u64 { index as usize } else { 0 };
         (index, address & ((1 << self.shift) - 1))
     }
@@ -168,7 +173,7 @@ impl Memory {
             Some(distance) if distance.unsigned_abs() < self.outside() => {
                 address.wrapping_add_signed(distance)
             }
-            _ => address >> self.shift << self.shift | self.outside(),
+            _ => (self.split(address).0 as u64) << self.shift | self.outside(),
         }
     }
 

@@ -172,7 +172,8 @@ impl Registers {
         let (x, y, z) = (read(operands[0]), read(operands[1]), read(operands[2]));
         let mut is_done = true;
         for &Range { start, end } in active.spans() {
-            is_done &= kernel(&mut result[start..end], &x[start..end], &y[start..end], &z[start..end]);
+            is_done &=
+                kernel(&mut result[start..end], &x[start..end], &y[start..end], &z[start..end]);
         }
         self.undefined.unite(to, operands, active.mask());
         is_done

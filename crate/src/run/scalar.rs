@@ -154,7 +154,11 @@ impl Scalar {
             (_, Value::Undefined) => return Some(Cell::UNDEFINED),
             (Self::Bool, &Value::Bool(truth)) => truth.into(),
             (Self::Float(_), &Value::Number(number)) => self.nearest(number),
-            (_, &Value::Number(number)) if number.fract() == 0.0 && number.abs() <= EXACT as f64 => self.fit(number as i128)?,
+            (_, &Value::Number(number))
+                if number.fract() == 0.0 && number.abs() <= EXACT as f64 =>
+            {
+                self.fit(number as i128)?
+            }
             // GLSL keeps a buffer's booleans as integers.
             (Self::Int { .. }, &Value::Bool(truth)) => truth.into(),
             (_, Value::Text(text)) => self.parse(text)?,
@@ -186,7 +190,9 @@ impl Scalar {
     pub fn describe(self) -> String {
         match self {
             Self::Bool => "true or false".into(),
-            Self::Int { width: 64, .. } => "an integer of 64 bits, in quotes if it is past 2⁵³".into(),
+            Self::Int { width: 64, .. } => {
+                "an integer of 64 bits, in quotes if it is past 2⁵³".into()
+            }
             Self::Int { width, .. } => format!("an integer of {width} bits"),
             Self::Float(_) => "a number".into(),
         }

@@ -54,6 +54,11 @@ impl Value {
     pub(crate) fn describe(&self) -> String {
         match self {
             Self::Text(text) => format!("\"{}\"", crate::spirv::shorten(text)),
+            Self::List(items)
+                if items.len() <= 4 && items.iter().all(|it| matches!(it, Self::Number(_))) =>
+            {
+                self.to_string()
+            }
             Self::List(items) => format!("a list of {}", items.len()),
             Self::Object(_) => "an object".into(),
             _ => self.to_string(),

@@ -4,7 +4,8 @@ mod builder;
 mod complete;
 mod files;
 mod folders;
-mod interpreter;
+#[path = "../support/json.rs"]
+mod json;
 mod limits;
 mod posted;
 mod programs;
@@ -12,6 +13,8 @@ mod properties;
 mod routes;
 #[path = "../support/spirv_val.rs"]
 mod spirv_val;
+mod runs;
+mod strained_runs;
 #[path = "../support/told.rs"]
 mod told;
 mod tree;

@@ -1,6 +1,6 @@
 //! Random valid modules: any control flow, with phis and with variables of composite types.
 //!
-//! Branches follow loads of `%coin`, and results are stored to `%out`, so a run needs no inputs.
+//! Branches follow a generator whose state is `%coin`, and results are appended to `%out`.
 
 use std::collections::BTreeSet;
 use std::fmt::{self, Write};
@@ -27,9 +27,16 @@ const DECLARATIONS: &str = "%void = OpTypeVoid
 %record = OpTypeStruct %uint %vec %pair
 %records = OpTypeArray %record %2_
 %signature = OpTypeFunction %void
-%shared = OpTypePointer Workgroup %uint
-%coin = OpVariable %shared Workgroup
-%out = OpVariable %shared Workgroup
+%30_ = OpConstant %uint 30
+%200_ = OpConstant %uint 200
+%factor = OpConstant %uint 2891336453
+%log = OpTypeArray %uint %200_
+%shared = OpTypePointer CrossWorkgroup %uint
+%shared_log = OpTypePointer CrossWorkgroup %log
+%log_zero = OpConstantNull %log
+%coin = OpVariable %shared CrossWorkgroup
+%count = OpVariable %shared CrossWorkgroup %0_
+%out = OpVariable %shared_log CrossWorkgroup %log_zero
 ";
 
 #[derive(Clone, Debug, Default)]
@@ -167,6 +174,21 @@ impl Maker {
         format!("%v{}", self.count)
     }
 
+    /// A number below 4.
+    fn toss(&mut self) -> String {
+        let state = self.emit("OpLoad", "%uint", "%coin");
+        let product = self.emit("OpIMul", "%uint", &format!("{state} %factor"));
+        writeln!(self.text, "OpStore %coin {product}").unwrap();
+        self.emit("OpShiftRightLogical", "%uint", &format!("{product} %30_"))
+    }
+
+    fn append(&mut self, number: &str) {
+        let count = self.emit("OpLoad", "%uint", "%count");
+        let end = self.emit("OpAccessChain", "%shared", &format!("%out {count}"));
+        let more = self.emit("OpIAdd", "%uint", &format!("{count} %1_"));
+        writeln!(self.text, "OpStore {end} {number}\nOpStore %count {more}").unwrap();
+    }
+
     fn program(mut self) -> Program {
         let is_shader = self.below(2) == 0;
         if is_shader {
@@ -223,11 +245,8 @@ impl Maker {
                 self.blocks[block].touches.push(touch);
             }
             let (left, right) = (self.pick(&numbers), self.pick(&numbers));
-            writeln!(
-                self.text,
-                "%last{block} = OpIAdd %uint {left} {right}\nOpStore %out %last{block}"
-            )
-            .unwrap();
+            writeln!(self.text, "%last{block} = OpIAdd %uint {left} {right}").unwrap();
+            self.append(&format!("%last{block}"));
             self.terminator(block);
         }
         Program { text: self.text + "OpFunctionEnd\n", blocks: self.blocks }
@@ -260,7 +279,7 @@ impl Maker {
             } else {
                 self.emit("OpCompositeExtract", "%uint", &(loaded + &indices))
             };
-            writeln!(self.text, "OpStore %out {number}").unwrap();
+            self.append(&number);
             numbers.push(number);
         }
         Transfer {
@@ -273,7 +292,7 @@ impl Maker {
 
     fn value(&mut self, ty: usize, numbers: &[String]) -> String {
         match (ty, self.below(3)) {
-            (0, 0) => self.emit("OpLoad", "%uint", "%coin"),
+            (0, 0) => self.toss(),
             (0, _) => self.pick(numbers),
             _ => {
                 let parts: Vec<_> =
@@ -285,7 +304,7 @@ impl Maker {
 
     fn terminator(&mut self, block: usize) {
         let Block { targets, merge, continue_target, .. } = self.blocks[block].clone();
-        let coin = self.emit("OpLoad", "%uint", "%coin");
+        let coin = self.toss();
         let heads = self.emit("OpULessThan", "%bool", &format!("{coin} %2_"));
         self.text += &match (merge, continue_target) {
             (Some(merge), Some(target)) => format!("OpLoopMerge %b{merge} %b{target} None\n"),

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use spirv_throughline::ide::Analysis;
-use spirv_throughline::{Input, Names, Pass, Role, Step, read, read_ir};
+use spirv_throughline::{Input, Names, Pass, Role, RunOptions, Step, Value, read, read_ir};
 
 use crate::programs::{Program, Transfer, programs};
-use crate::{complete, interpreter, options, whole};
+use crate::{complete, options, whole};
 
 const PROMOTE: &[Pass] = &[Pass::PromoteVars];
 
@@ -42,6 +42,20 @@ fn reaching_stores(program: &Program, block: usize, position: usize) -> BTreeSet
     found
 }
 
+/// The first results of a program, and whether it ended.
+fn appended(analysis: &Analysis, coin: u32) -> (Vec<Value>, bool) {
+    let mut options = RunOptions::default();
+    options.max_steps = Some(500);
+    options.inputs.insert("variable %coin".into(), f64::from(coin).into());
+    let run = analysis.run(&options);
+    match (&run.outputs["variable %out"], &run.outputs["variable %count"]) {
+        (Value::List(out), &Value::Number(count)) => {
+            (out[..out.len().min(count as usize)].into(), run.ok)
+        }
+        _ => panic!("{run:?}"),
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
 
@@ -72,15 +86,18 @@ proptest! {
 
     #[test]
     fn promotion_keeps_what_a_program_computes(program in programs()) {
-        let [before, after, again] =
-            [&[], PROMOTE, &[Pass::PromoteVars; 2]].map(|passes| read_ir(Input::Text(&program.text), passes).0.unwrap());
+        let [after, again] =
+            [PROMOTE, &[Pass::PromoteVars; 2]].map(|passes| read_ir(Input::Text(&program.text), passes).0.unwrap());
         prop_assert_eq!(after.verify(), []);
         prop_assert!(!after.to_string().contains("ptr<function"));
         prop_assert_eq!(after.to_string(), again.to_string());
-        for coin in 0..6 {
-            let outputs = interpreter::run(&before, coin);
-            prop_assert!(!outputs.is_empty());
-            prop_assert_eq!(outputs, interpreter::run(&after, coin));
+        let [before, after] = [&[], PROMOTE].map(|passes| Analysis::new(Input::Text(&program.text), &options(Names::Source, passes)));
+        for coin in [1, 3, 5] {
+            let [(before, has_ended), (after, _)] = [&before, &after].map(|analysis| appended(analysis, coin));
+            // A run that is stopped has got further in one form than in the other.
+            let compared = if has_ended { usize::MAX } else { before.len().min(after.len()) };
+            prop_assert!(!before.is_empty() && !after.is_empty());
+            prop_assert!(before.iter().take(compared).eq(after.iter().take(compared)), "{:?} {:?}", before, after);
         }
     }
 

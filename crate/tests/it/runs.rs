@@ -11,11 +11,12 @@ use crate::folders::top;
 use crate::json;
 
 /// The files of a folder of `tests/runs` that have one of these extensions.
-fn files(folder: &str, extensions: &[&str]) -> Vec<PathBuf> {
+pub fn files(folder: &str, extensions: &[&str]) -> Vec<PathBuf> {
     let paths = fs::read_dir(top().join("tests/runs").join(folder)).unwrap();
     let paths = paths.map(|entry| entry.unwrap().path());
-    let paths: Vec<_> =
+    let mut paths: Vec<_> =
         paths.filter(|path| extensions.iter().any(|&it| path.extension().unwrap() == it)).collect();
+    paths.sort();
     assert!(!paths.is_empty());
     paths
 }
@@ -61,15 +62,21 @@ fn a_run_gives_what_real_drivers_gave() {
         let cases = fs::read_to_string(path.with_extension("jsonl")).unwrap();
         assert!(!cases.is_empty(), "{path:?} has no case");
         for line in cases.lines() {
-            let (case, raw) = (json::parse(line).unwrap(), line.parse::<serde_json::Value>().unwrap());
+            let (case, raw) =
+                (json::parse(line).unwrap(), line.parse::<serde_json::Value>().unwrap());
             let module = top().join("tests/runs").join(raw["module"].as_str().unwrap());
             let Some(Value::Object(outputs)) = case.get("outputs") else { panic!("{path:?}") };
             for ran in run_both_ways(&module, case.get("run").unwrap()) {
                 faults.extend(ran.diagnostics.iter().map(|found| format!("{path:?}: {found:?}")));
                 for (key, wanted) in outputs {
                     // Drivers approximate some functions, and a case keeps six digits of a float.
-                    let slack = |at: usize| if raw["outputs"][key][at].is_f64() { 5e-4 } else { 0.0 };
-                    let found = difference(ran.outputs.get(key).unwrap_or(&Value::Undefined), wanted, slack);
+                    let slack =
+                        |at: usize| if raw["outputs"][key][at].is_f64() { 5e-4 } else { 0.0 };
+                    let found = difference(
+                        ran.outputs.get(key).unwrap_or(&Value::Undefined),
+                        wanted,
+                        slack,
+                    );
                     faults.extend(found.map(|found| format!("{path:?}: in {key}, {found}")));
                 }
             }
@@ -81,10 +88,12 @@ fn a_run_gives_what_real_drivers_gave() {
 /// The comments that start with `word`, each with its number. An indented comment goes on with one.
 fn comments(source: &str, word: &str) -> Vec<(u32, String)> {
     let lines: Vec<_> = source.lines().map(|line| line.trim_start()).collect();
-    let comment = |line: &str| line.strip_prefix("// ").or(line.strip_prefix("; ")).map(String::from);
+    let comment =
+        |line: &str| line.strip_prefix("// ").or(line.strip_prefix("; ")).map(String::from);
     let whole = |at: usize| {
         let first = comment(lines[at])?.strip_prefix(word)?.to_owned();
-        let rest = lines[at + 1..].iter().map_while(|line| comment(line).filter(|it| it.starts_with(' ')));
+        let rest =
+            lines[at + 1..].iter().map_while(|line| comment(line).filter(|it| it.starts_with(' ')));
         Some((at as u32 + 1, first + &rest.collect::<String>()))
     };
     (0..lines.len()).filter_map(whole).collect()
@@ -114,7 +123,11 @@ fn a_run_gives_what_the_specification_says() {
         let is_found = |(line, text): &(u32, String)| {
             let (code, words) = text.split_once(": ").unwrap();
             let mut found = plain.diagnostics.iter();
-            found.any(|it| it.code == code && it.message.contains(words) && (!is_assembly || it.line == line + 1))
+            found.any(|it| {
+                it.code == code
+                    && it.message.contains(words)
+                    && (!is_assembly || it.line == line + 1)
+            })
         };
         if plain.diagnostics.len() != finds.len() || !finds.iter().all(is_found) {
             faults.push(format!("{path:?}: {:#?}", plain.diagnostics));
@@ -157,7 +170,8 @@ impl OneInstruction {
     /// The module, its options, and what each output should be.
     fn of(mut self, words: &[&str], result: &str) -> (String, RunOptions, Vec<(String, Value)>) {
         let (ty, value) = result.split_once(':').unwrap();
-        let (ty, mut wanted) = (self.declare(ty), vec![("result".into(), json::parse(value).unwrap())]);
+        let (ty, mut wanted) =
+            (self.declare(ty), vec![("result".into(), json::parse(value).unwrap())]);
         let mut instruction = match words[0].split_once('.') {
             Some((set, name)) => format!("OpExtInst {ty} %{set} {name}"),
             None => format!("{} {ty}", words[0]),
@@ -168,11 +182,18 @@ impl OneInstruction {
             if let Some(decoration) = word.strip_prefix('@') {
                 decorations += &format!("OpDecorate %result {}\n", decoration.replace('=', " "));
             } else if let Some((name, value)) = word.split_once(':') {
-                let (ty, entry) = (self.declare(name), (format!("argument {index}"), json::parse(value).unwrap()));
+                let (ty, entry) = (
+                    self.declare(name),
+                    (format!("argument {index}"), json::parse(value).unwrap()),
+                );
                 signature += &format!(" {ty}");
                 parameters += &format!("%p{index} = OpFunctionParameter {ty}\n");
                 instruction += &format!(" %p{index}");
-                if name.starts_with('*') { wanted.push(entry) } else { options.inputs.extend([entry]) }
+                if name.starts_with('*') {
+                    wanted.push(entry)
+                } else {
+                    options.inputs.extend([entry])
+                }
             } else {
                 instruction += &format!(" {word}");
             }
@@ -203,7 +224,12 @@ fn an_instruction_gives_what_the_specification_says() {
             continue;
         }
         for (key, wanted) in wanted {
-            let found = difference(&ran.outputs[&key], &wanted, |_| if *arrow == "~>" { 1e-6 } else { 0.0 });
+            let found =
+                difference(
+                    &ran.outputs[&key],
+                    &wanted,
+                    |_| if *arrow == "~>" { 1e-6 } else { 0.0 },
+                );
             faults.extend(found.map(|found| format!("{line}: in {key}, {found}")));
         }
     }
@@ -229,13 +255,17 @@ fn made_up_inputs_follow_from_the_seed_and_repeat_the_run() {
 #[test]
 fn an_input_that_does_not_fit_is_named_with_what_would() {
     let says = |module: &str, options: &str| {
-        let [ran, _] = run_both_ways(&top().join("tests/runs").join(module), &json::parse(options).unwrap());
+        let [ran, _] =
+            run_both_ways(&top().join("tests/runs").join(module), &json::parse(options).unwrap());
         assert!(!ran.ok && ran.outputs.is_empty(), "{options}");
         let [found] = &ran.diagnostics[..] else { panic!("{:?}", ran.diagnostics) };
         format!("{} at line {}: {}\n", found.code, found.line, found.message)
     };
-    let layouts = |inputs: &str| says("recorded/layouts.spv", &format!(r#"{{"inputs": {inputs}}}"#));
-    let sampling = |image: &str| says("worked/sampling.spv", &format!(r#"{{"inputs": {{"cubes": {image}}}}}"#));
+    let layouts =
+        |inputs: &str| says("recorded/layouts.spv", &format!(r#"{{"inputs": {inputs}}}"#));
+    let sampling = |image: &str| {
+        says("worked/sampling.spv", &format!(r#"{{"inputs": {{"cubes": {image}}}}}"#))
+    };
     let said = [
         layouts(r#"{"binding 0.7": 1}"#),
         layouts(r#"{"push": [1]}"#),
@@ -246,7 +276,10 @@ fn an_input_that_does_not_fit_is_named_with_what_would() {
         layouts(r#"{"Padded": {"outer": {"inner": [{}, {"direction": [1, 2]}]}}}"#),
         layouts(r#"{"Padded": {"base64": "AAAA"}}"#),
         layouts(r#"{"Padded": {"base64": "?"}}"#),
-        says("recorded/widths.spv", r#"{"inputs": {"Out": [[{"u64": [1e18, 0, 0, 0, 0, 0, 0, 0, 0]}, {}, {}, {}]]}}"#),
+        says(
+            "recorded/widths.spv",
+            r#"{"inputs": {"Out": [[{"u64": [1e18, 0, 0, 0, 0, 0, 0, 0, 0]}, {}, {}, {}]]}}"#,
+        ),
         sampling(r#"{"size": [2, 2, 5]}"#),
         sampling(r#"{"size": [1, 1, 6], "texels": [[0, 0, 0, 0]]}"#),
         sampling(r#"{"filter": "cubic"}"#),

@@ -11,6 +11,12 @@ fn convert(json: Json) -> Value {
     match json {
         Json::Null => Value::Undefined,
         Json::Bool(truth) => Value::Bool(truth),
+        Json::Number(integer)
+            if !integer.is_f64()
+                && integer.as_f64().is_some_and(|it| it.abs() >= 2f64.powi(53)) =>
+        {
+            Value::Text(integer.to_string())
+        }
         Json::Number(number) => number.as_f64().map_or(Value::Undefined, Value::Number),
         Json::String(text) => Value::Text(text),
         Json::Array(items) => items.into_iter().map(convert).collect(),

@@ -3,7 +3,7 @@
 //! What the package reports as an internal error is a panic here.
 
 use spirv_throughline::ide::{Analysis, Pane, Position};
-use spirv_throughline::{Input, Names, Pass, ReadOptions, Reading, Severity};
+use spirv_throughline::{Input, Names, Pass, ReadOptions, Reading, RunOptions, Severity};
 
 /// Reads `bytes` with each kind of names, with and without passes, and panics at a broken promise.
 pub fn read_every_way(bytes: &[u8]) {
@@ -20,6 +20,10 @@ pub fn read_every_way(bytes: &[u8]) {
         let reading = analysis.reading();
         check(&reading);
         ask_as_the_page_does(&analysis, &reading);
+        let mut options = RunOptions::default();
+        options.max_steps = Some(2000);
+        assert!(reading.ok || !analysis.run(&options).ok);
+        analysis.list_run(&options);
     }
 }
 

@@ -12,6 +12,8 @@ void main() {
   read[lane] = copied[far - lane];
   // finds undefined-behaviour: this writes out of bounds in Work, and is dropped (first in invocation 1, 0, 0)
   tail[lane + 1u] = 5u;
+  // finds undefined-behaviour: this writes out of bounds in Work, and is dropped (first in invocation 0, 0, 0)
+  tail[int(lane) - 2] = 6u;
   copied[lane] = unwritten + 1u;
   // finds undefined-behaviour: an undefined value decides this branch (first in invocation 0, 0, 0)
   if (unwritten == 7u) far = 0u;

@@ -241,7 +241,8 @@ impl Lowerer<'_> {
         }
         let shape = self.pointee(parameter)?;
         if !self.addresses.contains_key(&parameter) {
-            let address = self.allocate(self.name(parameter), shape, Layout::Bytes, StorageClass::Function)?;
+            let address =
+                self.allocate(self.name(parameter), shape, Layout::Bytes, StorageClass::Function)?;
             self.fix_address(parameter, address)?;
         }
         let value = self.scratch_of(shape)?;

@@ -241,7 +241,11 @@ impl Lowerer<'_> {
             }
         }
         self.emit_map(meaning, kernel, result, &operands)?;
-        if flushes(self, result) { self.emit_map(maths::FLUSH, None, result, &[result]) } else { Ok(()) }
+        if flushes(self, result) {
+            self.emit_map(maths::FLUSH, None, result, &[result])
+        } else {
+            Ok(())
+        }
     }
 
     fn emit_map(

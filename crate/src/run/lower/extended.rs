@@ -19,8 +19,12 @@ const FREXP: [Meaning; 2] =
 impl Lowerer<'_> {
     pub(super) fn extended(&mut self, instruction: InstructionId) -> Lowered {
         match self.ir.extended(instruction) {
-            Some((SetFamily::Glsl, number)) if let Some(op) = Glsl::from_u32(number) => self.glsl(op),
-            Some((SetFamily::OpenCl, number)) if let Some(op) = Cl::from_u32(number) => self.opencl(op),
+            Some((SetFamily::Glsl, number)) if let Some(op) = Glsl::from_u32(number) => {
+                self.glsl(op)
+            }
+            Some((SetFamily::OpenCl, number)) if let Some(op) = Cl::from_u32(number) => {
+                self.opencl(op)
+            }
             Some((SetFamily::DebugInfo | SetFamily::NonSemantic, _)) => Ok(()),
             _ => Err(self.not_modelled()),
         }

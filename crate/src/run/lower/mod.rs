@@ -123,7 +123,10 @@ impl<'a> Lowerer<'a> {
                 Some(AddressingModel::Physical32 | AddressingModel::Physical64)
             ),
             pointer,
-            float_modes: modes.iter().filter_map(|mode| Some((mode.word, ir.word(*mode.operands.first()?)?))).collect(),
+            float_modes: modes
+                .iter()
+                .filter_map(|mode| Some((mode.word, ir.word(*mode.operands.first()?)?)))
+                .collect(),
             keys: FxHashMap::default(),
             buffers: FxHashMap::default(),
             specializations: FxHashMap::default(),

@@ -8,12 +8,12 @@ use std::rc::Rc;
 use super::types::Layout;
 use super::{Lowered, Lowerer};
 use crate::ir::ValueId;
+use crate::run::access::{Access, Index};
 use crate::run::action::Action;
+use crate::run::group::Scope;
 use crate::run::maths::Meaning::{self, Bits, Integer, Replace};
 use crate::run::maths::Sign::{Signed, Unsigned};
 use crate::run::maths::{of_glsl, of_opcode};
-use crate::run::access::{Access, Index};
-use crate::run::group::Scope;
 use crate::run::memory::Home;
 use crate::run::registers::Register;
 use crate::run::scalar::Scalar;
@@ -148,7 +148,7 @@ impl Lowerer<'_> {
                 }
                 (&Form::List { element, count, stride }, None) => {
                     // A kernel may index past an array's end, as long as it stays in the object.
-                    let count = count.filter(|_| !self.is_physical);
+                    let count = Some(count.unwrap_or(1 << 31)).filter(|_| !self.is_physical);
                     chain.indices.push(Index { index: self.operand(at)?, stride, count });
                     shape = element;
                 }
@@ -298,7 +298,9 @@ impl Lowerer<'_> {
 
     /// The copy is done at once, so its event is only passed on.
     fn copy_elements(&mut self) -> Lowered {
-        let (&[_, to, from, count, stride, event], Scope::Workgroup) = (&self.all_operands()?[..], self.scope()?) else {
+        let (&[_, to, from, count, stride, event], Scope::Workgroup) =
+            (&self.all_operands()?[..], self.scope()?)
+        else {
             return Err(self.not_modelled());
         };
         let (shape, result) = (self.pointee(self.value(1)?)?, self.result()?);

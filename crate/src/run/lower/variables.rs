@@ -147,8 +147,12 @@ impl Lowerer<'_> {
     /// A variable of a function.
     pub(super) fn local(&mut self) -> Lowered {
         let variable = self.variable()?;
-        let address =
-            self.allocate(self.name(variable.value), variable.shape, variable.layout, variable.class)?;
+        let address = self.allocate(
+            self.name(variable.value),
+            variable.shape,
+            variable.layout,
+            variable.class,
+        )?;
         self.fix_address(variable.value, address)?;
         self.initialize(variable, address)
     }
@@ -463,7 +467,9 @@ impl Lowerer<'_> {
             None => (self.shape(ty, Layout::Cells)?, Layout::Cells),
         };
         // What an input gives is one object, even if each invocation would have its own.
-        let home = class.filter(|&class| class == StorageClass::Workgroup).unwrap_or(StorageClass::CrossWorkgroup);
+        let home = class
+            .filter(|&class| class == StorageClass::Workgroup)
+            .unwrap_or(StorageClass::CrossWorkgroup);
         let address = self.allocate(name.map_or(key.clone(), String::from), shape, layout, home)?;
         let argument = match self.program.memory.rows(address, 0) {
             Some(row) if class.is_none() => Register { row, ..self.register(parameter)? },

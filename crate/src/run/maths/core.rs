@@ -12,9 +12,12 @@ const TOO_FAR: &str = "this shifts by as many bits as the value has, or more";
 const OUTSIDE: &str = "this bit field reaches past the value's bits";
 
 /// Makes a subnormal float a zero of its sign.
-pub(in crate::run) const FLUSH: Meaning = Bits(|float, [x, ..]| {
-    if x & float.nearest(f64::INFINITY) == 0 { x & 1 << (float.width() - 1) } else { x }
-});
+pub(in crate::run) const FLUSH: Meaning =
+    Bits(
+        |float, [x, ..]| {
+            if x & float.nearest(f64::INFINITY) == 0 { x & 1 << (float.width() - 1) } else { x }
+        },
+    );
 
 pub(in crate::run) fn of_opcode(op: Op) -> Option<Meaning> {
     Some(match op {

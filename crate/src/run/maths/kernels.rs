@@ -70,8 +70,12 @@ pub(in crate::run) fn kernel(op: Op, operand: Scalar, result: Scalar) -> Option<
         (Op::LogicalNot, Scalar::Bool, _) => Some(kernel!(identity, identity, |x, _| x ^ 1)),
         (Op::LogicalAnd, Scalar::Bool, _) => Some(kernel!(identity, identity, |x, y| x & y)),
         (Op::LogicalOr, Scalar::Bool, _) => Some(kernel!(identity, identity, |x, y| x | y)),
-        (Op::ConvertSToF, word, Scalar::F32) if is_word(word) => Some(kernel!(signed, bits, |x, _| x as f32)),
-        (Op::ConvertUToF, word, Scalar::F32) if is_word(word) => Some(kernel!(unsigned, bits, |x, _| x as f32)),
+        (Op::ConvertSToF, word, Scalar::F32) if is_word(word) => {
+            Some(kernel!(signed, bits, |x, _| x as f32))
+        }
+        (Op::ConvertUToF, word, Scalar::F32) if is_word(word) => {
+            Some(kernel!(unsigned, bits, |x, _| x as f32))
+        }
         (Op::ConvertFToS, Scalar::F32, word) if is_word(word) => {
             Some(kernel!(float, u64::from, |x, _| (x as i32).cast_unsigned(), if x.abs() < 2e9))
         }
@@ -134,8 +138,12 @@ fn on_words(op: Op) -> Option<Kernel> {
         Op::UDiv => kernel!(unsigned, u64::from, |x, y| x / y.max(1), if y != 0),
         Op::UMod => kernel!(unsigned, u64::from, |x, y| x % y.max(1), if y != 0),
         // A shift's second operand may have another width.
-        Op::ShiftLeftLogical => kernel!(identity, u64::from, |x, y| (x as u32) << (y % 32), if y < 32),
-        Op::ShiftRightLogical => kernel!(identity, u64::from, |x, y| x as u32 >> (y % 32), if y < 32),
+        Op::ShiftLeftLogical => {
+            kernel!(identity, u64::from, |x, y| (x as u32) << (y % 32), if y < 32)
+        }
+        Op::ShiftRightLogical => {
+            kernel!(identity, u64::from, |x, y| x as u32 >> (y % 32), if y < 32)
+        }
         Op::ShiftRightArithmetic => {
             kernel!(identity, u64::from, |x, y| (signed(x) >> (y % 32)).cast_unsigned(), if y < 32)
         }
@@ -168,8 +176,10 @@ mod tests {
         for (&x, &y) in words.iter().flat_map(|x| words.iter().map(move |y| (x, y))) {
             let mut got = [0];
             if kernel(&mut got, &[x], &[y], &[x]) {
-                let wanted = meaning.apply(result, &[x, y, x].map(|bits| (operand, Cell::of(bits))));
-                let [got, wanted] = [Cell::of(got[0]), wanted.unwrap()].map(|it| result.value(it).to_string());
+                let wanted =
+                    meaning.apply(result, &[x, y, x].map(|bits| (operand, Cell::of(bits))));
+                let [got, wanted] =
+                    [Cell::of(got[0]), wanted.unwrap()].map(|it| result.value(it).to_string());
                 assert_eq!(got, wanted, "{name} of {x:x} and {y:x}");
                 compared += 1;
             }

@@ -36,12 +36,19 @@ impl Map {
     ) -> Option<Self> {
         let is_single = operands.iter().chain([&result]).all(|it| it.scalar == Scalar::F32);
         let shortcut = match (kernel, meaning) {
-            _ if operands.len() > 3 || operands.iter().any(|it| it.overlaps(result)) => Shortcut::None,
+            _ if operands.len() > 3 || operands.iter().any(|it| it.overlaps(result)) => {
+                Shortcut::None
+            }
             (Some(kernel), _) => Shortcut::Kernel(kernel),
             (None, Meaning::Real(_) | Meaning::RealWhere(..)) if is_single => Shortcut::Single,
             _ => Shortcut::None,
         };
-        (1..=4).contains(&operands.len()).then(|| Self { meaning, shortcut, result, operands: operands.into() })
+        (1..=4).contains(&operands.len()).then(|| Self {
+            meaning,
+            shortcut,
+            result,
+            operands: operands.into(),
+        })
     }
 
     /// About how long it takes for each lane, where copying one scalar takes 1.

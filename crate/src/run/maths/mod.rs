@@ -151,7 +151,9 @@ impl Meaning {
             }
             Self::Test(test) => Cell::of(test(real(0), real(1)).into()),
             Self::Integer(sign, function) => wrap(function(integers(sign))),
-            Self::IntegerWhere(sign, function) => function(integers(sign)).map_or(Cell::UNDEFINED, wrap),
+            Self::IntegerWhere(sign, function) => {
+                function(integers(sign)).map_or(Cell::UNDEFINED, wrap)
+            }
             Self::Checked(sign, function, fault) => match function(integers(sign)) {
                 Some(integer) => wrap(integer),
                 None if defined => return Err(fault),
