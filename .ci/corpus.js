@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { read } from "spirv-throughline";
+import { read, run } from "spirv-throughline";
 
 const shared = process.argv[2];
 const bytesOf = (...path) => readFileSync(join(shared, ...path));
@@ -49,10 +49,24 @@ test("no valid module of the corpus gets an error, and none traps, with and with
   assert.deepEqual(faults, []);
 });
 
+test("no module of the corpus traps when it is run, and 95% of those with a stage that is modelled run", async () => {
+  const rows = bytesOf("corpus/MANIFEST.tsv").toString().trim().split("\n").slice(1);
+  let [tried, refused] = [0, 0];
+  for (const [path] of rows.map((row) => row.split("\t"))) {
+    const { entry, diagnostics } = await run(bytesOf("corpus", path), { maxSteps: 20_000 });
+    const codes = diagnostics.map(({ code }) => code);
+    assert.ok(!codes.includes("internal-error"), path);
+    if (entry !== "") tried++;
+    if (entry !== "" && codes.includes("cannot-run")) refused++;
+  }
+  assert.ok(tried > rows.length / 2 && refused <= 0.05 * tried, `${refused} of ${tried} cannot be run`);
+});
+
 for (const shape of ["straight", "ifs", "breaks", "nested", "cases", "escaping", "functions"]) {
   const size = shape === "nested" ? "1000" : "15000";
-  test(`the shape ${shape} is read at ${size}`, async () => {
+  test(`the shape ${shape} is read and run at ${size}`, async () => {
     const text = execFileSync("python3", [join(shared, "kit/shapes.py"), shape, size], { maxBuffer: Infinity });
     for (const passes of [[], ["promote-vars"]]) assert.deepEqual(errorsOf(await read(text, { passes })), []);
+    assert.deepEqual(errorsOf(await run(text)), []);
   });
 }

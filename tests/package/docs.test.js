@@ -37,7 +37,7 @@ const runners = {
   },
 };
 
-for (const page of ["README.md", "docs/api.md"]) {
+for (const page of ["README.md", "docs/api.md", "docs/run.md"]) {
   test(`the examples of ${page}`, async (t) => {
     const blocks = [...readFileSync(join(root, page), "utf8").matchAll(/^```(js|console)\n(.*?)^```/gms)];
     assert.notEqual(blocks.length, 0);
