@@ -11,9 +11,9 @@ mod posted;
 mod programs;
 mod properties;
 mod routes;
+mod runs;
 #[path = "../support/spirv_val.rs"]
 mod spirv_val;
-mod runs;
 mod strained_runs;
 #[path = "../support/told.rs"]
 mod told;
