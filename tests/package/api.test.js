@@ -187,3 +187,11 @@ test("a trap is a diagnostic that keeps the text, and harms no call before or af
     { trapped: [false, "internal-error"], kept: true, irs: Array(3).fill(SAMPLE_IR) },
   );
 });
+
+test("the compact view has the same traces, at places of its own", async () => {
+  const { ir, traces } = await read(SAMPLE, { names: "source", view: "compact" });
+  assert.equal(textAt(ir, traces[0].hops[0].exits[0].ir), "%sum");
+  assert.match(ir, /exit loop_1 \(%sum\)/);
+  await assert.rejects(read(SAMPLE, { view: "short" }), /unknown view "short"; the known ones are: tint, compact/);
+  await assert.rejects(read(SAMPLE, { sourceLines: 1 }), /"sourceLines" must be a boolean/);
+});

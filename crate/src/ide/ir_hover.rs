@@ -26,10 +26,9 @@ impl Analysis {
         let mut facts = Vec::new();
         match ir.origins.values[original] {
             Some(Identity::Is(Subject::Id(id))) if ir.source(value) != Source::Constant => {
-                let definition = self.checked.module.definition(id)?;
-                let line = self.checked.lines.line(self.checked.module[definition].span.start);
-                let verb = if original == value { "" } else { "carries " };
-                facts.push(format!("{verb}{}, on line {line}", self.editor().summary(definition)));
+                let (definition, about) = self.editor().about_id(id);
+                facts.push(if original == value { definition } else { format!("carries {definition}") });
+                facts.extend(about);
             }
             Some(Identity::Holds(variable)) => {
                 facts.push(format!("what {} holds here", correspondence.name(variable)));

@@ -17,11 +17,17 @@ fn holds(span: Span, offset: u32) -> bool {
 }
 
 impl Printed {
-    /// Of several that share a brace, one of the module's own comes before one that was added.
+    /// Of several with the same text, the outermost. Of several that share a brace, one of the
+    /// module's own comes before one that was added.
     pub fn instruction_at(&self, module: &Module, offset: u32) -> Option<InstructionId> {
         let found = self.instructions.iter().filter(|&(_, &span)| holds(span, offset));
         let is_added = |it| module.origins.instructions[it].added.is_some();
-        found.min_by_key(|&(it, &span)| (length(span), is_added(it))).map(|(it, _)| it)
+        let is_inner = |it, span| {
+            let mut uses = module.results(it).iter().flat_map(|&result| module.uses(result));
+            uses.any(|operand| self.instructions[module.user(operand)] == span)
+        };
+        let rank = |&(it, &span): &(_, &Span)| (length(span), is_inner(it, span), is_added(it));
+        found.min_by_key(rank).map(|(it, _)| it)
     }
 
     /// Of several with the same text, the outermost: `u.count` is the load before it is the address.

@@ -57,6 +57,11 @@ fn image(module: &Module, sampled: ValueId, parameters: &[ValueId]) -> Option<St
     Some(if arguments.is_empty() { name } else { format!("{name}<{}>", arguments.join(", ")) })
 }
 
+/// Whether an unsigned number reads better in hex, as `0xffff` and `0x3f800000` do.
+pub(super) fn is_bit_pattern(bits: u64) -> bool {
+    bits >= 0xffff && matches!(bits & 0xfff, 0 | 0xfff)
+}
+
 /// Writes a finite number with the fewest digits that give it back, and always as a float.
 pub(super) fn write_float(out: &mut String, format: FloatFormat, bits: u64) {
     let start = out.len();

@@ -306,11 +306,13 @@ fn write_number(out: &mut String, ty: &Type, bits: u64, is_short: bool) {
     match *ty {
         Type::Int { signed, width } => {
             let unused = 64 - width.clamp(1, 64);
-            out.push_str(if signed {
-                digits.format((bits << unused).cast_signed() >> unused)
+            if signed {
+                out.push_str(digits.format((bits << unused).cast_signed() >> unused));
+            } else if is_short && short::is_bit_pattern(bits) {
+                *out += &format!("{bits:#x}");
             } else {
-                digits.format(bits)
-            });
+                out.push_str(digits.format(bits));
+            }
             if !(is_short && signed && width == 32) {
                 out.push(if signed { 'i' } else { 'u' });
                 out.push_str(if width == 32 { "" } else { digits.format(width) });

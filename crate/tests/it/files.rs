@@ -156,7 +156,9 @@ fn a_route_knows_its_source_line_and_variable() {
 #[test]
 fn the_docs_quote_what_is_printed() {
     let mut quotes = 0;
-    for page in ["README.md", "docs/ir.md", "docs/passes.md", "docs/variables.md"] {
+    for page in
+        ["README.md", "docs/compact.md", "docs/ir.md", "docs/passes.md", "docs/variables.md"]
+    {
         let text = fs::read_to_string(top().join(page)).unwrap();
         assert_eq!(
             text.matches("```ir\n").count(),

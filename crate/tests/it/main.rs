@@ -19,6 +19,7 @@ mod strained_runs;
 mod told;
 mod tree;
 mod trees;
+mod views;
 mod whole;
 mod writer;
 

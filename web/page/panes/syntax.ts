@@ -39,7 +39,7 @@ const COMPACT: Tokens = {
   string: STRING,
   plain: /[%$]\w+|(?<=[\w)\]])\.\w+|\b\w+:(?= )/,
   attribute: /@\w+/,
-  type: /\b(?:[iub]?vec\d+|mat\d(?:x\d)?|[iuf]\d\d?|bool|array|ptr|sampler|(?:texture|image)_(?:\dd|cube)\w*)\b/,
+  type: /\b(?:[iub]?vec\d+|mat\d(?:x\d)?|[iuf]\d\d?|bool|array|ptr|sampler|sampled_image|(?:texture|image)_(?:\dd|cube)\w*)\b/,
   control:
     /(?:if|else|loop|continuing|switch|case|default|scope|exit|yield|continue|next|fallthrough|return|unreachable|terminate_invocation|func|struct|var)\b/,
   literal: /\d[\w.]*(?:(?<=e)[+-]\d+\w*)?|(?:true|false|undef)\b/,

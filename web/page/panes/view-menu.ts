@@ -60,7 +60,7 @@ function sourceLinesChoice(): HTMLElement {
   const detail = new Text();
   effect(() => {
     const hasNone = overview.value?.outline.hasSource === false;
-    detail.data = hasNone ? "This module has no debug info" : "Each above its code, and variables' names";
+    detail.data = hasNone ? "This module has no debug info" : "With the names of the source's variables";
   });
   const toggle = (): void => void (sourceLines.value = !sourceLines.value);
   return choice(html("input", { type: "checkbox" }), "Source lines", detail, () => sourceLines.value, toggle);

@@ -55,7 +55,8 @@ impl Editor<'_> {
         Some((crate::spirv::shorten(&code), facts))
     }
 
-    fn about_id(&self, id: Id) -> (String, Vec<String>) {
+    /// The instruction that defines an id, and then its uses, its type and its annotations.
+    pub fn about_id(&self, id: Id) -> (String, Vec<String>) {
         let module = self.module;
         let Some(definition) = module.definition(id) else {
             return (module.name(id).into(), vec!["nothing defines it".into()]);

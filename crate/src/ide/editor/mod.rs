@@ -78,7 +78,7 @@ impl<'a> Editor<'a> {
     }
 
     /// An instruction on one short line, however the text lays it out or wraps it.
-    pub fn summary(&self, index: InstructionIndex) -> String {
+    fn summary(&self, index: InstructionIndex) -> String {
         const MOST_OPERANDS: usize = 16;
         let module = self.module;
         let mut line =

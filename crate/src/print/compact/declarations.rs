@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::Compact;
 use super::forms::Precedence;
 use crate::ir::{
-    Access, AddressSpace, BlockId, Constant, FunctionId, InstructionId, OperandId, StructId, Type,
+    Access, AddressSpace, Attribute, BlockId, Constant, FunctionId, InstructionId, OperandId, StructId, Type,
     TypeId, ValueId,
 };
 use crate::print::names::identifier;
@@ -119,8 +119,7 @@ impl Compact<'_, '_> {
             });
             let line;
             (line, variables) = variables.split_at(fitting.count().max(1));
-            self.printer.start_line(Line::Instruction(first));
-            self.variables(line);
+            self.wrapped_line(Line::Instruction(first), |this| this.variables(line));
             self.end_line()?;
         }
         Ok(())
@@ -146,7 +145,14 @@ impl Compact<'_, '_> {
             self.text(" = ");
             self.operand(initializer, Precedence::With);
         }
-        self.printer.attributes(ir.attributes(first), " ");
+        self.declared_attributes(ir.attributes(first));
+    }
+
+    fn declared_attributes(&mut self, attributes: &[Attribute]) {
+        for attribute in attributes.chunks(1) {
+            self.gap();
+            self.printer.attribute_list(attribute, "");
+        }
     }
 
     /// `<storage, read>`, or nothing for a function's own memory.
@@ -197,6 +203,6 @@ impl Compact<'_, '_> {
             self.text(" -> ");
             self.printer.ty(ir.return_type(function));
         }
-        self.printer.attributes(&ir.function(function).attributes, " ");
+        self.declared_attributes(&ir.function(function).attributes);
     }
 }

@@ -13,7 +13,7 @@ use crate::text::Span;
 /// What a line should fit in, after its indentation.
 const WIDTH: usize = 100;
 /// What it may take where the only remedy would be to move nearly all of it to another line. One
-/// that stays wider has its lists wrapped, at the first comma past `WRAP_AT`.
+/// that stays wider has its lists wrapped, at the first gap past `WRAP_AT`.
 const WIDEST: usize = 120;
 const WRAP_AT: usize = 72;
 const LEAST_LEFT: usize = 30;
@@ -28,9 +28,6 @@ struct Mark {
     text: usize,
     lines: usize,
 }
-
-/// A folded instruction that is to have its own line, and how wide that will be.
-type Cut = (InstructionId, usize);
 
 impl Compact<'_, '_> {
     #[inline(always)]
@@ -59,13 +56,19 @@ impl Compact<'_, '_> {
     }
 
     pub(super) fn separator(&mut self) {
+        self.text(",");
+        self.gap();
+    }
+
+    /// A space, or a new line if the one in hand wraps and is full.
+    pub(super) fn gap(&mut self) {
         match self.wrapping {
             Some(line) if self.width() > WRAP_AT => {
-                self.text(",\n");
+                self.text("\n");
                 self.printer.start_line(line);
                 self.text("    ");
             }
-            _ => self.text(", "),
+            _ => self.text(" "),
         }
     }
 
@@ -97,10 +100,14 @@ impl Compact<'_, '_> {
 
     /// Prints a line if it fits as it is, and leaves it open.
     pub(super) fn try_line(&mut self, line: Line, print: impl FnOnce(&mut Self)) -> bool {
+        self.try_within(WIDTH, line, print)
+    }
+
+    fn try_within(&mut self, room: usize, line: Line, print: impl FnOnce(&mut Self)) -> bool {
         let mark = self.mark();
         self.printer.start_line(line);
         print(self);
-        let fits = self.width() <= WIDTH;
+        let fits = self.width() <= room;
         if !fits {
             self.rewind(mark);
         }
@@ -109,7 +116,11 @@ impl Compact<'_, '_> {
 
     /// Prints a line that has nothing folded into it, and leaves it open.
     pub(super) fn wrapped_line(&mut self, line: Line, print: impl Fn(&mut Self)) {
-        if !self.try_line(line, &print) {
+        self.line_within(WIDTH, line, print);
+    }
+
+    fn line_within(&mut self, room: usize, line: Line, print: impl Fn(&mut Self)) {
+        if !self.try_within(room, line, &print) {
             self.wrapping = Some(line);
             self.printer.start_line(line);
             print(self);
@@ -132,20 +143,16 @@ impl Compact<'_, '_> {
         }
         let mut cuts = Vec::new();
         let more = if matches!(self.ir.kind(root), Kind::Control(_)) { OPENING } else { 0 };
-        let width = self.shorten(root, self.width() + more, WIDTH, &mut cuts);
+        self.shorten(root, self.width() + more, WIDTH, &mut cuts);
         let spans = &self.printer.out.instructions;
-        cuts.sort_by_key(|&(cut, _)| spans[cut].end);
+        cuts.sort_by_key(|&cut| spans[cut].end);
         self.rewind(mark);
-        cuts.iter().for_each(|&(cut, _)| self.folding.folds[cut] = Fold::Statement);
-        for (cut, width) in cuts {
-            self.wrapping = (width > WIDEST).then_some(Line::Instruction(cut));
-            self.printer.start_line(Line::Instruction(cut));
-            self.operation(cut);
+        cuts.iter().for_each(|&cut| self.folding.folds[cut] = Fold::Statement);
+        for cut in cuts {
+            self.line_within(WIDEST, Line::Instruction(cut), |this| this.operation(cut));
             self.end_line()?;
         }
-        self.wrapping = (width > WIDEST).then_some(line);
-        self.printer.start_line(line);
-        print(self);
+        self.line_within(WIDEST - more, line, print);
         Ok(())
     }
 
@@ -156,7 +163,7 @@ impl Compact<'_, '_> {
         instruction: InstructionId,
         mut width: usize,
         room: usize,
-        cuts: &mut Vec<Cut>,
+        cuts: &mut Vec<InstructionId>,
     ) -> usize {
         if width <= room {
             return width;
@@ -168,7 +175,7 @@ impl Compact<'_, '_> {
             let (whole, before) = ((span.end - span.start) as usize, name + " = ".len());
             let left = self.shorten(inner, whole, WIDTH.saturating_sub(before), cuts);
             width = width.saturating_sub(whole - left);
-            choices.push((left.saturating_sub(name), (inner, before + left)));
+            choices.push((left.saturating_sub(name), inner));
         }
         choices.sort_by_key(|&(saving, _)| saving);
         while width > room

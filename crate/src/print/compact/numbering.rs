@@ -28,8 +28,9 @@ impl Compact<'_, '_> {
                 }
                 Event::Instruction(instruction) => {
                     self.name_all(self.printer.shown_results(instruction).iter().copied());
-                    // A function is the one thing that a valid module uses before it defines it.
-                    self.name_all(ir.operands(instruction).first().map(|&it| ir.value(it)));
+                    // A function is named where it is first used, which may be before its definition.
+                    let used = ir.operands(instruction).iter().map(|&it| ir.value(it));
+                    self.name_all(used.filter(|&it| ir.constant(it).is_none()));
                     self.name_arguments(ir.attributes(instruction));
                     if let Kind::Control(control) = ir.kind(instruction) {
                         self.printer.label_control(control);
