@@ -72,6 +72,14 @@ pageTest("the menu's passes and Follow variables are one setting", async (tab) =
   assert.equal(await tab.page.getByLabel("promote-vars", { exact: true }).isChecked(), false);
 });
 
+pageTest("passes run in the order in which they were ticked", async (tab) => {
+  await tab.choose("remove-dead");
+  await tab.choose("inline");
+  assert.equal(await tab.textOf("#view-summary")(), "remove-dead · inline");
+  const turnOf = (pass) => tab.page.locator(".option", { hasText: pass }).locator(".turn").textContent();
+  assert.deepEqual([await turnOf("remove-dead"), await turnOf("inline")], ["1", "2"]);
+});
+
 pageTest("the menu works from the keyboard", async (tab) => {
   await tab.page.locator("#open-view-menu").press("Enter");
   await tab.page.locator("#view-menu input:focus").waitFor();

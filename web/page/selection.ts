@@ -69,7 +69,9 @@ export function irLineNear(line: number): number {
 function stepAt({ pane, line, column }: Position): number {
   const ranges = steps.value.map((step) => step.place[pane]);
   const widths = ranges.map((range) =>
-    range?.line === line && range.column <= column && column <= range.endColumn ? range.endColumn - range.column : Infinity,
+    range?.line === line && range.column <= column && column <= range.endColumn
+      ? range.endColumn - range.column
+      : Infinity,
   );
   const least = widths.reduce((a, b) => Math.min(a, b), Infinity);
   return least < Infinity ? widths.indexOf(least) : ranges.findIndex((range) => range?.line === line);

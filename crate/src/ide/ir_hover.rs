@@ -27,7 +27,11 @@ impl Analysis {
         match ir.origins.values[original] {
             Some(Identity::Is(Subject::Id(id))) if ir.source(value) != Source::Constant => {
                 let (definition, about) = self.editor().about_id(id);
-                facts.push(if original == value { definition } else { format!("carries {definition}") });
+                facts.push(if original == value {
+                    definition
+                } else {
+                    format!("carries {definition}")
+                });
                 facts.extend(about);
             }
             Some(Identity::Holds(variable)) => {

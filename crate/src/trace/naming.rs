@@ -17,14 +17,15 @@ pub(crate) struct Naming<'a> {
     names: Names,
     view: View,
     quotes: Quotes,
-    /// The ids that look as if they had been given a suffix, without their `%`.
-    suffixed: OnceCell<FxHashSet<&'a str>>,
+    /// The ids that a made-up name could be, without their `%`: any, if values go by the source's
+    /// variables, and else those that look as if they had been given a suffix.
+    reserved: OnceCell<FxHashSet<&'a str>>,
 }
 
 impl<'a> Naming<'a> {
     pub fn new(checked: &'a Checked, built: &'a Built, names: Names) -> Self {
-        let (view, quotes, suffixed) = Default::default();
-        Self { checked, built, names, view, quotes, suffixed }
+        let (view, quotes, reserved) = Default::default();
+        Self { checked, built, names, view, quotes, reserved }
     }
 
     pub fn for_printing(checked: &'a Checked, built: &'a Built, options: &ReadOptions) -> Self {
@@ -37,8 +38,7 @@ impl<'a> Naming<'a> {
 impl Style for Naming<'_> {
     fn name<'a>(&'a self, module: &'a Module, value: ValueId) -> Name<'a> {
         match (self.quotes.variable(module.original(value)), self.names) {
-            (Some(variable), Names::Tint) => return Name::Wanted(variable),
-            (Some(variable), Names::Source) => return Name::After(variable),
+            (Some(variable), _) => return Name::Wanted(variable),
             (None, Names::Tint) => return given_name(module, value),
             (None, Names::Source) => {}
         }
@@ -65,9 +65,10 @@ impl Style for Naming<'_> {
         let module = &self.checked.module;
         let has_suffix =
             |name: &&str| name.trim_end_matches(|last: char| last.is_ascii_digit()).ends_with('_');
-        let suffixed =
-            || module.ids.keys().map(|id| &module.name(id)[1..]).filter(has_suffix).collect();
-        self.names == Names::Source && self.suffixed.get_or_init(suffixed).contains(name)
+        let may_clash = |name: &&str| self.quotes.names_any() || has_suffix(name);
+        let reserved =
+            || module.ids.keys().map(|id| &module.name(id)[1..]).filter(may_clash).collect();
+        self.names == Names::Source && self.reserved.get_or_init(reserved).contains(name)
     }
 
     fn is_compact(&self) -> bool {

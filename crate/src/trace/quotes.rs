@@ -34,6 +34,10 @@ impl Quotes {
         quotes
     }
 
+    pub fn names_any(&self) -> bool {
+        !self.variables.is_empty()
+    }
+
     pub fn variable(&self, value: ValueId) -> Option<&str> {
         self.variables.get(&value).map(String::as_str)
     }

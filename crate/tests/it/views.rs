@@ -27,7 +27,8 @@ fn outline(route: Route) -> Vec<String> {
 #[test]
 fn routes_and_twins_are_those_of_tints_notation() {
     let mut routes = 0;
-    for (path, text) in ["compact", "examples", "variables", "routes"].into_iter().flat_map(modules) {
+    for (path, text) in ["compact", "examples", "variables", "routes"].into_iter().flat_map(modules)
+    {
         for passes in [&[][..], &[Pass::PromoteVars]] {
             let [tint, compact] = [View::Tint, View::Compact].map(|it| analysis(&text, it, passes));
             for id in text.lines().filter_map(|line| Some(line.trim().split_once(" = ")?.0)) {

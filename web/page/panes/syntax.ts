@@ -49,7 +49,10 @@ const COMPACT: Tokens = {
 
 /** Leaves plain what stands around a listing, and the source text inside a string of many lines. */
 export const assemblyColours = colours(signal(ASSEMBLY), /\bOp[A-Z]|^\s*[;%]/);
-export const irColours = colours(computed(() => (view.value === "compact" ? COMPACT : IR)), /./);
+export const irColours = colours(
+  computed(() => (view.value === "compact" ? COMPACT : IR)),
+  /./,
+);
 
 function compile(tokens: Tokens): { pattern: RegExp; marks: (Decoration | false)[] } {
   const groups = Object.values(tokens).map(({ source }) => `(${source})`);
@@ -80,7 +83,8 @@ function colours(tokens: ReadonlySignal<Tokens>, colouredLines: RegExp): Extensi
     (view) => ({
       decorations: build(view),
       update(update: ViewUpdate) {
-        if (update.docChanged || update.viewportChanged || changed(update, compiled)) this.decorations = build(update.view);
+        if (update.docChanged || update.viewportChanged || changed(update, compiled))
+          this.decorations = build(update.view);
       },
     }),
     { decorations: (plugin) => plugin.decorations, provide: () => compiled },

@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use super::Compact;
 use super::forms::Precedence;
 use crate::ir::{
-    Access, AddressSpace, Attribute, BlockId, Constant, FunctionId, InstructionId, OperandId, StructId, Type,
-    TypeId, ValueId,
+    Access, AddressSpace, Attribute, BlockId, Constant, FunctionId, InstructionId, OperandId,
+    StructId, Type, TypeId, ValueId,
 };
 use crate::print::names::identifier;
 use crate::print::spell::space_name;

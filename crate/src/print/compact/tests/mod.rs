@@ -161,7 +161,7 @@ fn keeps_its_order(ir: &Module, printed: &Printed, block: BlockId) -> Verdict {
 fn check_files(paths: impl Iterator<Item = std::path::PathBuf>) -> usize {
     let (mut count, mut faults) = (0, Vec::new());
     for path in paths {
-        for passes in [&[][..], &[Pass::PromoteVars]] {
+        for passes in [&[][..], &[Pass::Inline, Pass::PromoteVars, Pass::RemoveDead]] {
             let views = both_views(&fs::read(&path).unwrap(), passes);
             let verdict = views.map(|(ir, tint, compact)| check(&ir, &tint, &compact));
             count += usize::from(verdict.is_some());
