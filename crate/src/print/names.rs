@@ -126,7 +126,7 @@ impl Namespace {
 
 pub(super) struct Namer<'a> {
     module: &'a Module,
-    style: &'a dyn Style,
+    pub style: &'a dyn Style,
     text: String,
     values: SecondaryMap<ValueId, Span>,
     structs: SecondaryMap<StructId, Span>,

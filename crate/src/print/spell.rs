@@ -5,6 +5,7 @@
 //! write text on each call and stop at [`LONGEST`], which bounds their depth.
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashSet;
 
 use super::names::{Namer, Style};
 use super::short;
@@ -68,6 +69,12 @@ impl<'a> Speller<'a> {
     /// Spells the strings, and each composite from its parts, which come before it. Gives those that are
     /// too long to repeat, each with its text: from here on they go by name. None past the limit on text.
     pub fn spell_long_constants(&mut self) -> Option<Vec<(ValueId, Span)>> {
+        // Tint's spelling decides for both views, or their values would have different numbers.
+        let mut long_in_tint = FxHashSet::default();
+        if self.is_short {
+            let mut tint = Self { is_short: false, ..Self::new(self.module, self.namer.style) };
+            long_in_tint.extend(tint.spell_long_constants()?.into_iter().map(|(value, _)| value));
+        }
         let mut long = Vec::new();
         for (ConstantKey { ty, constant, .. }, &value) in &self.module.constants {
             let text = match constant {
@@ -83,7 +90,8 @@ impl<'a> Speller<'a> {
                 _ => continue,
             };
             self.constants[value] = self.keep(&text);
-            if text.len() > LONGEST {
+            let is_long = !self.is_short && text.len() > LONGEST;
+            if is_long || long_in_tint.contains(&value) {
                 long.push((value, self.constants[value]));
                 let name = self.namer.value(value).to_string();
                 self.constants[value] = self.keep(&name);

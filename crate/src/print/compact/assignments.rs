@@ -46,14 +46,23 @@ impl Compact<'_, '_> {
     }
 
     pub(super) fn definition(&mut self, value: ValueId) {
+        self.defined_name(value);
+        self.value_attributes(value);
+    }
+
+    pub(super) fn defined_name(&mut self, value: ValueId) {
         self.printer.out.values[value] = if self.names_memory(value) {
             self.text("&");
             self.memory_name(value)
         } else {
             self.printer.value(value)
         };
+    }
+
+    pub(super) fn value_attributes(&mut self, value: ValueId) {
         let attributes = self.ir.value_attributes.get(&value).into_iter().flatten();
         for attribute in attributes.filter(|it| forms::is_shown(self.ir, it)) {
+            self.text(" ");
             self.printer.attribute_list(std::slice::from_ref(attribute), "");
         }
     }

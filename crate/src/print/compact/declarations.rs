@@ -190,13 +190,14 @@ impl Compact<'_, '_> {
         self.text("(");
         self.list(ir.function_parameters(function), |this, &parameter| {
             let mut ty = ir.type_of(parameter);
-            this.definition(parameter);
+            this.defined_name(parameter);
             this.text(": ");
             if this.names_memory(parameter) && ir.address_space(ty) == Some(AddressSpace::Function)
             {
                 ty = ir.pointee(ty).unwrap_or(ty);
             }
             this.printer.ty(ty);
+            this.value_attributes(parameter);
         });
         self.text(")");
         if ir.return_type(function) != TypeId::VOID {

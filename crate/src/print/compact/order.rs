@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use crate::dataflow::{Dataflow, Memory};
 use crate::ir::{AddressSpace, Effect, InstructionId, Module};
+use crate::spirv::Op;
 
 pub(super) struct Order<'a> {
     ir: &'a Module,
@@ -21,6 +22,10 @@ impl<'a> Order<'a> {
     pub fn disturbs(&mut self, writer: InstructionId, reader: InstructionId) -> bool {
         use AddressSpace::*;
         let ir = self.ir;
+        // `dataflow` takes these for no access, but memory means nothing outside its lifetime.
+        if matches!(ir.op(writer), Some(Op::LifetimeStart | Op::LifetimeStop)) {
+            return true;
+        }
         let only_stores = ir.effect(writer) == Effect::Writes;
         if ir.pointer_uses(reader).next().is_none() {
             return !only_stores || ir.effect(reader) != Effect::Pure;
