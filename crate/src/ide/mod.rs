@@ -20,11 +20,13 @@ pub mod session;
 use std::cell::OnceCell;
 
 pub use answers::*;
+pub use comparison::series;
 pub use run::{ListedValue, RunListing};
 
 use self::editor::{Editor, Origin};
 use self::route::Facts;
 use crate::diagnostic::Findings;
+use crate::input::Loaded;
 use crate::pipeline::{self, Observer};
 use crate::source::Sources;
 use crate::stages::{Built, Checked, Shown};
@@ -50,6 +52,16 @@ impl Analysis {
     pub(crate) fn observed(input: Input, options: &ReadOptions, done: Observer) -> Self {
         let mut findings = Findings::default();
         let (loaded, modules) = crate::input::choose(input, options.module, &mut findings);
+        Self { modules, ..Self::of_loaded(loaded, findings, options, done) }
+    }
+
+    /// `findings` are those of loading it.
+    fn of_loaded(
+        loaded: Loaded,
+        mut findings: Findings,
+        options: &ReadOptions,
+        done: Observer,
+    ) -> Self {
         let checked = pipeline::check_loaded(loaded, &mut findings, done);
         let structured =
             pipeline::build(&checked, options, &mut findings, done).and_then(|built| {
@@ -60,7 +72,7 @@ impl Analysis {
             options: options.clone(),
             findings,
             checked,
-            modules,
+            modules: None,
             structured,
             sources: OnceCell::new(),
             facts: OnceCell::new(),

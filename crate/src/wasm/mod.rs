@@ -9,6 +9,7 @@ mod options;
 mod place;
 mod queries;
 pub(crate) mod run;
+mod series;
 mod session;
 
 use std::rc::Rc;

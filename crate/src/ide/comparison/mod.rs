@@ -6,6 +6,7 @@
 mod changes;
 mod difference;
 mod reasons;
+pub mod series;
 mod speaker;
 
 use std::rc::Rc;
@@ -37,13 +38,18 @@ pub(crate) fn judge_all(
                 let message = "this is the only module: give another to compare it with".into();
                 findings.add(Finding::error(codes::NOTHING_TO_COMPARE, Span::default(), message));
             }
-            let name = match &modules.entries[at].name {
-                Some(name) if count > 1 => name.clone(),
-                _ if at == 0 => given.into(),
-                _ => format!("{given}, module {}", at + 1),
-            };
+            let name = stage_name(given, &modules, at);
             verdict(comparer.judge(&name, [input, at as u32 + 1], loaded, findings));
         }
+    }
+}
+
+/// What the module at `index` of the input named `given` is called.
+fn stage_name(given: &str, modules: &Modules, index: usize) -> String {
+    match &modules.entries[index].name {
+        Some(name) if modules.entries.len() > 1 => name.clone(),
+        _ if index == 0 => given.into(),
+        _ => format!("{given}, module {}", index + 1),
     }
 }
 
