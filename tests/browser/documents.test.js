@@ -147,12 +147,11 @@ browserTest("a reload reads a served file again, and keeps the options", async (
 
 browserTest("one of several modules is chosen, and a link keeps the choice", async ({ open }) => {
   const tab = await open();
-  const chooser = tab.page.getByLabel("Module", { exact: true });
-  assert.equal(await chooser.isVisible(), false);
   const text = `Before:\n\n${example("multi-exit")}\nAfter:\n\n${example("fallthrough-phi")}`;
   await tab.openFile("report.txt", text);
+  await tab.button("Open the stage before").click();
   await becomes(tab.ir.text, /loop_1/);
-  await chooser.selectOption({ index: 1 });
+  await tab.button("2 After").click();
   await becomes(tab.ir.text, /fallthrough/);
   await becomes(() => tab.assembly.shows("OpSwitch"), true);
   assert.match(String((await tab.download("Download", /^Assembly/)).content), /^(?![^]*OpLoopMerge)[^]*OpSwitch/);

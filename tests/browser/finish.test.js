@@ -3,15 +3,7 @@
 import assert from "node:assert/strict";
 import axe from "axe-core";
 import { manyExits, manyFunctions } from "./modules.js";
-import { becomes, example, fixture, pageTest } from "./support.js";
-
-async function assertAccessible({ page }) {
-  const { violations } = await page.evaluate(() => window.axe.run());
-  assert.deepEqual(
-    violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
-    [],
-  );
-}
+import { assertAccessible, becomes, example, fixture, pageTest } from "./support.js";
 
 for (const colorScheme of ["light", "dark"]) {
   pageTest(

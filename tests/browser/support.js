@@ -81,6 +81,15 @@ export async function becomes(read, expected) {
   }
 }
 
+/** The page must have evaluated the source of axe-core. */
+export async function assertAccessible({ page }) {
+  const { violations } = await page.evaluate(() => window.axe.run());
+  assert.deepEqual(
+    violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
+    [],
+  );
+}
+
 class Pane {
   constructor(page, label) {
     this.page = page;
@@ -134,6 +143,8 @@ class Tab {
     this.page = page;
     this.assembly = new Pane(page, "SPIR-V assembly");
     this.ir = new Pane(page, "Structured IR");
+    this.before = new Pane(page, "Before");
+    this.after = new Pane(page, "After");
   }
 
   button = (name) => this.page.getByRole("button", { name });
@@ -146,7 +157,7 @@ class Tab {
   press = (key) => this.page.keyboard.press(key);
 
   /** Waits until a document is open and analyzed. */
-  settled = () => this.page.locator("body:has(#document-name:not(:empty)) [aria-busy=false]").waitFor();
+  settled = () => this.page.locator("body:has(#document-name:not(:empty)) [aria-busy=false]:visible").waitFor();
 
   async reload() {
     await this.page.reload();

@@ -123,7 +123,7 @@ test("a wrong call ends with 2 and says why", () => {
     [["missing\x1b.spv"], /cannot read missing\\u\{1b\}\.spv: no such file/],
     [["."], /cannot read \.: /],
     [["-", "-"], /only once/],
-    [["--open", "a.spv", "a.spvasm"], /one file/],
+    [["--open", "--compare", "--runs", "3", "a.spv"], /--runs/],
     [["--open", "--json", "a.spv"], /--json/],
     [["--open", "missing.spv"], /cannot read/],
   ];

@@ -24,6 +24,14 @@ test("--open serves the site and the file, and names both in the address", async
   assert.equal(await (await fetch(new URL("module", address))).text(), SAMPLE);
 });
 
+test("--open serves several files to compare, by their paths if their names are alike", async (t) => {
+  const cwd = folderWith({ "old/a.spvasm": SAMPLE, "new/a.spvasm": "; new" });
+  const address = await opened(t, ["--compare", "old/a.spvasm", "new/a.spvasm"], { cwd });
+  assert.equal(address.hash, "#open=old%2Fa.spvasm&open=new%2Fa.spvasm");
+  assert.equal(await (await fetch(new URL("module-2", address))).text(), "; new");
+  assert.equal(await statusOf(address, "/module-3"), 404);
+});
+
 test("--open serves nothing else", async (t) => {
   const address = await opened(t, [FILE], { cwd });
   for (const path of ["/other.txt", "/../index.js", "/%2e%2e/index.js", "/..%2findex.js", "/module/..", "/%"]) {

@@ -28,7 +28,7 @@ Options:
   -o FILE              write it to this file; .spv and .spvasm need no --emit
   --extract %id        keep one function, or what one output depends on
   --json               print each file's whole reading as one line of JSON
-  --open               serve the playground on 127.0.0.1, with the file loaded
+  --open               serve the playground on 127.0.0.1, with the file loaded, or several compared
   -h, --help           print this help
   -V, --version        print the version
 
@@ -82,15 +82,14 @@ export function parseCall(args: string[]): Call {
   const { names, passes, trace, json = false, open = false, help = false, version = false } = values;
   if (open && (json || trace !== undefined)) throw new WrongCall("--open does not go with --json or --trace");
   const compare = values.compare ?? false;
-  const clash = (["names", "passes", "module", "trace", "open", "run"] as const).find(
-    (flag) => values[flag] !== undefined,
-  );
+  const clash = (["names", "passes", "module", "trace", "run"] as const).find((flag) => values[flag] !== undefined);
   if (compare && clash) throw new WrongCall(`--compare does not go with --${clash}`);
   if (!compare && values.runs !== undefined) throw new WrongCall("--runs needs --compare");
-  if (open && files.length > 1) throw new WrongCall("--open takes one file");
   if (files.length === 0 && !(open || help || version)) throw new WrongCall(`no file is named (- is standard input)`);
   const { run = false, inputs, entry, seed } = values;
   if (run && (open || trace !== undefined)) throw new WrongCall("--run does not go with --open or --trace");
+  if (open && (inputs ?? entry ?? seed ?? values.runs) !== undefined)
+    throw new WrongCall("--open does not go with --inputs, --entry, --seed or --runs");
   if (!run && !compare && (inputs ?? entry ?? seed) !== undefined)
     throw new WrongCall("--inputs, --entry and --seed need --run or --compare");
   if ([...files, inputs].filter((file) => file === "-").length > 1) {

@@ -91,9 +91,8 @@ async function runFile(file: string, { files, options, json }: Call, run: RunOpt
 async function open({ files, options }: Call): Promise<void> {
   // Loading Node's HTTP server would slow every other call.
   const { openInBrowser, serve } = await import("./serve.ts");
-  const file = files.at(0);
-  const module = file === undefined ? undefined : { name: nameOf(file), read: await readerOf(file) };
-  const address = await serve(module, options);
+  const modules = await Promise.all(files.map(async (file) => ({ name: nameOf(file), read: await readerOf(file) })));
+  const address = await serve(modules, options);
   await out.write(`Serving the playground at ${address}\n`);
   await err.write("Press Ctrl+C to stop.\n");
   if (process.stdout.isTTY || process.env.BROWSER) openInBrowser(address);

@@ -1,4 +1,4 @@
-// Serves the playground on 127.0.0.1: the files of the site, one module at /module, and nothing else.
+// Serves the playground on 127.0.0.1: the files of the site, the modules at /module, /module-2 and so on, and nothing else.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -20,16 +20,21 @@ export interface Module {
   read: () => Promise<Uint8Array>;
 }
 
-/** Gives the address of the page. Its fragment tells the page to fetch the module, and how to read it. */
-export async function serve(module: Module | undefined, options: ReadOptions): Promise<string> {
-  const address = `http://127.0.0.1:${await listen(answer(module))}/`;
-  if (!module) return address;
-  const fields = Object.entries({ open: basename(module.name), ...options, passes: options.passes?.join(",") });
+/** Gives the address of the page. Its fragment tells the page to fetch the modules, and how to read them. */
+export async function serve(modules: Module[], options: ReadOptions): Promise<string> {
+  const address = `http://127.0.0.1:${await listen(answer(modules))}/`;
+  if (modules.length === 0) return address;
+  const names = modules.map(({ name }) => basename(name));
+  // Files of one name, such as old/a.spv and new/a.spv, go by their paths.
+  const opened = new Set(names).size === names.length ? names : modules.map(({ name }) => name);
+  const settings = Object.entries({ ...options, passes: options.passes?.join(",") });
+  const fields = [...opened.map((name) => ["open", name] as const), ...settings];
   const fragment = fields.flatMap(([key, value]) => (value ? `${key}=${encodeURIComponent(value)}` : []));
   return `${address}#${fragment.join("&")}`;
 }
 
-function answer(module: Module | undefined): RequestListener {
+function answer(modules: Module[]): RequestListener {
+  const byPath = new Map(modules.map((module, index) => [index === 0 ? "/module" : `/module-${index + 1}`, module]));
   // It lists the site's files once, and answers from that list: no request's path reaches the file system.
   const site = sirv(fileURLToPath(new URL("site", import.meta.url)), { etag: true, extensions: ["html"] });
   return (request, response) => {
@@ -38,11 +43,12 @@ function answer(module: Module | undefined): RequestListener {
     // sirv throws on a range that ends before it starts, and misreads other forms. HTTP lets a server ignore those.
     const range = /^bytes=(\d+)-(\d*)$/.exec(request.headers.range ?? "");
     if (!range) delete request.headers.range;
+    const module = byPath.get(request.url ?? "");
     // Another site can point its own name at this address, and would then be allowed to read the module.
     if (!/^(127\.0\.0\.1|localhost)(:\d+)?$/.test(request.headers.host ?? "")) response.writeHead(403).end();
     else if (request.method !== "GET" && request.method !== "HEAD") response.writeHead(405).end();
     else if (range?.[2] && Number(range[2]) < Number(range[1])) response.writeHead(416).end();
-    else if (module && request.url === "/module") void send(module, response);
+    else if (module) void send(module, response);
     else site(request, response);
   };
 }

@@ -2,6 +2,9 @@
 
 import type { EditorView } from "@codemirror/view";
 import type { Range } from "../package/engine.ts";
+import { COMPARISON_KEYS, STAGE_KEYS } from "./compare/comparison.ts";
+import { followed } from "./compare/followed.ts";
+import { hasSeveral, isComparing } from "./compare/stages.ts";
 import { byId, onClick } from "./dom.ts";
 import { openGoTo } from "./go-to.ts";
 import { findReferences } from "./inspector/references.ts";
@@ -15,7 +18,12 @@ import { currentLines, diagnostics, followsVariables, followVariables, graphIsOp
 
 const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
 
-const KEYS: Record<string, () => unknown> = {
+const PAGE_KEYS: Record<string, () => unknown> = {
+  "Mod+O": () => byId("file").click(),
+  F1: showKeys,
+};
+
+const MODULE_KEYS: Record<string, () => unknown> = {
   "Alt+ArrowDown": () => stepBy(1),
   "Alt+ArrowUp": () => stepBy(-1),
   "Alt+P": switchPane,
@@ -31,11 +39,9 @@ const KEYS: Record<string, () => unknown> = {
   "Alt+C": () => runToCursor(false),
   "Alt+Shift+C": () => runToCursor(true),
   "Mod+K": openGoTo,
-  "Mod+O": () => byId("file").click(),
   F12: goToDefinition,
   "Shift+F12": findReferences,
   F8: goToNextProblem,
-  F1: showKeys,
 };
 
 export function setUpKeys(): void {
@@ -44,7 +50,9 @@ export function setUpKeys(): void {
   // Escape comes after them, so that it first closes whatever is open.
   addEventListener("keydown", (event) => {
     const isTaken = event.defaultPrevented || document.querySelector("dialog[open], :popover-open");
-    if (event.key === "Escape" && !isTaken) clearSelection();
+    if (event.key !== "Escape" || isTaken) return;
+    if (isComparing.value) followed.value = undefined;
+    else clearSelection();
   });
   for (const view of Object.values(panes)) {
     view.contentDOM.addEventListener("mousedown", (event) => followLink(event, view), { capture: true });
@@ -72,7 +80,12 @@ function runKey(event: KeyboardEvent): void {
   // With Option held, a Mac reports the character that the key would type.
   const key = event.altKey ? event.code.replace("Key", "") : event.key.replace(/^.$/, (key) => key.toUpperCase());
   const parts = [hasModifier(event) && "Mod", event.altKey && "Alt", event.shiftKey && "Shift", key];
-  const action = KEYS[parts.filter(Boolean).join("+")];
+  const keys = {
+    ...PAGE_KEYS,
+    ...(hasSeveral.value && STAGE_KEYS),
+    ...(isComparing.value ? COMPARISON_KEYS : MODULE_KEYS),
+  };
+  const action = keys[parts.filter(Boolean).join("+")];
   if (!action || document.querySelector("dialog[open]")) return;
   event.preventDefault();
   event.stopPropagation();

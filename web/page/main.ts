@@ -1,13 +1,13 @@
 // Starts the playground: gives each part of index.html its behaviour, then opens the first module.
 
 import { effect } from "@preact/signals-core";
+import { setUpComparison } from "./compare/comparison.ts";
 import { setUpAddress } from "./documents/address.ts";
 import { setUpAutosave } from "./documents/autosave.ts";
 import { setUpDownloads } from "./documents/downloads.ts";
 import { setUpDraftsMenu } from "./documents/drafts-menu.ts";
 import { setUpExamples } from "./documents/examples.ts";
 import { setUpFiles } from "./documents/files.ts";
-import { setUpModules } from "./documents/modules.ts";
 import { setUpSharing } from "./documents/sharing.ts";
 import { openFirstDocument } from "./documents/start.ts";
 import { setUpWorkspace } from "./documents/workspace.ts";
@@ -43,7 +43,7 @@ setUpRun();
 setUpGoTo();
 setUpKeys();
 setUpFiles();
-setUpModules();
+setUpComparison();
 setUpExamples();
 setUpDraftsMenu();
 setUpDownloads();

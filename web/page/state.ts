@@ -28,6 +28,8 @@ export const passes = setting("passes", [], listOf(oneOf(PASSES)), true);
 export const chosenModule = setting<number | undefined>("module", undefined, (stored) => aCount(stored) || undefined);
 /** The modules of the text, if it holds several. */
 export const modules = signal<ModuleSummary[]>([]);
+/** Whether several modules are shown as a comparison. It is undecided until there are several. */
+export const comparing = setting<boolean | undefined>("compare", undefined, aBoolean);
 
 /** The settings that an analysis depends on. */
 export const options = computed<ReadOptions>(() => ({

@@ -93,6 +93,12 @@ const EXAMPLES: Example[] = [
     selection: "%found",
     view: { graph: true },
   },
+  {
+    file: "broken-pass",
+    title: "A pass that breaks it",
+    lesson: "Six stages of an optimizer. One changes what the shader computes.",
+    view: { compare: true },
+  },
 ];
 
 export function setUpExamples(): void {

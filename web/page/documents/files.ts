@@ -3,8 +3,8 @@
 import { byId, onClick } from "../dom.ts";
 import { panes } from "../panes/panes.ts";
 import { lastingSettings } from "../settings.ts";
-import { snapshotOf } from "./snapshot.ts";
-import { sourceOfFile } from "./sources.ts";
+import { snapshotOfAll } from "./snapshot.ts";
+import { sourcesOfFiles } from "./sources.ts";
 import { openDocument, openLater, openSnapshot, openText } from "./workspace.ts";
 
 /** The magic number as words, as bytes and in base64. */
@@ -15,9 +15,8 @@ export function setUpFiles(): void {
   onClick("new", () => openText(""));
   onClick("open", () => input.click());
   input.addEventListener("change", () => {
-    const file = input.files?.[0];
     // Emptied, so that choosing the same file again is a change too.
-    if (file) void openFile(file).then(() => (input.value = ""));
+    if (input.files?.length) void openFiles(input.files).then(() => (input.value = ""));
   });
 
   // These come before the editor, which would insert a file as text.
@@ -40,7 +39,7 @@ function take(event: Event, transfer: DataTransfer | null): void {
   event.preventDefault();
   if (event.type === "drop" && takerOf(file.type)?.contains(event.target as Node)) return;
   event.stopPropagation();
-  void openFile(file);
+  void openFiles(transfer.files);
 }
 
 /** The part of the page that takes dropped files of a type itself. Its `data-takes` lists how their types start. */
@@ -49,9 +48,11 @@ function takerOf(type: string): HTMLElement | undefined {
   return takers.find(({ dataset }) => dataset.takes!.split(" ").some((start) => type.startsWith(start)));
 }
 
-function openFile(file: File): Promise<boolean> {
-  return openLater(file.name, sourceOfFile(file.name, file), (source) =>
-    openSnapshot(snapshotOf(source, lastingSettings())),
+/** Several files are the stages of a comparison, from the one that was written first. */
+function openFiles(list: FileList): Promise<boolean> {
+  const files = Array.from(list).sort((a, b) => a.lastModified - b.lastModified);
+  return openLater(files.map(({ name }) => name).join(" with "), sourcesOfFiles(files), (sources) =>
+    openSnapshot(snapshotOfAll(sources, lastingSettings())),
   );
 }
 

@@ -30,6 +30,11 @@ export function snapshotOf(source: Source, settings: Settings): Snapshot {
   return { sources: [source], shown: 0, settings };
 }
 
+/** Several sources open as a comparison. */
+export function snapshotOfAll(sources: Source[], settings: Settings): Snapshot {
+  return { sources, shown: 0, settings: sources.length > 1 ? { compare: true, ...settings } : settings };
+}
+
 export function shownSource({ sources, shown }: Omit<Snapshot, "settings">): Source {
   return sources[shown];
 }

@@ -2,6 +2,7 @@
 
 import { INPUT_LIMIT, textOrBinary } from "../../package/input.ts";
 import { call } from "../analysis/client.ts";
+import { fileName, reason } from "../wording.ts";
 import type { Stored, StoredSource } from "./format.ts";
 import type { Snapshot, Source } from "./snapshot.ts";
 
@@ -11,6 +12,15 @@ export async function sourceOfFile(name: string, file: Blob): Promise<Source> {
   const content = textOrBinary(new Uint8Array(await file.arrayBuffer()));
   if (content === "") throw new Error("the input is empty");
   return typeof content === "string" ? { name, text: content } : sourceOfBinary(name, content);
+}
+
+/** Of several files, the reason names the one that gives no text. */
+export function sourcesOfFiles(files: File[]): Promise<Source[]> {
+  const source = (file: File): Promise<Source> =>
+    sourceOfFile(file.name, file).catch((cause: unknown) => {
+      throw files.length > 1 ? new Error(`in ${fileName(file.name)}, ${reason(cause)}`, { cause }) : cause;
+    });
+  return Promise.all(files.map(source));
 }
 
 export async function sourceOfBinary(name: string, binary: Uint8Array): Promise<Source> {

@@ -9,7 +9,7 @@ import { hasUnreadableDraft, listDrafts } from "./drafts.ts";
 import { openExample } from "./examples.ts";
 import { NewerFormat } from "./format.ts";
 import { decodeLink, isLink } from "./link.ts";
-import { type Snapshot, snapshotOf } from "./snapshot.ts";
+import { type Snapshot, snapshotOfAll, type Source } from "./snapshot.ts";
 import { restored, sourceOfFile } from "./sources.ts";
 import { recall } from "./tab.ts";
 import { openDocument, openSnapshot } from "./workspace.ts";
@@ -55,21 +55,24 @@ async function linked(fragment: string): Promise<Snapshot> {
   }
 }
 
-/** `throughline FILE --open` serves the file beside the page. A reload reads it again, and keeps the settings. */
+/** `throughline FILE --open` serves its files beside the page. A reload reads them again, and keeps the settings. */
 async function served(fields: URLSearchParams): Promise<Snapshot> {
-  const name = fields.get("open") || "module";
+  const sources = await Promise.all(fields.getAll("open").map((name, index) => fetched(name || "module", index)));
+  const last = isReloaded() ? await recall()?.content.catch(() => undefined) : undefined;
+  const typed = {
+    passes: fields.get("passes")?.split(","),
+    module: Number(fields.get("module")) || undefined,
+    sourceLines: fields.get("sourceLines") === "true",
+  };
+  const given = { ...Object.fromEntries(fields), open: undefined, ...typed };
+  return snapshotOfAll(sources, last ? { ...last.stored.settings, tab: undefined } : given);
+}
+
+async function fetched(name: string, index: number): Promise<Source> {
   try {
-    const response = await fetch("./module", { cache: "no-store" });
+    const response = await fetch(index === 0 ? "./module" : `./module-${index + 1}`, { cache: "no-store" });
     if (!response.ok) throw new Error(await refusal(response));
-    const source = await sourceOfFile(name, await response.blob());
-    const last = isReloaded() ? await recall()?.content.catch(() => undefined) : undefined;
-    const typed = {
-      passes: fields.get("passes")?.split(","),
-      module: Number(fields.get("module")) || undefined,
-      sourceLines: fields.get("sourceLines") === "true",
-    };
-    const given = { ...Object.fromEntries(fields), open: undefined, ...typed };
-    return snapshotOf(source, last ? { ...last.stored.settings, tab: undefined } : given);
+    return await sourceOfFile(name, await response.blob());
   } catch (error) {
     throw new Error(`${fileName(name)} was not opened: ${reason(error)}.`, { cause: error });
   }

@@ -3,12 +3,13 @@
 import { isolateHistory } from "@codemirror/commands";
 import { type EditorState, StateEffect, Transaction } from "@codemirror/state";
 import { EditorView, type ViewUpdate } from "@codemirror/view";
-import { signal } from "@preact/signals-core";
+import { batch, signal } from "@preact/signals-core";
 import { analyzer, ask } from "../analysis/client.ts";
+import type { Overview } from "../analysis/overview.ts";
 import { byId } from "../dom.ts";
 import { panes } from "../panes/panes.ts";
 import { applySettings, currentSettings, lastingSettings, type Settings } from "../settings.ts";
-import { chosenModule, modules, options, overview, route, selectedId } from "../state.ts";
+import { chosenModule, comparing, modules, options, overview, route, selectedId } from "../state.ts";
 import { dismiss, tell, warn } from "../widgets/notices.ts";
 import { fileName, reason } from "../wording.ts";
 import { become, isHistory, newId, type Opened, opened, sourcesIn } from "./opened.ts";
@@ -34,6 +35,8 @@ export const onLeaving = new Set<(state: EditorState) => void>();
 let openings = 0;
 /** Whether a dump that the next analysis finds is to become its disassembly. */
 let convertsDump = false;
+/** Whether the text is as it arrived, and not as the user has edited it since. */
+let hasArrived = false;
 
 export function setUpWorkspace(): void {
   editor.dispatch({ effects: StateEffect.appendConfig.of(EditorView.updateListener.of(noticeChange)) });
@@ -70,8 +73,8 @@ export async function openLater<Got>(name: string, coming: Promise<Got>, open: (
 }
 
 /** Adds, removes or replaces sources of the open document, or shows another of them. Undo takes it back. */
-export function changeSources(sources: Source[], shown: number): void {
-  show({ ...openDocument.peek(), sources, shown }, currentSettings());
+export function changeSources(sources: Source[], shown: number, changed: Settings = {}): void {
+  show({ ...openDocument.peek(), sources, shown }, { ...currentSettings(), ...changed });
 }
 
 function show(document: Opened, settings: Settings): void {
@@ -89,12 +92,16 @@ function noticeChange({ state, startState, changes, transactions }: ViewUpdate):
   if (now.id !== before.id) for (const listener of onLeaving) listener(startState);
 
   const arrival = transactions.flatMap(({ effects }) => effects).findLast((effect) => effect.is(become))?.value;
-  if (arrival) {
-    expectArrival(arrival.settings);
-    applySettings(arrival.settings);
-  }
+  hasArrived = arrival !== undefined;
+  batch(() => {
+    if (now.id !== before.id) modules.value = [];
+    if (arrival) {
+      expectArrival(arrival.settings);
+      applySettings(arrival.settings);
+    }
+    openDocument.value = now;
+  });
   byId("document-name").textContent = fileName(shownSource(now).name, 200);
-  openDocument.value = now;
 
   let inserted = 0;
   changes.iterChangedRanges((_from, _to, from, to) => (inserted += to - from));
@@ -113,6 +120,7 @@ function analyzeText(delay: number): void {
     (result) => {
       dismiss("dump");
       modules.value = result.modules;
+      if (result.modules.length > 1) comparing.value ??= hasArrived && !chosenModule.peek() && !isPiece(result);
       // An edit has taken the chosen module away.
       if ((chosenModule.peek() ?? 1) > Math.max(result.modules.length, 1)) return void (chosenModule.value = undefined);
       if (!result.outline.disassembled || typeof input !== "string") return publish(result);
@@ -122,6 +130,11 @@ function analyzeText(delay: number): void {
       else warn("dump", "This text is a dump of a binary.", { label: "Disassemble it", run: replaceDump });
     },
   );
+}
+
+/** The pieces that a report quotes are seldom two forms of one thing. */
+function isPiece({ diagnostics }: Overview): boolean {
+  return diagnostics.some(({ code }) => code === "missing-declarations");
 }
 
 async function replaceDump(): Promise<void> {

@@ -49,7 +49,7 @@ export function drawnMarks(marks: Mark[], view: EditorView): Mark[] {
 
 export function textMarks(pane: Pane): Extension {
   return [
-    decorate(watch(computed(() => routeMarks(pane))), traceDecorations),
+    tracing(computed(() => routeMarks(pane))),
     decorate(watch(computed(() => marginMarks(pane))), (marks, view) =>
       [...topMarks(drawnMarks(marks, view), ({ range }) => range.line)].map(([line, { glyph }]) =>
         lineDecoration(view, line, { "data-role": glyph }),
@@ -59,6 +59,10 @@ export function textMarks(pane: Pane): Extension {
     lineClass(hoveredLines, pane, "line-twin"),
     rangeClass(() => remarks.value.target?.place[pane], "exit-target"),
   ];
+}
+
+export function tracing(marks: ReadonlySignal<Mark[]>): Extension {
+  return decorate(watch(marks), traceDecorations);
 }
 
 function traceDecorations(marks: Mark[], view: EditorView): Ranged<Decoration>[] {

@@ -3,7 +3,7 @@
 
 import type { Extension } from "@codemirror/state";
 import { type EditorView, gutter, ViewPlugin, type ViewUpdate } from "@codemirror/view";
-import { computed } from "@preact/signals-core";
+import { computed, type ReadonlySignal } from "@preact/signals-core";
 import type { Pane } from "../../package/engine.ts";
 import { fill, svg } from "../dom.ts";
 import { type Glyph, glyphAt } from "../roles.ts";
@@ -23,8 +23,16 @@ const CORNER = 4;
 const PARTING = 3;
 
 export function rail(pane: Pane): Extension {
-  const marks = watch(computed(() => marginMarks(pane)));
-  const bundles = watch(computed(() => (pane === "ir" ? bundle(routeArrows(marginMarks(pane))) : [])));
+  const marks = computed(() => marginMarks(pane));
+  return railOf(
+    marks,
+    computed(() => (pane === "ir" ? routeArrows(marks.value) : [])),
+  );
+}
+
+export function railOf(marked: ReadonlySignal<Mark[]>, joined: ReadonlySignal<Arrow[]>): Extension {
+  const marks = watch(marked);
+  const bundles = watch(computed(() => bundle(joined.value)));
   const drawing = ViewPlugin.define((view) => {
     const picture = svg("svg", { class: "rail", "aria-hidden": "true" });
     let isDue = false;

@@ -2,7 +2,7 @@
 
 import type { Extension } from "@codemirror/state";
 import { type EditorView, ViewPlugin, type ViewUpdate } from "@codemirror/view";
-import { computed } from "@preact/signals-core";
+import { computed, type ReadonlySignal } from "@preact/signals-core";
 import type { Pane } from "../../package/engine.ts";
 import { fill, html } from "../dom.ts";
 import { type Mark, marginMarks, topMarks } from "./marks.ts";
@@ -14,25 +14,36 @@ import { changed, watch } from "./watch.ts";
 const PARTS = 80;
 
 export function ruler(pane: Pane): Extension {
-  const marks = watch(computed(() => marginMarks(pane)));
+  return rulerOf(computed(() => marginMarks(pane)));
+}
+
+export function rulerOf(marked: ReadonlySignal<Mark[]>): Extension {
+  const marks = watch(marked);
 
   class Ruler {
     private readonly strip = html("div", { class: "ruler idle", "aria-hidden": "true" });
     private frame = 0;
+    private readonly rest = (): void => void this.strip.classList.toggle("idle", this.showsAll());
 
     constructor(private readonly view: EditorView) {
       view.dom.append(this.strip);
       this.strip.addEventListener("click", ({ target }) =>
         revealLine(view, Number((target as HTMLElement).dataset.line)),
       );
-      view.scrollDOM.addEventListener("scroll", () => this.strip.classList.toggle("idle", this.showsAll()));
+      view.scrollDOM.addEventListener("scroll", this.rest);
+    }
+
+    destroy(): void {
+      cancelAnimationFrame(this.frame);
+      this.view.scrollDOM.removeEventListener("scroll", this.rest);
+      this.strip.remove();
     }
 
     update(update: ViewUpdate): void {
       if (!changed(update, marks) && (!update.geometryChanged || update.docChanged)) return;
       cancelAnimationFrame(this.frame);
       this.frame = requestAnimationFrame(() => {
-        this.strip.classList.toggle("idle", this.showsAll());
+        this.rest();
         fill(this.strip, ...ticks(this.view, this.view.state.field(marks)));
       });
     }

@@ -9,8 +9,8 @@ use imara_diff::{Algorithm, Diff, InternedInput};
 use rustc_hash::FxHashSet;
 
 use super::answers::{Page, Spread};
-use super::pair::{Key, Pair, key};
-use super::sheet::{Line, Sheet, Word};
+use super::pair::{Key, Matched, Pair, key};
+use super::sheet::{Line, Sheet, Word, edited_arguments};
 use crate::compare::{AFTER, BEFORE, Side};
 use crate::ide::Pane;
 
@@ -49,12 +49,26 @@ pub(super) fn spread(pair: &Pair, pane: Pane) -> Spread {
         let last_line = spans().next_back().map_or(0, |span| checked.lines.line(span.end));
         let rows: Vec<_> = page.lines.iter().copied().zip(1..).filter(|it| it.0 > 0).collect();
         let row_of = |line| rows.binary_search_by_key(&line, |it| it.0).map_or(0, |at| rows[at].1);
-        let twins = in_ir.map(|matched| matched.sides[side].twins());
+        let twins = in_ir.map(|matched| twins(matched, side));
         let shown = |line: u32| twins.as_ref().map_or(line, |twins| twins[line as usize - 1]);
         page.rows = (page.first_line..=last_line).map(|line| row_of(shown(line))).collect();
     }
     let changes = pair.matched.as_ref().map(|it| it.changes(&it.edits)).unwrap_or_default();
     Spread { is_ir: in_ir.is_some(), pages, differing, changes }
+}
+
+/// For each line of the assembly, its line of the IR. Where an exit now brings another value, its
+/// branch and its phi are shown by that exit, and not by their controls.
+fn twins(matched: &Matched, side: Side) -> Vec<u32> {
+    let (correspondence, mut twins) = (matched.sides[side], matched.sides[side].twins());
+    for argument in edited_arguments(matched, side) {
+        for place in [correspondence.exit(argument), correspondence.operand(argument)] {
+            if let Some(shown) = place.ir {
+                twins[place.assembly.line as usize - 1] = shown.line;
+            }
+        }
+    }
+    twins
 }
 
 struct Layout<'a> {

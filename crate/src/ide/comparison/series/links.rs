@@ -92,7 +92,7 @@ impl<'a> Selectables<'a> {
                             module.defining_op(id),
                             made.and_then(|it| ir.origins.id(it)) == Some(id),
                         ),
-                        Subject::Selector(_) => (None, true),
+                        Subject::Selector(_) | Subject::Instance(_) => (None, true),
                     };
                     let is_number = name[1..].bytes().all(|byte| byte.is_ascii_digit());
                     (part, is_own, (keeps_ids || !is_number).then_some(Likeness::Id(name, op)))

@@ -131,7 +131,7 @@ fn without_number(word: &str) -> &str {
 }
 
 /// The arguments of exits that an edit is about.
-fn edited_arguments(matched: &Matched, side: Side) -> impl Iterator<Item = OperandId> {
+pub(super) fn edited_arguments(matched: &Matched, side: Side) -> impl Iterator<Item = OperandId> {
     let ir = &matched.sides[side].built.ir;
     let terminator = move |source: InstructionId| match ir.kind(source) {
         Kind::Control(control) => (ir.block_with_role(control, BlockRole::Initializer))
