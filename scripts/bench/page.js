@@ -21,10 +21,14 @@ export async function measurePage({ address, shader, libclc }) {
     await page.goto(address);
     await open(page, shader);
     const task = await longestTaskWhileTyping(browser, page);
+    await page.locator("#new").click();
+    await open(page, shader);
+    const withRun = await whileRunIsOpen(page, () => longestTaskWhileTyping(browser, page));
     await open(page, libclc);
     const nodes = await mostNodes(page);
     return [
       { name: "longest main-thread task while typing in the shader", value: task, unit: "ms", limit: 50 },
+      { name: "the same with a run open", value: withRun, unit: "ms", limit: 50 },
       { name: "most DOM nodes while scrolling and tracing libclc", value: nodes, unit: "nodes", limit: 5000 },
     ];
   } finally {
@@ -42,6 +46,15 @@ async function open(page, path) {
   await page.locator("input[type=file]").setInputFiles(path);
   await page.locator("#document-name", { hasText: basename(path) }).waitFor();
   await settled(page);
+}
+
+/** @param {Page} page @param {() => Promise<number>} measure */
+async function whileRunIsOpen(page, measure) {
+  await page.locator("#toggle-run").click();
+  await page.locator(".picture:not([aria-busy]) canvas[width='128']").waitFor({ timeout: 0 });
+  const figure = await measure();
+  await page.locator("#toggle-run").click();
+  return figure;
 }
 
 /** @param {Page} page */
@@ -67,6 +80,7 @@ async function longestTaskWhileTyping(browser, page) {
     delay: KEY_DELAY_MS,
   });
   await settled(page);
+  if (await page.locator(".run").isVisible()) await page.locator("#ir-editor .notes").first().waitFor();
   // The draft is saved after a pause, and that counts too.
   await page.waitForTimeout(1000);
   /** @type {TraceEvent[]} */

@@ -1,7 +1,6 @@
 // Themes, accessibility, small windows, large modules, and text that must stay text.
 
 import assert from "node:assert/strict";
-import axe from "axe-core";
 import { manyExits, manyFunctions } from "./modules.js";
 import { assertAccessible, becomes, example, fixture, pageTest } from "./support.js";
 
@@ -11,7 +10,6 @@ for (const colorScheme of ["light", "dark"]) {
     async (tab) => {
       const paper = await tab.page.evaluate(() => getComputedStyle(document.body).backgroundColor);
       assert.equal(Number(paper.match(/\d+/)[0]) > 128, colorScheme === "light");
-      await tab.page.evaluate(axe.source);
       await assertAccessible(tab);
 
       await tab.openExample("Variables");

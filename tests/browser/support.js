@@ -8,6 +8,7 @@ import { createServer } from "node:http";
 import { after, before, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import axe from "axe-core";
 import { chromium } from "playwright-core";
 import sirv from "sirv";
 import { chromiumPath } from "../../scripts/chromium.js";
@@ -81,8 +82,8 @@ export async function becomes(read, expected) {
   }
 }
 
-/** The page must have evaluated the source of axe-core. */
 export async function assertAccessible({ page }) {
+  if (await page.evaluate(() => !window.axe)) await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() => window.axe.run());
   assert.deepEqual(
     violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
