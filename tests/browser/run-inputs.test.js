@@ -45,7 +45,7 @@ pageTest("other inputs keep what was set, and saved inputs repeat the run", asyn
   const saved = await tab.download("Save inputs");
   assert.equal(saved.name, "lights.inputs.json");
   const colour = (await run(fixture("lights.spvasm"), JSON.parse(saved.content))).outputs["location 0"];
-  const shown = colour.map((part) => String(Number(part.toPrecision(6))));
+  const shown = colour.map((part) => String(Number(part.toPrecision(4))));
   assert.deepEqual(await outputs(tab)(), shown);
   const bytes = colour.slice(0, 3).map((part) => Math.round(Math.min(Math.max(part, 0), 1) * 255));
   const swatch = panel(tab).locator("span.swatch");
@@ -58,6 +58,8 @@ pageTest("other inputs keep what was set, and saved inputs repeat the run", asyn
   await (await choosing).setFiles({ name: saved.name, mimeType: "application/json", buffer: saved.content });
   await becomes(outputs(tab), shown);
   assert.equal(await field(tab, "u.count").inputValue(), "8");
+  await tab.button("Other inputs").click();
+  await becomes(tab.notices, /^Every input is set/);
 });
 
 pageTest("an image can be dropped on a texture, and a colour picked", async (tab) => {
@@ -111,7 +113,7 @@ pageTest("a long run shows its progress, lets typing go on, and can be stopped a
   await becomes(status(tab), /^Running/);
   await field(tab, "Most steps").fill("1000");
   await tab.press("Enter");
-  await becomes(tab.textOf(".run-note"), /has not ended after 1000 steps, and is in iteration \d+ of loop_1/);
+  await becomes(tab.textOf(".run-note"), /has not ended after 1000 steps, and is in iteration \d+ of /);
 });
 
 browserTest("a link holds the inputs, the step and the lane", async ({ open }) => {

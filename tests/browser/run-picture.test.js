@@ -6,7 +6,14 @@ import { assertAccessible, becomes, fixture, pageTest } from "./support.js";
 
 const canvas = (tab) => tab.page.locator(".picture canvas");
 const colourAt = (tab, x, y) => () =>
-  canvas(tab).evaluate((canvas, [x, y]) => [...canvas.getContext("2d").getImageData(x, y, 1, 1).data], [x, y]);
+  canvas(tab).evaluate(
+    (canvas, [x, y]) => {
+      const copy = new OffscreenCanvas(128, 128).getContext("2d");
+      copy.drawImage(canvas, 0, 0);
+      return [...copy.getImageData(x, y, 1, 1).data];
+    },
+    [x, y],
+  );
 const ways = (tab) => () => tab.page.locator(".way").allTextContents();
 const colourBy = (tab, name) => panel(tab).getByRole("radio", { name }).check();
 
@@ -19,7 +26,11 @@ pageTest("pixels are coloured by their exit, a value or the output, and a click 
   await tab.openExample("A picture of exits");
   await becomes(ways(tab), ["Exit on line 8134%", "Exit on line 8533%", "Exit on line 8933%", "Exit on line 92<1%"]);
   // Near the roots 1, -½ + ½√3 i and -½ - ½√3 i, the strongest channel is red, green and blue.
-  for (const [x, y, channel] of [[118, 64, 0], [36, 112, 1], [36, 16, 2]]) {
+  for (const [x, y, channel] of [
+    [118, 64, 0],
+    [36, 112, 1],
+    [36, 16, 2],
+  ]) {
     const colour = (await colourAt(tab, x, y)()).slice(0, 3);
     assert.equal(colour.indexOf(Math.max(...colour)), channel);
   }
@@ -30,7 +41,10 @@ pageTest("pixels are coloured by their exit, a value or the output, and a click 
   await becomes(note(tab.assembly, "OpBranchConditional %at_b", "taken"), /^true ×1/);
 
   await colourBy(tab, "Output");
-  await becomes(colourAt(tab, 36, 112), (await outputs(tab)()).map((part) => Math.round(part * 255)));
+  await becomes(
+    colourAt(tab, 36, 112),
+    (await outputs(tab)()).map((part) => Math.round(part * 255)),
+  );
   await colourBy(tab, "Value");
   await tab.goTo("%here");
   await becomes(colourAt(tab, 127, 0), [255, 0, 0, 255]);

@@ -17,9 +17,12 @@ pageTest(
     assert.equal(await note(tab.assembly, "%slot = ")(), "&data.numbers[0]");
     assert.equal(await note(tab.assembly, "OpBranchConditional", "taken")(), "true ×4, false ×8");
     assert.equal(await note(tab.ir, "exit_loop", "taken")(), "×4");
-    assert.equal(await tab.count(".line-idle")(), 0);
+    assert.deepEqual(await tab.assembly.linesWith(".line-idle"), []);
     await tab.press("Alt+G");
-    await becomes(async () => (await texts(tab, ".edge:has(.times) text")()).sort(), [" ×4", " ×8", "false ×8", "true ×4"]);
+    await becomes(
+      async () => (await texts(tab, ".edge:has(.times) text")()).sort(),
+      [" ×4", " ×8", "false ×8", "true ×4"],
+    );
 
     await tab.press("Alt+R");
     for (const lane of [0, 2, 3]) await field(tab, `data.numbers[${lane}]`).fill("0");
@@ -43,10 +46,13 @@ pageTest(
     await field(tab, "uv[0]").fill("0.5");
     await field(tab, "uv[1]").fill("1");
     await tab.choose("Compact");
-    await becomes(note(tab.ir, "%x = "), /^-?0\.\d+$/);
+    await field(tab, "view.centre[0]").fill("2");
+    await becomes(note(tab.ir, "%start = "), "(2, 1.5)");
+    await becomes(note(tab.ir, "if %i >= %limit", "taken"), "×0");
     await tab.assembly.click("%scaled = ", "OpVectorTimesScalar");
     await tab.press("Alt+C");
-    await becomes(note(tab.ir, "%here"), "(0, 1.5)").catch(async (e) => { console.log(await tab.ir.text()); throw e; });
+    await becomes(note(tab.ir, "%start = "), "(0, 1.5)");
+    assert.equal((await tab.ir.linesWith(".step")).join(""), "(uv - vec2(0.5)) * %given.width");
   },
   TALL,
 );
@@ -62,7 +68,8 @@ pageTest(
     for (const key of ["Alt+L", "Alt+L", "Alt+L"]) await tab.press(key);
     await becomes(tab.textOf(".iteration"), "iteration 3 of loop_1");
     assert.equal(await note(tab.assembly, "%sum = ")(), "5");
-    const active = () => tab.page.locator(".lanes span").evaluateAll((all) => all.map((lane) => lane.matches(".active")));
+    const active = () =>
+      tab.page.locator(".lanes span").evaluateAll((all) => all.map((lane) => lane.matches(".active")));
     assert.deepEqual(await active(), [true, false, false, true]);
     await tab.button("Previous iteration").click();
     await becomes(note(tab.assembly, "%sum = "), "3");
@@ -115,7 +122,10 @@ pageTest(
 
     await tab.button("In this run").click();
     const exits = tab.page.locator("#passages .row", { hasText: "next_iteration" }).filter({ hasText: /iteration \d/ });
-    await becomes(() => exits.locator(".when, .text").allTextContents(), ["iteration 1", "3", "iteration 2", "5", "iteration 3", "6"]);
+    await becomes(
+      () => exits.locator(".when, .text").allTextContents(),
+      ["iteration 1", "3", "iteration 2", "5", "iteration 3", "6"],
+    );
     await exits.nth(1).click();
     await becomes(tab.textOf("#held code"), "%sum = 5");
 

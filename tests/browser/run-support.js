@@ -4,7 +4,8 @@ import { becomes, fixture } from "./support.js";
 
 export const panel = (tab) => tab.page.getByRole("region", { name: "Run", exact: true });
 export const field = (tab, name) => panel(tab).getByLabel(name, { exact: true });
-export const outputs = (tab) => () => panel(tab).getByRole("region", { name: "Outputs" }).locator(".scalar").allTextContents();
+export const outputs = (tab) => () =>
+  panel(tab).getByRole("region", { name: "Outputs" }).locator(".scalar").allTextContents();
 export const position = (tab) => tab.textOf(".run .position");
 
 /** What stands at the end of the first line that holds a text: its `value`, or how often it was `taken`. */
@@ -30,7 +31,11 @@ export async function openCountdown(tab) {
   await becomes(outputs(tab), ["6", "0", "1", "10"]);
 }
 
-export const json = (value) => ({ name: "inputs.json", type: "application/json", bytes: [...Buffer.from(JSON.stringify(value))] });
+export const json = (value) => ({
+  name: "inputs.json",
+  type: "application/json",
+  bytes: [...Buffer.from(JSON.stringify(value))],
+});
 
 export async function drop(tab, target, file) {
   const dataTransfer = await tab.page.evaluateHandle(({ name, type, bytes }) => {

@@ -25,6 +25,7 @@ import {
 } from "./options.ts";
 
 export type * from "../../build/wasm/throughline.js";
+export { checkRunOptions } from "../../build/wasm/throughline.js";
 export { guarded };
 
 export interface Analyzed {

@@ -68,6 +68,8 @@ pub(crate) struct Printed {
     /// The `loop_1` on a control's first line, or else its keyword.
     pub controls: SecondaryMap<ControlId, Span>,
     pub functions: SecondaryMap<FunctionId, Span>,
+    /// The conditions that the compact view writes as their opposites.
+    pub negated: Vec<OperandId>,
     is_compact: bool,
     /// The names of the values, end to end.
     names: String,

@@ -1,7 +1,7 @@
 // The worker's side of a run. No call takes long, so that an edit is never kept waiting: the page asks again for more.
 
-import { checkRunOptions } from "../../../build/wasm/throughline.js";
 import type { Analysis, Cause, Motion, Pixels, Session, Taken, Task } from "../../package/engine.ts";
+import { checkRunOptions } from "../../package/engine.ts";
 import { isTrap, owned } from "../../package/instance.ts";
 import { reason } from "../wording.ts";
 

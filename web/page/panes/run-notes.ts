@@ -1,7 +1,7 @@
 // What a run shows in a pane: each line's value, how often each exit was taken, what did not run, and the step.
 
-import type { Extension, Range as Ranged } from "@codemirror/state";
-import { Decoration, type EditorView, WidgetType } from "@codemirror/view";
+import { type Extension, type Range as Ranged, StateField } from "@codemirror/state";
+import { Decoration, EditorView, WidgetType } from "@codemirror/view";
 import { computed } from "@preact/signals-core";
 import type { Note, Pane } from "../../package/engine.ts";
 import { html } from "../dom.ts";
@@ -32,6 +32,17 @@ class Notes extends WidgetType {
   }
 }
 
+/** Whether keys put the cursor where it is, and not the pointer or a step. */
+const isTypedIn = StateField.define<boolean>({
+  create: () => false,
+  update: (was, change) =>
+    change.selection
+      ? ["input", "delete", "select"].some((kind) => change.isUserEvent(kind)) && !change.isUserEvent("select.pointer")
+      : was,
+  provide: (field) =>
+    EditorView.contentAttributes.from(field, (is): Record<string, string> => (is ? { class: "is-typed-in" } : {})),
+});
+
 export function runNotes(pane: Pane): Extension {
   // The counts change together with the values, which come a moment after them.
   const shown = computed(() => {
@@ -39,7 +50,7 @@ export function runNotes(pane: Pane): Extension {
     const place = run.document.step.peek() === undefined ? undefined : standing?.place?.[pane];
     return standing && counts && { ...counts, values: standing[pane], place };
   });
-  return decorate(watch(shown), (shown, view) => {
+  const decorated = decorate(watch(shown), (shown, view) => {
     if (!shown) return [];
     const { idle, exits, values, place } = shown;
     const [first, last] = drawnLines(view);
@@ -56,6 +67,7 @@ export function runNotes(pane: Pane): Extension {
       );
     return decorations;
   });
+  return [decorated, isTypedIn];
 }
 
 function notes(kinds: Record<string, Note[]>, view: EditorView): Ranged<Decoration>[] {

@@ -75,6 +75,12 @@ export function scalarText(value: Value): string {
   return Object.is(value, -0) ? "-0" : String(value);
 }
 
+/** With four digits, unless that would make it look whole. */
+export function briefNumber(number: number): string {
+  const rounded = [4, 7].map((digits) => Number(number.toPrecision(digits))).find((near) => near % 1);
+  return scalarText(number % 1 ? (rounded ?? number) : number);
+}
+
 /** The value that a text stands for, or why it stands for none. */
 export function parseScalar(form: DataForm, typed: string): { value: Value } | { fault: string } {
   const text = typed.trim();

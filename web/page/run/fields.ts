@@ -2,7 +2,7 @@
 
 import type { DataForm, Value } from "../../package/engine.ts";
 import { html } from "../dom.ts";
-import { field, type Path, parseScalar, scalarText } from "./data.ts";
+import { briefNumber, field, type Path, parseScalar, scalarText } from "./data.ts";
 import { paintImage, toByte } from "./images.ts";
 
 export interface Cell {
@@ -29,7 +29,7 @@ export function scalarCell(form: DataForm, label: string, edit: Edit): Cell {
   if (!edit) {
     const element = html("span", { class: "scalar" });
     const show = (value: Value): void => {
-      element.textContent = scalarText(typeof value === "number" && value % 1 ? Number(value.toPrecision(6)) : value);
+      element.textContent = typeof value === "number" ? briefNumber(value) : scalarText(value);
       element.title = scalarText(value);
     };
     return { element, show };

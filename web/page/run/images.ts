@@ -4,7 +4,7 @@ import type { DataForm, Value } from "../../package/engine.ts";
 import { field } from "./data.ts";
 
 /** The longest side of an image that is taken in. It is that of the picture, and still fits a link. */
-export const LONGEST_SIDE = 128;
+const LONGEST_SIDE = 128;
 const THUMBNAIL_SIDE = 48;
 
 export function toByte(component: number): number {

@@ -29,7 +29,6 @@ export class Inputs {
     save: (json: string) => void,
   ) {
     const { options } = run.document;
-    const reseed = (): void => run.change({ seed: ((aCount(options.peek().seed) ?? 0) + 1) % 2 ** 32 });
     const seed = html("span", { class: "name" });
     const load = (): void => this.choose(".json,application/json", (file) => this.takeJson(file));
     const leftOut = html("div");
@@ -41,7 +40,7 @@ export class Inputs {
         { class: "caption" },
         html("h3", {}, "Inputs"),
         seed,
-        button({ title: "Make up again all that you have not set" }, reseed, "Other inputs"),
+        button({ title: "Make up again all that you have not set" }, () => this.reseed(), "Other inputs"),
         button({ class: "square", "aria-label": "Load inputs", title: "Load inputs from JSON" }, load, icon("upload")),
         button(
           { class: "square", "aria-label": "Save inputs", title: "Save the inputs as JSON, for --inputs" },
@@ -66,6 +65,23 @@ export class Inputs {
     const texture = textures.length === 1 ? textures[0] : textures.find(({ element }) => element.contains(target));
     if (texture) await this.takeImage(file, texture.address);
     else tell("inputs", textures.length > 0 ? "Drop the image on one of the textures." : "The inputs show no texture.");
+  }
+
+  private reseed(): void {
+    const { run } = this;
+    run.change({ seed: ((aCount(run.document.options.peek().seed) ?? 0) + 1) % 2 ** 32 });
+    // A struct that is given by its members' names may leave some of them to the seed.
+    const isFixed = (datum: Datum): boolean => {
+      const [, { form, given }] = this.part(datum);
+      if (form.kind === "handle") return form.texel === undefined || field(given, "texels") !== undefined;
+      return given !== undefined && !(form.kind === "struct" && anObject(given));
+    };
+    const inputs = run.latest.peek()?.inputs ?? [];
+    if (inputs.length === 0) tell("inputs", "This entry has no inputs.");
+    else if (inputs.every(isFixed)) {
+      const action = { label: "Make them all up", run: () => run.change({ inputs: undefined }) };
+      tell("inputs", "Every input is set, so the seed changes nothing.", action);
+    }
   }
 
   private get inputs(): Record<string, unknown> {

@@ -5,6 +5,7 @@ import type { Pixels, Place } from "../../package/engine.ts";
 import type { Pigment, Pixel } from "../analysis/runner.ts";
 import { button, type Child, fill, html } from "../dom.ts";
 import { fileName, prose } from "../wording.ts";
+import { briefNumber } from "./data.ts";
 import { paint } from "./images.ts";
 import { asColours, asExits, asValues, colourOfWay, css, numbersAt, type Painting, RAMP } from "./pigments.ts";
 import type { Run } from "./run.ts";
@@ -189,7 +190,7 @@ export class PictureView {
       effect(() => void (input.checked = this.colouring.value.by === by));
       return html("label", { title }, input, label);
     });
-    return html("div", { class: "choice", role: "radiogroup", "aria-label": "Colour by" }, ...labels);
+    return html("div", { role: "radiogroup", "aria-label": "Colour by" }, ...labels);
   }
 
   private chooser(): HTMLElement {
@@ -252,7 +253,7 @@ function exitWords({ ways }: Pixels, [way, iterations]: number[]): string {
 }
 
 function short(number: number): string {
-  return Number.isNaN(number) ? "–" : String(number % 1 ? Number(number.toPrecision(4)) : number);
+  return Number.isNaN(number) ? "–" : briefNumber(number);
 }
 
 /** Only none is 0%, and only all is 100%. */

@@ -8,11 +8,11 @@ use std::rc::Rc;
 use cranelift_entity::EntityRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::held::is_variable;
 use super::recording::{Moment, Recording, STEPS_AT_ONCE, Search, Task};
 use super::setup::Setup;
 use super::spell::brief;
 use super::taken::label;
-use super::values::is_variable;
 use super::{Cause, Ingredient};
 use crate::Role;
 use crate::ir::{

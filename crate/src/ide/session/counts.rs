@@ -76,20 +76,42 @@ impl Counts {
                 counts.add_idle(number, number);
             }
         }
-        for (instruction, &count) in self.instructions.iter().filter(|&(_, &count)| count > 0) {
-            let span = shown.printed.instructions[instruction];
-            let ways = match (ir.kind(instruction), ir.edges(instruction)) {
-                _ if span.is_empty() => continue,
+        counts.exits = self.exits_in_ir(correspondence, &counts.idle);
+        counts
+    }
+
+    /// The compact view leaves out some terminators, and gives each a brace, which several may share.
+    /// A line tells of those only if it has no other, and they agree.
+    fn exits_in_ir(&self, correspondence: Correspondence, idle: &[(u32, u32)]) -> Vec<Note> {
+        let (ir, shown) = (&correspondence.built.ir, correspondence.shown);
+        let has_run = |line| {
+            let next = idle.partition_point(|&(_, last)| last < line);
+            idle.get(next).is_none_or(|&(first, _)| line < first)
+        };
+        let mut exits = Vec::new();
+        for (at, span) in shown.printed.instructions.iter().filter(|(_, span)| !span.is_empty()) {
+            let ways = match (ir.kind(at), ir.edges(at)) {
                 (Kind::Terminator(Terminator::BreakIf), &[round, out]) => {
                     vec![("out", self.edges[out]), ("round", self.edges[round])]
                 }
-                (Kind::Terminator(_), _) => vec![("", count)],
+                (Kind::Terminator(_), _) => vec![("", self.instructions[at])],
                 _ => continue,
             };
-            counts.exits.push(note(shown.lines.line(span.start), &ways));
+            let is_implied = !span.of(&shown.printed.text).starts_with(char::is_alphabetic);
+            let is_alone = ir.instructions[at].previous.is_none();
+            let line = shown.lines.line(span.start);
+            if has_run(line) && !(is_implied && is_alone) {
+                exits.push((is_implied, span.start, note(line, &ways)));
+            }
         }
-        counts.exits.sort_by_key(|note| note.line);
-        counts
+        exits.sort_by_key(|(is_implied, start, note)| (note.line, *is_implied, *start));
+        let on_one_line = exits.chunk_by(|a, b| a.2.line == b.2.line);
+        let told = on_one_line.flat_map(|exits| {
+            let spelt = exits.partition_point(|(is_implied, ..)| !is_implied);
+            let agree = exits.iter().all(|(.., note)| note.text == exits[0].2.text);
+            &exits[..spelt.max(agree.into())]
+        });
+        told.map(|(.., note)| note.clone()).collect()
     }
 
     fn translate(&self, correspondence: Correspondence) -> Translated {

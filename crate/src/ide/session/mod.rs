@@ -6,6 +6,7 @@
 mod answers;
 mod cause;
 mod counts;
+mod held;
 mod motion;
 mod picture;
 mod ports;

@@ -145,6 +145,12 @@ fn keep_fitting(
     options: &mut RunOptions,
     left_out: &mut Vec<LeftOut>,
 ) {
+    let mut all = options.clone();
+    all.inputs.extend(given.clone());
+    if given.is_empty() || program.inputs(&all).is_ok() {
+        *options = all;
+        return;
+    }
     for (key, value) in given {
         options.inputs.insert(key.clone(), value);
         if let Err(fault) = program.inputs(options) {

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::held::is_variable;
 use super::recording::{Moment, Recording, STEPS_AT_ONCE, Task};
 use super::setup::Setup;
 use super::spell::brief;
-use super::values::is_variable;
 use super::{Passage, Taken, Visits};
 use crate::ir::{
     BlockId, EdgeId, InstructionId, Kind, Module, OperandId, Operation, Subject, Target,
@@ -70,12 +70,14 @@ fn watches(setup: &Setup, route: &Route, selected: Option<ValueId>) -> FxHashMap
         arguments.map(|(operand, span)| (span.start, Spot::Argument(operand))).collect();
     let receivers: FxHashMap<_, _> =
         receivers.map(|(value, span)| (span.start, Spot::Receiver(value))).collect();
-    let by_origin: FxHashMap<_, _> = (ir.instructions.keys())
+    let mut by_origin: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    let operations = (ir.instructions.keys())
         .filter(|&at| matches!(ir.kind(at), Kind::Operation(_)) && !ir.is_hidden(at))
         .filter(|&at| ir.block_of(at).is_some_and(|block| block != BlockId::ROOT))
-        .filter(|&at| ir.origins.instructions[at].added.is_none())
-        .filter_map(|at| Some((correspondence.origin(at)?, Spot::Instruction(at))))
-        .collect();
+        .filter(|&at| ir.origins.instructions[at].added.is_none());
+    for (origin, at) in operations.filter_map(|at| Some((correspondence.origin(at)?, at))) {
+        by_origin.entry(origin).or_default().push(at);
+    }
 
     let mut watches: FxHashMap<_, Vec<_>> = FxHashMap::default();
     for (index, step) in route.origins.iter().chain(&route.steps).enumerate() {
@@ -87,16 +89,20 @@ fn watches(setup: &Setup, route: &Route, selected: Option<ValueId>) -> FxHashMap
             offset.and_then(|at| receivers.get(&at).or(arguments.get(&at).filter(|_| is_passed)));
         let in_assembly = || {
             let at = step.place.assembly;
-            by_origin.get(&checked.module.instruction_at(checked.lines.offset(
-                &checked.text,
-                at.line,
-                at.column,
-            ))?)
+            let start = checked.lines.offset(&checked.text, at.line, at.column);
+            let copies = by_origin.get(&checked.module.instruction_at(start)?)?;
+            let is_meant = |&&copy: &&InstructionId| {
+                copies.len() == 1
+                    || offset.is_some_and(|at| shown.printed.instructions[copy].touches(at))
+            };
+            copies.iter().find(is_meant).map(|&copy| Spot::Instruction(copy))
         };
         let is_declaration =
             step.role == Role::Definition && selected.is_some_and(|value| is_variable(ir, value));
-        if let Some(&spot) =
-            in_ir.or_else(in_assembly).filter(|_| step.role != Role::Use && !is_declaration)
+        if let Some(spot) = in_ir
+            .copied()
+            .or_else(in_assembly)
+            .filter(|_| step.role != Role::Use && !is_declaration)
         {
             let is_onward = index >= route.origins.len();
             watches.entry(spot).or_default().push(Watch { index, role: step.role, is_onward });
@@ -261,7 +267,7 @@ pub(super) fn label(ir: &Module, instruction: InstructionId) -> String {
         (Kind::Operation(Operation::Builtin { name, .. }), _)
             if ir.extended(instruction).is_some() =>
         {
-            ir[name].into()
+            ir[name].trim_start_matches("spirv.").into()
         }
         _ => ir
             .opcode(instruction)

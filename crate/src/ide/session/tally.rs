@@ -59,7 +59,11 @@ impl Tally {
 
     /// The latest step that gave any lane a value.
     pub fn last_given(&self, ir: &Module, value: ValueId) -> Option<u64> {
-        givers(ir, value).filter_map(|point| Some(self.visits.get(&point)?.latest_step)).max()
+        givers(ir, value).filter_map(|point| self.last_at(point)).max()
+    }
+
+    pub fn last_at(&self, point: Point) -> Option<u64> {
+        Some(self.visits.get(&point)?.latest_step)
     }
 
     /// The innermost loop that the latest step is in, and how many calls deep that loop is.

@@ -2,7 +2,7 @@ use std::rc::Rc;
 
 use super::{Colouring, Motion, Note, Session, Task};
 use crate::ide::{Analysis, Pane};
-use crate::{Input, Names, ReadOptions, RunOptions, Value, limits};
+use crate::{Input, Names, Pass, ReadOptions, RunOptions, Value, View, limits};
 
 const COUNTDOWN: &str = include_str!("../../../../tests/browser/fixtures/countdown.spvasm");
 const LIGHTS: &str = include_str!("../../../../tests/browser/fixtures/lights.spvasm");
@@ -157,4 +157,32 @@ fn an_input_that_does_not_fit_is_left_out_and_the_rest_runs() {
         [Some("uv")]
     );
     assert!(summary.inputs.iter().any(|input| input.value == 7.0.into()));
+}
+
+#[test]
+fn a_compact_line_shows_its_condition_as_it_is_written_and_the_count_of_its_own_exit() {
+    let u = Value::Object(vec![("count".into(), 2.0.into()), ("cutoff".into(), 99.0.into())]);
+    let read = ReadOptions { view: View::Compact, ..by_ids() };
+    let mut session = record(LIGHTS, &read, &[("u", u)], None);
+    let (values, exits) = (session.seek(u64::MAX, 0).ir, session.summary().counts.ir.exits);
+    let text = session.setup.analysis.ir();
+    assert_eq!(note(&values, text, "if !(i < u.count)"), Some("true"));
+    assert_eq!(note(&exits, text, "if !(i < u.count)"), Some("×1"));
+    assert_eq!(note(&values, text, "> u.cutoff"), Some("false"));
+    assert_eq!(note(&exits, text, "> u.cutoff"), Some("×0"));
+    assert_eq!(note(&values, text, "i += 1"), Some("2"));
+}
+
+#[test]
+fn the_assembly_shows_the_same_whatever_the_passes() {
+    let shown = |passes: &[Pass]| {
+        let mut session =
+            record(NEWTON, &ReadOptions { passes: passes.into(), ..by_ids() }, &[], None);
+        let (values, counts) =
+            (session.seek(u64::MAX, 0).assembly, session.summary().counts.assembly);
+        let noted = |notes, part| note(notes, NEWTON, part).map(String::from);
+        [noted(&values, "%better ="), noted(&values, "%hue ="), noted(&counts.exits, "%late %done")]
+    };
+    assert!(shown(&[]).iter().all(Option::is_some));
+    assert_eq!(shown(&[Pass::Inline, Pass::PromoteVars, Pass::RemoveDead]), shown(&[]));
 }

@@ -2,23 +2,19 @@
 
 use std::cmp::Reverse;
 
+use rustc_hash::FxHashSet;
+
+use super::held::is_variable;
 use super::recording::Moment;
 use super::setup::Setup;
 use super::spell::{brief, exact};
-use super::tally::Point;
+use super::tally::{Point, Tally};
 use super::{LaneState, Note, Standing};
-use crate::ir::{
-    Identity, InstructionId, Kind, Module, Operation, Source, Stage, Target, Terminator, Type,
-    TypeId, ValueId,
-};
+use crate::ir::{Identity, InstructionId, Kind, Module, Source, Stage, Target, ValueId};
 use crate::print::Line;
 use crate::run::Value;
-use crate::spirv::Op;
 use crate::stages::Shown;
 use crate::text::{Lines, Span};
-
-/// A variable with more parts is not read for every step.
-const MOST_PARTS: usize = 128;
 
 /// A line shows the values that have the first claim to it. Only the compact view folds any.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,32 +29,11 @@ enum Claim {
 
 pub(super) fn standing(setup: &Setup, now: &Moment, lane: usize) -> Standing {
     let (correspondence, ir) = (setup.correspondence(), setup.ir());
-    let (Moment { machine, tally }, shown) = (now, correspondence.shown);
-    let (mut assembly, mut printed) = (Vec::new(), Vec::new());
-    // Of two values with the same text the later comes first: `u.count` is the load, not its address.
-    for value in ir.values.keys().rev().filter(|&value| ir.constant(value).is_none()) {
-        let Some(held) = now.held(ir, value, lane) else { continue };
-        if let Some(Identity::Is(subject)) =
-            ir.origins.values[value].filter(|_| ir.original(value) == value)
-        {
-            assembly.push((Claim::Defined, correspondence.definition_span(subject), held.clone()));
-        }
-        let span = shown.printed.values[value];
-        let claim = match ir.source(value) {
-            Source::Result(maker, _)
-                if is_folded(ir, shown, maker, span) && !is_variable(ir, value) =>
-            {
-                if tally.latest == Some(maker) { Claim::Latest } else { Claim::Folded }
-            }
-            _ => Claim::Defined,
-        };
-        printed.push((claim, span, held));
-    }
-    for instruction in ir.instructions.keys() {
-        let Some(held) = now.passed_on(ir, instruction, lane) else { continue };
-        assembly.push((Claim::PassedOn, correspondence.origin_span(instruction), held.clone()));
-        printed.push((Claim::PassedOn, shown.printed.instructions[instruction], held));
-    }
+    let Moment { machine, tally } = now;
+    let values = ir.values.keys().filter(|&value| ir.constant(value).is_none());
+    let held: Vec<_> = values.filter_map(|it| Some((it, now.held(ir, it, lane)?))).collect();
+    let users = ir.instructions.keys();
+    let passed: Vec<_> = users.filter_map(|it| Some((it, now.passed_on(ir, it, lane)?))).collect();
     let triple = |[x, y, z]: [u32; 3]| format!("({x}, {y}, {z})");
     let has_workgroups = matches!(setup.program.stage, Some(Stage::Compute | Stage::Kernel));
     let state = |lane| LaneState {
@@ -80,9 +55,63 @@ pub(super) fn standing(setup: &Setup, now: &Moment, lane: usize) -> Standing {
             }
         }),
         lanes: (0..machine.lanes()).map(state).collect(),
-        assembly: notes(assembly, &correspondence.checked.lines),
-        ir: notes(printed, &shown.lines),
+        assembly: in_assembly(setup, tally, &held, &passed),
+        ir: in_ir(setup, tally, held, passed),
     }
+}
+
+/// Of the copies that inlining has made of an instruction, a line shows the one that ran last.
+fn in_assembly(
+    setup: &Setup,
+    tally: &Tally,
+    held: &[(ValueId, Value)],
+    passed: &[(InstructionId, Value)],
+) -> Vec<Note> {
+    let (correspondence, ir) = (setup.correspondence(), setup.ir());
+    let defined = held.iter().filter_map(|(value, held)| match ir.origins.values[*value]? {
+        Identity::Is(subject) if ir.original(*value) == *value => {
+            Some((correspondence.definition_span(subject), tally.last_given(ir, *value), held))
+        }
+        _ => None,
+    });
+    let passed = passed.iter().map(|(user, held)| {
+        (correspondence.origin_span(*user), tally.last_at(Point::Instruction(*user)), held)
+    });
+    let mut all: Vec<_> = defined.chain(passed).collect();
+    all.sort_by_key(|&(span, step, _)| (span.start, Reverse(step)));
+    all.dedup_by_key(|(span, ..)| span.start);
+    let claims = all.into_iter().map(|(span, _, held)| (Claim::Defined, span, held.clone()));
+    notes(claims, &correspondence.checked.lines)
+}
+
+fn in_ir(
+    setup: &Setup,
+    tally: &Tally,
+    held: Vec<(ValueId, Value)>,
+    passed: Vec<(InstructionId, Value)>,
+) -> Vec<Note> {
+    let (ir, shown) = (setup.ir(), setup.correspondence().shown);
+    let negated: FxHashSet<_> = shown.printed.negated.iter().map(|&it| ir.value(it)).collect();
+    // Of two values with the same text the later comes first: `u.count` is the load, not its address.
+    let held = held.into_iter().rev().map(|(value, held)| {
+        let span = shown.printed.values[value];
+        let folded = match ir.source(value) {
+            Source::Result(maker, _) if !is_variable(ir, value) => Some(maker),
+            _ => None,
+        };
+        match (folded.filter(|&maker| is_folded(ir, shown, maker, span)), held) {
+            (None, held) => (Claim::Defined, span, held),
+            (maker, held) if maker == tally.latest => (Claim::Latest, span, held),
+            (_, Value::Bool(truth)) => {
+                (Claim::Folded, span, Value::Bool(truth != negated.contains(&value)))
+            }
+            (_, held) => (Claim::Folded, span, held),
+        }
+    });
+    let passed = passed.into_iter();
+    let passed =
+        passed.map(|(user, held)| (Claim::PassedOn, shown.printed.instructions[user], held));
+    notes(held.chain(passed), &shown.lines)
 }
 
 /// Whether an operation, whose result has a span, is a part of another instruction's line.
@@ -92,8 +121,8 @@ fn is_folded(ir: &Module, shown: &Shown, maker: InstructionId, result: Span) -> 
 }
 
 /// The values of a line come in the order of their spans, without those that are parts of others.
-fn notes(values: Vec<(Claim, Span, Value)>, lines: &Lines) -> Vec<Note> {
-    let values = values.into_iter().filter(|(_, span, _)| !span.is_empty());
+fn notes(values: impl Iterator<Item = (Claim, Span, Value)>, lines: &Lines) -> Vec<Note> {
+    let values = values.filter(|(_, span, _)| !span.is_empty());
     let mut values: Vec<_> =
         values.map(|(claim, span, value)| (lines.line(span.start), claim, span, value)).collect();
     values.sort_by_key(|&(line, claim, span, _)| (line, claim, span.start, Reverse(span.end)));
@@ -109,105 +138,4 @@ fn notes(values: Vec<(Claim, Span, Value)>, lines: &Lines) -> Vec<Note> {
         Note { line: values[0].0, title: (title != text).then_some(title), text }
     };
     values.chunk_by(|a, b| a.0 == b.0).map(note).collect()
-}
-
-impl Moment {
-    /// What a lane last computed for a value. For a variable, what it holds now.
-    pub fn held(&self, ir: &Module, value: ValueId, lane: usize) -> Option<Value> {
-        if !self.tally.has(ir, value, lane) {
-            return None;
-        }
-        match ir[ir.type_of(value)] {
-            Type::Pointer { pointee, .. } if is_variable(ir, value) => pointee
-                .filter(|&ty| is_small(ir, ty))
-                .and_then(|_| self.machine.pointee(value, lane)),
-            Type::Pointer { .. } => {
-                let address = self.machine.value(value, lane)?;
-                // The machine spells it as `&name+offset`.
-                match (&address, self.path(ir, value, lane)) {
-                    (Value::Text(text), Some((_, path))) if text.starts_with('&') => {
-                        Some(Value::Text(format!(
-                            "{}{path}",
-                            text.rsplit_once('+').map_or(&**text, |(name, _)| name)
-                        )))
-                    }
-                    _ => Some(address),
-                }
-            }
-            Type::Void | Type::Opaque { .. } => None,
-            _ => self.machine.value(value, lane),
-        }
-    }
-
-    /// The variable that a pointer leads into and the way there, such as `.lights[1].tint`, if it
-    /// is made by plain accesses whose indices the lane still holds.
-    pub fn path(&self, ir: &Module, pointer: ValueId, lane: usize) -> Option<(ValueId, String)> {
-        let made = self.tally.last_given(ir, pointer);
-        let (mut pointer, mut indices) = (ir.original(pointer), Vec::new());
-        while !is_variable(ir, pointer) {
-            let Source::Result(access, _) = ir.source(pointer) else { return None };
-            let is_plain = matches!(ir.op(access), Some(Op::AccessChain | Op::InBoundsAccessChain));
-            let (&base, steps) = ir
-                .operands(access)
-                .split_first()
-                .filter(|_| is_plain && indices.len() < MOST_PARTS)?;
-            for index in steps.iter().rev().map(|&step| ir.value(step)) {
-                let held = self
-                    .machine
-                    .value(index, lane)
-                    .filter(|_| self.tally.last_given(ir, index) < made);
-                indices.push(Some(held?.whole()?));
-            }
-            pointer = ir.original(ir.value(base));
-            // A chain of accesses that have no indices would be walked once for each of them.
-            if steps.is_empty() && !is_variable(ir, pointer) {
-                return None;
-            }
-        }
-        let Type::Pointer { pointee, .. } = ir[ir.type_of(pointer)] else { return None };
-        Some((pointer, ir.component_name(pointee?, indices.into_iter().rev())))
-    }
-
-    /// What a lane last stored or returned, if that is sure to be still there.
-    fn passed_on(&self, ir: &Module, user: InstructionId, lane: usize) -> Option<Value> {
-        let step_of = |at| Some(self.tally.visits(Point::Instruction(at), lane)?.latest_step);
-        let step = step_of(user)?;
-        let operand = match ir.kind(user) {
-            Kind::Operation(Operation::Store) => ir.operand_value(user, 1)?,
-            Kind::Terminator(Terminator::Return) => ir.operand_value(user, 0)?,
-            _ => return None,
-        };
-        let is_fresh = match ir.source(operand) {
-            _ if self.tally.latest == Some(user) && self.tally.active.contains(lane) => true,
-            _ if self.tally.last_given(ir, operand) < Some(step) => true,
-            Source::Result(maker, _) => {
-                always_follows(ir, maker, user) && step_of(maker) < Some(step)
-            }
-            _ => false,
-        };
-        self.machine.value(operand, lane).filter(|_| is_fresh)
-    }
-}
-
-/// Whether no lane can leave between two instructions that are near each other.
-fn always_follows(ir: &Module, first: InstructionId, last: InstructionId) -> bool {
-    let earlier = |&at: &InstructionId| ir.instructions[at].previous.expand();
-    let between = std::iter::successors(earlier(&last), earlier).take(64);
-    between.take_while(|&at| !matches!(ir.kind(at), Kind::Control(_))).any(|at| at == first)
-}
-
-pub(super) fn is_variable(ir: &Module, value: ValueId) -> bool {
-    matches!(ir.source(value), Source::Result(maker, _) if ir.kind(maker) == Kind::Operation(Operation::Var))
-}
-
-fn is_small(ir: &Module, ty: TypeId) -> bool {
-    let (mut parts, mut seen) = (vec![ty], 0);
-    while let Some(&part) = parts.get(seen).filter(|_| parts.len() <= MOST_PARTS) {
-        if let Type::Opaque { .. } = ir[part] {
-            return false;
-        }
-        parts.extend((0..=MOST_PARTS as u64).map_while(|at| ir.element_type(part, Some(at))));
-        seen += 1;
-    }
-    parts.len() <= MOST_PARTS
 }

@@ -243,6 +243,7 @@ impl Compact<'_, '_> {
         let not = self.folded(operand).filter(|&made| {
             ir.op(made) == Some(Op::LogicalNot) && !forms::has_attributes(ir, made)
         });
+        self.printer.out.negated.extend(is_negated.then_some(operand));
         match (is_negated, not.map(|not| ir.operands(not))) {
             (false, _) => self.operand(operand, Precedence::Logic),
             (true, Some(&[inner])) => {
