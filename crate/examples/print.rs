@@ -34,7 +34,8 @@ fn run() -> Result<ExitCode, Box<dyn Error>> {
             "--extract" => extract = Some(value()?),
             "--module" => options.module = Some(value()?.parse()?),
             "--passes" => {
-                options.passes = value()?.split_terminator(',').map(str::parse).collect::<Result<_, _>>()?
+                options.passes =
+                    value()?.split_terminator(',').map(str::parse).collect::<Result<_, _>>()?
             }
             _ => path = Some(argument),
         }

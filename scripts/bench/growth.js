@@ -8,7 +8,15 @@ import { race } from "./timing.js";
 /** @import { Row } from "./report.js" */
 
 /** The smaller size of each shape. Constructs may nest only 1,023 deep. */
-export const SHAPES = { straight: 1500, ifs: 1500, breaks: 1500, nested: 100, cases: 1500, escaping: 1500, functions: 1500 };
+export const SHAPES = {
+  straight: 1500,
+  ifs: 1500,
+  breaks: 1500,
+  nested: 100,
+  cases: 1500,
+  escaping: 1500,
+  functions: 1500,
+};
 
 /** @type {import("../../web/package/index.ts").Pass[][]} */
 const PIPELINES = [[], ["inline", "promote-vars", "remove-dead", "robustness"]];

@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { fail } from "../shell.js";
 import { SHAPES, shapeText } from "./growth.js";
+import { pictureOf } from "./picture.js";
 import { inputPath, native, scratchPath, throughline } from "./subjects.js";
 import { race } from "./timing.js";
 
@@ -33,6 +34,18 @@ export async function* runs() {
   const [ours, plain] = await race([ran, () => orbits(ROWS)]);
   const detail = `${ours.toFixed(1)} ms for ${steps} steps, JavaScript ${plain.toFixed(2)} ms`;
   yield { name: "orbits.comp, beside orbits.mjs", value: ours / plain, unit: "×", limit: 50, detail };
+
+  native("glslang", "-V", inputPath("BENCH_LIGHTS"), "-o", compiled);
+  const lights = readFileSync(compiled);
+  const [drawn, once] = await race([() => pictureOf(lights), ran]);
+  const times = `${drawn.toFixed(1)} ms, orbits.comp ${once.toFixed(1)} ms`;
+  yield {
+    name: "a 128 × 128 picture of lights.frag, beside that",
+    value: drawn / once,
+    unit: "×",
+    limit: 3,
+    detail: times,
+  };
 
   for (const [shape, size] of Object.entries(SHAPES)) {
     const texts = [size, 10 * size].map((size) => shapeText(shape, size));

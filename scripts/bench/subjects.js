@@ -13,6 +13,7 @@ const shared = resolve(process.env.THROUGHLINE_SHARED ?? join(root, "../shared")
 const DEFAULTS = {
   BENCH_SHADER: "corpus/unity/unity_webgpu_000002778F740030.fs.spv",
   BENCH_LIBCLC: "corpus/kernel/libclc/spirv64-mesa3d-.spv",
+  BENCH_LIGHTS: "faults/lights.frag",
   BENCH_ORBITS: "runs/orbits.comp",
   BENCH_SHAPES: "kit/shapes.py",
 };

@@ -1,22 +1,19 @@
-//! How often each part of a module ran, told in the IR's terms and in the assembly's.
+//! How often each part of a module ran, and what the lines of the IR show of that.
 
 use cranelift_entity::SecondaryMap;
-use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::translated::Translated;
 use super::{Note, PaneCounts, RunCounts};
-use crate::Edge;
-use crate::cfg::Function;
-use crate::ir::{BlockId, EdgeId, Event, InstructionId, Kind, Module, Terminator};
+use crate::ir::{BlockId, EdgeId, InstructionId, Kind, Module, Terminator};
 use crate::print::Line;
 use crate::run::{Machine, Mask, Observer};
-use crate::spirv::{self, InstructionIndex, Op};
 use crate::trace::Correspondence;
 
 /// Each lane counts once, and helpers not at all.
 #[derive(Default)]
 pub(super) struct Counts {
-    instructions: SecondaryMap<InstructionId, u64>,
-    edges: SecondaryMap<EdgeId, u64>,
+    pub instructions: SecondaryMap<InstructionId, u64>,
+    pub edges: SecondaryMap<EdgeId, u64>,
 }
 
 impl Observer for Counts {
@@ -29,26 +26,19 @@ impl Observer for Counts {
     }
 }
 
-/// The counts of the assembly's instructions and edges, where the IR has something for them.
-#[derive(Default)]
-struct Translated {
-    instructions: FxHashMap<InstructionIndex, u64>,
-    edges: FxHashMap<(InstructionIndex, InstructionIndex), u64>,
-}
-
 impl Counts {
     pub fn describe(&self, correspondence: Correspondence) -> RunCounts {
         let empty = PaneCounts { idle: Vec::new(), exits: Vec::new() };
         let ir = self.in_ir(correspondence);
         let mut counts = RunCounts { assembly: empty, ir, edges: Vec::new(), blocks: Vec::new() };
-        let translated = self.translate(correspondence);
+        let mut translated = Translated::new(self, correspondence);
         for function in &correspondence.checked.program.functions {
             translated.tell(correspondence, function, &mut counts);
         }
         counts
     }
 
-    fn block(&self, ir: &Module, block: BlockId) -> u64 {
+    pub fn block(&self, ir: &Module, block: BlockId) -> u64 {
         ir.instructions(block).next().map_or(0, |first| self.instructions[first])
     }
 
@@ -100,7 +90,7 @@ impl Counts {
             let is_implied = !span.of(&shown.printed.text).starts_with(char::is_alphabetic);
             let is_alone = ir.instructions[at].previous.is_none();
             let line = shown.lines.line(span.start);
-            if has_run(line) && !(is_implied && is_alone) {
+            if has_run(line) && !(is_implied && (is_alone || self.instructions[at] == 0)) {
                 exits.push((is_implied, span.start, note(line, &ways)));
             }
         }
@@ -113,125 +103,10 @@ impl Counts {
         });
         told.map(|(.., note)| note.clone()).collect()
     }
-
-    fn translate(&self, correspondence: Correspondence) -> Translated {
-        let (ir, module) = (&correspondence.built.ir, &correspondence.checked.module);
-        let (mut translated, mut labels) = (Translated::default(), Vec::new());
-        let bodies = ir.functions().filter_map(|function| ir.body(function));
-        for event in bodies.flat_map(|body| ir.walk_with_hidden(body)) {
-            let Event::Instruction(instruction) = event else { continue };
-            let origin = ir.origins.instructions[instruction];
-            let own = origin.index.expand().filter(|_| origin.added.is_none());
-            if ir.is_hidden(instruction) {
-                labels.extend(own.filter(|&index| module[index].op == Some(Op::Label)));
-                continue;
-            }
-            // A label is passed whenever the next instruction runs.
-            let own = own.filter(|_| matches!(ir.kind(instruction), Kind::Operation(_)));
-            for index in labels.drain(..).chain(own) {
-                *translated.instructions.entry(index).or_default() +=
-                    self.instructions[instruction];
-            }
-        }
-        for (edge, ends) in ir.origins.edges.iter().filter_map(|(edge, &ends)| Some((edge, ends?)))
-        {
-            *translated.edges.entry(ends).or_default() += self.edges[edge];
-        }
-        for (&control, &(_, ends)) in &ir.origins.loop_entries {
-            translated.edges.insert(ends, self.instructions[ir.control_instruction(control)]);
-        }
-        translated
-    }
-}
-
-impl Translated {
-    fn tell(&self, correspondence: Correspondence, function: &Function, counts: &mut RunCounts) {
-        let (module, lines) = (&correspondence.checked.module, &correspondence.checked.lines);
-        let mut idle = |first: InstructionIndex, last: InstructionIndex| {
-            counts
-                .assembly
-                .add_idle(lines.line(module[first].span.start), lines.line(module[last].span.end));
-        };
-        let count_of = |index| self.instructions.get(&index).copied();
-        if function
-            .blocks
-            .values()
-            .next()
-            .is_some_and(|entry| count_of(entry.label).unwrap_or(0) == 0)
-        {
-            return idle(function.definition, function.last);
-        }
-        let mut ends = Vec::new();
-        for block in function.blocks.values() {
-            // An instruction that a pass took away has run if the one before it has.
-            let mut count = 0;
-            for index in
-                [block.label].into_iter().chain(block.instructions()).chain(block.terminator)
-            {
-                count = count_of(index).unwrap_or(count);
-                if count == 0 {
-                    idle(index, index);
-                }
-            }
-            if count_of(block.label) > Some(0) {
-                counts.blocks.push(block.name(module).into());
-            }
-            ends.extend(
-                block.terminator.filter(|_| count > 0).map(|terminator| (block, terminator, count)),
-            );
-        }
-
-        let parents = parents(module, function);
-        for (block, terminator, count) in ends {
-            let (mut ways, mut seen) = (Vec::new(), FxHashSet::default());
-            let targets = block.targets(module).filter_map(|(_, operand)| operand.id());
-            for id in targets.filter(|&id| seen.insert(id)) {
-                let Some(label) = module.definition(id) else { continue };
-                // Only a branch to a join is sure to be an edge of the IR.
-                let taken = match parents[&id].len() {
-                    1 => count_of(label),
-                    _ => self.edges.get(&(block.label, label)).copied(),
-                };
-                let (to, taken) = (module.short_name(id), taken.unwrap_or(0));
-                ways.push((to, taken));
-                if taken > 0 {
-                    counts
-                        .edges
-                        .push((Edge { from: block.name(module).into(), to: to.into() }, taken));
-                }
-            }
-            match (&mut ways[..], module[terminator].op) {
-                ([], _) => ways.push(("", count)),
-                ([only], _) => only.0 = "",
-                ([first, second], Some(Op::BranchConditional)) => {
-                    (first.0, second.0) = ("true", "false")
-                }
-                _ => ways.retain(|&(_, taken)| taken > 0),
-            }
-            counts.assembly.exits.push(note(lines.line(module[terminator].span.start), &ways));
-        }
-    }
-}
-
-/// The labels of the blocks that branch to each label.
-fn parents(
-    module: &spirv::Module,
-    function: &Function,
-) -> FxHashMap<spirv::Id, Vec<InstructionIndex>> {
-    let mut parents: FxHashMap<_, Vec<_>> = FxHashMap::default();
-    for block in function.blocks.values() {
-        for id in block.targets(module).filter_map(|(_, operand)| operand.id()) {
-            let known = parents.entry(id).or_default();
-            if known.last() != Some(&block.label) {
-                known.push(block.label);
-            }
-        }
-    }
-    parents
 }
 
 impl PaneCounts {
-    fn add_idle(&mut self, first: u32, last: u32) {
+    pub(super) fn add_idle(&mut self, first: u32, last: u32) {
         match self.idle.last_mut() {
             Some((_, end)) if *end + 1 >= first => *end = last,
             _ => self.idle.push((first, last)),
@@ -239,7 +114,7 @@ impl PaneCounts {
     }
 }
 
-fn note(line: u32, ways: &[(&str, u64)]) -> Note {
+pub(super) fn note(line: u32, ways: &[(&str, u64)]) -> Note {
     let spelt = ways.iter().map(|(way, count)| format!("{way} ×{count}").trim_start().to_string());
     let text = spelt.collect::<Vec<_>>().join(", ");
     Note {

@@ -15,6 +15,7 @@ mod setup;
 mod spell;
 mod taken;
 mod tally;
+mod translated;
 mod values;
 
 #[cfg(test)]

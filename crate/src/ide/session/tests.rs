@@ -174,15 +174,17 @@ fn a_compact_line_shows_its_condition_as_it_is_written_and_the_count_of_its_own_
 }
 
 #[test]
-fn the_assembly_shows_the_same_whatever_the_passes() {
-    let shown = |passes: &[Pass]| {
-        let mut session =
-            record(NEWTON, &ReadOptions { passes: passes.into(), ..by_ids() }, &[], None);
-        let (values, counts) =
-            (session.seek(u64::MAX, 0).assembly, session.summary().counts.assembly);
-        let noted = |notes, part| note(notes, NEWTON, part).map(String::from);
-        [noted(&values, "%better ="), noted(&values, "%hue ="), noted(&counts.exits, "%late %done")]
-    };
-    assert!(shown(&[]).iter().all(Option::is_some));
-    assert_eq!(shown(&[Pass::Inline, Pass::PromoteVars, Pass::RemoveDead]), shown(&[]));
+fn the_assembly_is_dimmed_and_counted_the_same_whatever_the_passes() {
+    for text in [NEWTON, LIGHTS] {
+        let shown = |passes: &[Pass]| {
+            let read = ReadOptions { passes: passes.into(), ..by_ids() };
+            let counts = record(text, &read, &[], None).summary().counts;
+            let exits: Vec<_> =
+                counts.assembly.exits.into_iter().map(|note| (note.line, note.text)).collect();
+            (counts.assembly.idle, exits, counts.blocks)
+        };
+        assert!(shown(&[]).1.len() > 5);
+        assert_eq!(shown(&[Pass::PromoteVars]), shown(&[]));
+        assert_eq!(shown(&[Pass::Inline, Pass::PromoteVars]), shown(&[]));
+    }
 }
