@@ -1,7 +1,6 @@
 // Comparing the stages of a pipeline, or two modules.
 
 import assert from "node:assert/strict";
-import axe from "axe-core";
 import { assertAccessible, becomes, browserTest, example, pageTest } from "./support.js";
 
 const PIPELINE = example("broken-pass");
@@ -189,7 +188,6 @@ for (const colorScheme of ["light", "dark"]) {
   pageTest(
     `axe-core finds no violation in a comparison in the ${colorScheme} theme`,
     async (tab) => {
-      await tab.page.evaluate(axe.source);
       await openPipeline(tab);
       await assertAccessible(tab);
       await tab.button("Follow it").click();
