@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::fault::{Turn, Undefined};
 use super::maths::Meaning;
 use super::memory::{Home, Memory};
+use super::races::Races;
 use super::registers::{Register, Registers};
 use super::scalar::{Cell, Scalar};
 use super::shape::Leaf;
@@ -75,8 +76,18 @@ const BYTE: Scalar = Scalar::unsigned(8);
 
 impl Access {
     /// Gives the work that depends on a value, such as the size of a copy.
-    pub fn run(&self, memory: &mut Memory, registers: &mut Registers, turn: &mut Turn) -> u64 {
-        let mut reach = Reach { memory, registers, turn };
+    #[inline(never)]
+    pub fn run(
+        &self,
+        memory: &mut Memory,
+        registers: &mut Registers,
+        races: Option<&mut Races>,
+        turn: &mut Turn,
+    ) -> u64 {
+        // A group's copy is made by one lane for all.
+        let races =
+            races.filter(|_| !matches!(self, Self::Atomic { .. } | Self::CopyElements { .. }));
+        let mut reach = Reach { memory, registers, races, turn };
         match *self {
             Self::Chain { result, base, offset, ref indices } => {
                 reach.chain(result, base, offset, indices);
@@ -114,6 +125,7 @@ impl Access {
 struct Reach<'a, 'b> {
     memory: &'a mut Memory,
     registers: &'a mut Registers,
+    races: Option<&'a mut Races>,
     turn: &'a mut Turn<'b>,
 }
 
@@ -127,15 +139,32 @@ impl Reach<'_, '_> {
     }
 
     fn read(&mut self, lane: usize, address: u64, scalar: Scalar) -> Cell {
-        self.memory.read(self.registers, lane, address, scalar).unwrap_or_else(|| {
+        let Some(cell) = self.memory.read(self.registers, lane, address, scalar) else {
             self.turn.warn(lane, Undefined::Read { address });
-            Cell::ZERO
-        })
+            return Cell::ZERO;
+        };
+        if let Some(races) = &mut self.races
+            && self.memory.is_shared(address)
+            && races.read(address, lane)
+        {
+            self.turn.warn(lane, Undefined::Race { address });
+        }
+        cell
     }
 
     fn write(&mut self, lane: usize, address: u64, scalar: Scalar, cell: Cell) {
-        let is_dropped = self.turn.helpers.contains(lane) && self.memory.is_shared(address);
-        if !is_dropped && self.memory.write(self.registers, lane, address, scalar, cell).is_none() {
+        if self.memory.is_shared(address) {
+            if self.turn.helpers.contains(lane) {
+                return;
+            }
+            if let Some(races) = &mut self.races
+                && let Some(old) = self.memory.read(self.registers, lane, address, scalar)
+                && races.write(address, lane, old != cell)
+            {
+                self.turn.warn(lane, Undefined::Race { address });
+            }
+        }
+        if self.memory.write(self.registers, lane, address, scalar, cell).is_none() {
             self.turn.warn(lane, Undefined::Write { address });
         }
     }
@@ -172,10 +201,16 @@ impl Reach<'_, '_> {
                 return self.registers.copy(result, row, leaves.len() as u32, active);
             }
             if self.memory.is_shared(address) {
-                let lane = active.lanes().find(|&lane| !self.turn.helpers.contains(lane));
-                let lane = lane.unwrap_or(active.spans()[0].start);
+                let mut readers = active.lanes().filter(|&lane| !self.turn.helpers.contains(lane));
+                let (first, second) =
+                    (readers.next().unwrap_or(active.spans()[0].start), readers.next());
                 for (row, leaf) in (result..).zip(leaves) {
-                    let cell = self.read(lane, address.saturating_add(leaf.offset), leaf.scalar);
+                    let address = address.saturating_add(leaf.offset);
+                    let cell = self.read(first, address, leaf.scalar);
+                    // As far as races go, two readers are as many as any.
+                    if let Some(second) = second.filter(|_| self.races.is_some()) {
+                        self.read(second, address, leaf.scalar);
+                    }
                     self.registers.fill(row, cell, active);
                 }
                 return;
@@ -211,7 +246,14 @@ impl Reach<'_, '_> {
             let address = self.address(pointer, lane);
             for (index, row) in (0..).zip(result.rows()) {
                 let address = address.saturating_add(u64::from(index * u32::from(scalar.bytes())));
-                let old = self.read(lane, address, scalar);
+                let old = match update {
+                    // Out of bounds, this is to be warned of as a write.
+                    Meaning::Replace => self
+                        .memory
+                        .read(self.registers, lane, address, scalar)
+                        .unwrap_or(Cell::ZERO),
+                    _ => self.read(lane, address, scalar),
+                };
                 let [value, other] = operands
                     .map(|operand| (scalar, self.registers.get(operand.row_at(index), lane)));
                 let new = update.apply(scalar, &[(scalar, old), value, other]).unwrap_or_default();

@@ -33,6 +33,8 @@ pub(super) enum Action {
     Group(Box<Group>),
     /// Writes whether each lane is a helper.
     IsHelper(u32),
+    /// A fence. Lanes see each other's writes at once, so it matters only to what counts as a race.
+    Synchronize,
 }
 
 impl Action {
@@ -42,7 +44,9 @@ impl Action {
         match *self {
             Self::Copy { to, from, count } => registers.copy(to, from, count, turn.active),
             Self::Map(ref map) => state.work += map.run(registers, turn),
-            Self::Access(ref access) => state.work += access.run(memory, registers, turn),
+            Self::Access(ref access) => {
+                state.work += access.run(memory, registers, state.races.as_mut(), turn)
+            }
             Self::Fill(register, cell) => {
                 register.rows().for_each(|row| registers.fill(row, cell, turn.active));
             }
@@ -50,6 +54,7 @@ impl Action {
             Self::Repack { result, value } => repack(result, value, registers, turn),
             Self::Image(ref image) => image.run(&state.images, memory, registers, turn),
             Self::Group(ref group) => group.run(registers, turn, state.lanes, state.subgroup_size),
+            Self::Synchronize => state.synchronize(),
             Self::IsHelper(row) => {
                 for lane in turn.active.lanes() {
                     registers.set(row, lane, Cell::of(turn.helpers.contains(lane).into()));
@@ -66,11 +71,12 @@ impl Action {
             Self::Map(map) => map.weight(),
             Self::Repack { result, .. } => 8 * result.count,
             Self::Access(Access::Load { leaves, .. } | Access::Store { leaves, .. }) => {
-                4 * leaves.len() as u32
+                8 * leaves.len() as u32
             }
             Self::Group(group) => 8 * group.result.count,
             Self::Image(_) => 64,
             Self::Access(_) | Self::Clear { .. } | Self::IsHelper(_) => 8,
+            Self::Synchronize => 0,
         }
     }
 }

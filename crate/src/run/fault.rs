@@ -62,6 +62,7 @@ pub(super) fn listed(mut names: impl Iterator<Item = String>) -> Option<String> 
 pub(super) enum Undefined {
     Read { address: u64 },
     Write { address: u64 },
+    Race { address: u64 },
     Other(&'static str),
 }
 

@@ -56,7 +56,9 @@ impl Group {
         };
         let size = self.cluster.map_or(size, |cluster| cluster.clamp(1, size));
         let (mut active, mut members) = (Vec::new(), Vec::new());
-        for start in (0..lanes).step_by(size) {
+        let (first, end) =
+            (turn.active.spans()[0].start, turn.active.spans().last().map_or(0, |span| span.end));
+        for start in (first - first % size..end).step_by(size) {
             active.clear();
             active.extend((start..start + size).filter(|&lane| turn.active.mask().contains(lane)));
             members.clone_from(&active);

@@ -6,6 +6,7 @@ use super::fault::Fault;
 use super::lanes::Mask;
 use super::machine::Machine;
 use super::program::{Port, Program, Role, Step};
+use super::races::Races;
 use super::scalar::Cell;
 use super::state::{Reader, Site};
 use super::value::Value;
@@ -40,15 +41,15 @@ impl Machine {
 
     /// The most that a clone can come to cost.
     pub fn bytes(&self) -> u64 {
-        self.state.memory.used()
+        self.state.memory.used() + self.state.races.as_ref().map_or(0, Races::bytes)
     }
 
     /// The instruction that the next step runs.
     pub fn next(&self) -> Option<InstructionId> {
-        self.instruction_at(self.next).filter(|_| !self.has_ended)
+        self.instruction_at(self.thread.next).filter(|_| !self.has_ended)
     }
 
-    fn instruction_at(&self, step: u32) -> Option<InstructionId> {
+    pub(super) fn instruction_at(&self, step: u32) -> Option<InstructionId> {
         match self.program.steps.get(step as usize)? {
             &Step::Instruction { instruction, .. } => Some(instruction),
             _ => None,
@@ -57,7 +58,7 @@ impl Machine {
 
     /// The lanes that the next step runs on.
     pub fn active(&self) -> &Mask {
-        self.active.mask()
+        self.thread.active.mask()
     }
 
     pub fn lanes(&self) -> usize {
@@ -88,7 +89,7 @@ impl Machine {
 
     /// The calls that have not returned, the outermost first.
     pub fn calls(&self) -> impl Iterator<Item = InstructionId> {
-        self.calls.iter().filter_map(|&step| self.instruction_at(step))
+        self.thread.calls.iter().filter_map(|&step| self.instruction_at(step))
     }
 
     pub fn inputs(&self) -> &BTreeMap<String, Value> {

@@ -104,9 +104,24 @@ impl Active {
     }
 
     pub fn set(&mut self, mask: &Mask) {
-        self.mask = *mask;
+        self.set_words(mask.0.iter().copied());
+    }
+
+    /// Takes the lanes of `within` out of a row of a table.
+    pub fn take(&mut self, table: &mut Masks, row: u32, within: &Mask) {
+        self.set_words(table.row_mut(row).iter_mut().zip(&within.0).map(|(word, within)| {
+            let taken = *word & within;
+            *word ^= taken;
+            taken
+        }));
+    }
+
+    /// The words that it is not given must be empty.
+    #[inline(always)]
+    fn set_words(&mut self, words: impl Iterator<Item = u64>) {
         self.spans.clear();
-        for (index, &word) in mask.0.iter().enumerate() {
+        for (index, (word, own)) in words.zip(&mut self.mask.0).enumerate() {
+            *own = word;
             let mut rest = word;
             while rest != 0 {
                 let bit = rest.trailing_zeros();
@@ -120,11 +135,6 @@ impl Active {
                 }
             }
         }
-    }
-
-    pub fn clear(&mut self) {
-        self.mask = Mask::NONE;
-        self.spans.clear();
     }
 
     pub fn mask(&self) -> &Mask {
@@ -182,10 +192,6 @@ impl Masks {
         *word = *word & !(1 << (lane % 64)) | u64::from(is_in) << (lane % 64);
     }
 
-    pub fn is_empty(&self, row: u32) -> bool {
-        self.row(row).iter().all(|&word| word == 0)
-    }
-
     pub fn meets(&self, row: u32, mask: &Mask) -> bool {
         self.row(row).iter().zip(&mask.0).any(|(ours, theirs)| ours & theirs != 0)
     }
@@ -196,14 +202,6 @@ impl Masks {
 
     pub fn remove(&mut self, row: u32, mask: &Mask) {
         self.row_mut(row).iter_mut().zip(&mask.0).for_each(|(ours, theirs)| *ours &= !theirs);
-    }
-
-    pub fn take(&mut self, row: u32) -> Mask {
-        let mut mask = Mask::NONE;
-        for (taken, word) in mask.0.iter_mut().zip(self.row_mut(row)) {
-            *taken = std::mem::take(word);
-        }
-        mask
     }
 
     /// Within `mask`, makes a row the union of three others.

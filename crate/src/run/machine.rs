@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use cranelift_entity::EntitySet;
 use rustc_hash::FxHashSet;
 
 use super::action::Action;
@@ -14,9 +13,11 @@ use super::lanes::{Active, Mask, Masks};
 use super::observer::Observer;
 use super::options::{RunOptions, is_subgroup_size};
 use super::program::{Flow, Port, Program, Role, Step, Switch, Way};
+use super::races::Races;
 use super::scalar::{Cell, Scalar};
 use super::shape::Form;
 use super::state::{Site, State};
+use super::threads::{Thread, Threads};
 use super::value::Value;
 use crate::ir::{BlockId, FunctionId, InstructionId, Stage, ValueId};
 use crate::limits;
@@ -32,19 +33,14 @@ pub(crate) struct Machine {
     pub(super) inputs: Rc<BTreeMap<String, Value>>,
     pub(super) state: State,
     pub(super) grid: Grid,
-    /// The next step. Unless the run has ended, it is an instruction, and some lane is active.
-    pub(super) next: u32,
-    pub(super) active: Active,
+    pub(super) thread: Thread,
+    others: Threads,
+    /// How many lanes a thread has.
+    thread_size: usize,
     /// The lanes in each slot.
     waiting: Masks,
-    /// The step of each call that has not returned.
-    pub(super) calls: Vec<u32>,
-    /// The function of each of those calls.
-    running: EntitySet<FunctionId>,
     /// The block that the next step starts.
     entered: Option<BlockId>,
-    /// How often each loop has gone round since it was entered.
-    iterations: Vec<u64>,
     all: Mask,
     first_helpers: Mask,
     pub(super) helpers: Mask,
@@ -103,13 +99,16 @@ impl Machine {
             inputs: Rc::new(inputs),
             state,
             grid: Grid::new(program, options),
-            next: 0,
-            active: Active::new((0..1).collect()),
+            thread: Thread { active: Active::new((0..1).collect()), ..Thread::default() },
+            others: Threads::default(),
+            // A quad stays together.
+            thread_size: if program.runs_by_subgroup() {
+                lanes.min(options.subgroup_size.max(4) as usize)
+            } else {
+                lanes
+            },
             waiting: Masks::new(program.slots as usize, lanes),
-            calls: Vec::new(),
-            running: EntitySet::new(),
             entered: None,
-            iterations: vec![0; program.loops.len()],
             all: (0..lanes).collect(),
             first_helpers: helpers,
             helpers: Mask::NONE,
@@ -121,9 +120,16 @@ impl Machine {
             has_ended: false,
         };
         machine.perform(&program.setup);
+        machine.state.races = (machine.grid.size != [1; 3]).then(Races::default);
         machine.step_across_quads();
         machine.restart();
         Ok(machine)
+    }
+
+    /// For a caller to whom only the outputs matter: a race has the same outcome in every run.
+    pub fn ignoring_races(mut self) -> Self {
+        self.state.races = None;
+        self
     }
 
     fn step_across_quads(&mut self) {
@@ -174,9 +180,6 @@ impl Machine {
         (self.steps, self.state.work, self.grid.workgroup) = (0, 0, [0; 3]);
         (self.helpers, self.discarded, self.has_ended) = (self.first_helpers, Mask::NONE, false);
         self.waiting = Masks::new(self.program.slots as usize, self.state.lanes);
-        self.calls.clear();
-        self.running.clear();
-        self.iterations.fill(0);
         self.faults.clear();
         self.warned.clear();
         let program = Rc::clone(&self.program);
@@ -194,16 +197,36 @@ impl Machine {
                 self.state.registers.set(row, lane, Cell::of(number & register.scalar.ones()));
             }
         }
-        self.active.set(&self.all);
+        self.thread.active.set(&self.all);
         self.perform(&program.prologue);
         let weight = program.prologue.iter().map(|action| u64::from(action.weight())).sum::<u64>();
         self.state.work += (weight + OVERHEAD * program.builtins.len() as u64) * lanes as u64;
-        self.go_to(program, program.function);
+        let start = program.starts[program.function];
+        self.waiting.add(start.slot, &self.all);
+        self.others = Threads::new(lanes, self.thread_size, start.step);
+        self.state.synchronize();
+        self.next_thread(program);
     }
 
-    fn go_to(&mut self, program: &Program, function: FunctionId) {
-        self.waiting.add(program.starts[function].slot, self.active.mask());
-        self.next = program.starts[function].step;
+    /// Goes on with another thread, now that this one has ended or waits at a barrier.
+    fn next_thread(&mut self, program: &Program) {
+        if let Some(thread) = self.others.next_ready() {
+            self.thread = thread;
+        } else if let Some((next, arrived)) = self.others.release() {
+            if let Some(barrier) = self.instruction_at(next - 1) {
+                self.warn_of(
+                    barrier,
+                    self.all - arrived,
+                    "not every invocation reaches this barrier",
+                );
+            }
+            self.state.synchronize();
+            self.next_thread(program);
+        } else if self.grid.advance() {
+            self.start_workgroup(program);
+        } else {
+            self.has_ended = true;
+        }
     }
 
     pub fn finish(&mut self, observer: &mut impl Observer) {
@@ -217,7 +240,7 @@ impl Machine {
         let max_work = if self.max_steps.is_some() { u64::MAX } else { limits::RUN_WORK };
         while !self.has_ended && self.steps < pause {
             let Step::Instruction { instruction, weight, ref actions, ref flow } =
-                program.steps[self.next as usize]
+                program.steps[self.thread.next as usize]
             else {
                 unreachable!("a machine rests at an instruction");
             };
@@ -230,15 +253,15 @@ impl Machine {
                 break;
             }
             self.steps += 1;
-            self.state.work += OVERHEAD + u64::from(weight) * self.state.lanes as u64;
+            self.state.work += OVERHEAD + u64::from(weight) * self.thread_size as u64;
             if let Some(block) = self.entered.take() {
-                observer.block(self, block, self.active.mask());
+                observer.block(self, block, self.thread.active.mask());
             }
             if let Some((lane, undefined)) = self.perform(actions) {
                 self.warn(instruction, lane, undefined);
             }
-            observer.instruction(self, instruction, self.active.mask());
-            self.next += 1;
+            observer.instruction(self, instruction, self.thread.active.mask());
+            self.thread.next += 1;
             if !matches!(flow, Flow::Next) {
                 self.follow(&program, instruction, flow, observer);
                 self.settle(&program, observer);
@@ -249,7 +272,7 @@ impl Machine {
 
     /// Gives the first undefined behaviour, with its lane.
     fn perform(&mut self, actions: &[Action]) -> Option<(usize, Undefined)> {
-        let mut turn = Turn { active: &self.active, helpers: &self.helpers, found: None };
+        let mut turn = Turn { active: &self.thread.active, helpers: &self.helpers, found: None };
         actions.iter().for_each(|action| action.run(&mut self.state, &mut turn));
         turn.found
     }
@@ -261,42 +284,41 @@ impl Machine {
         flow: &Flow,
         observer: &mut impl Observer,
     ) {
-        let lanes = *self.active.mask();
         match flow {
-            Flow::Next | Flow::Fail(_) => return,
-            Flow::Jump(way) => self.take(way, &lanes, observer),
+            Flow::Next | Flow::Fail(_) => {}
+            Flow::Jump(way) => self.take(way, observer),
             Flow::Branch { condition, ways } => {
                 self.check_decider(instruction, *condition);
-                let chosen = self.state.registers.where_true(*condition, &self.active);
-                self.take(&ways[0], &chosen, observer);
-                self.take(&ways[1], &(lanes - chosen), observer);
+                match self.state.registers.unanimous(*condition, &self.thread.active) {
+                    Some(holds) => self.take(&ways[usize::from(!holds)], observer),
+                    None => self.diverge(*condition, ways, observer),
+                }
             }
             Flow::Switch(switch) => self.switch(instruction, switch, observer),
-            Flow::Call { function, .. } => {
-                if *function == program.function || !self.running.insert(*function) {
-                    let message = "this call is recursive, and recursion is not modelled";
-                    return self.fail(Fault::new(CANNOT_RUN, message.into()), instruction);
-                }
-                self.calls.push(self.next - 1);
-                return self.go_to(program, *function);
-            }
+            Flow::Call { function, .. } => self.call(program, instruction, *function),
             Flow::Barrier => {
-                if let Some(lane) = (self.all - lanes).lanes().next() {
-                    self.warn(
-                        instruction,
-                        lane,
-                        Undefined::Other("not every invocation reaches this barrier"),
-                    );
-                }
-                return;
+                self.others.wait(&mut self.thread);
+                self.next_thread(program);
             }
-            Flow::Demote => return self.discard(lanes),
-            Flow::Kill => self.discard(lanes),
+            Flow::Demote | Flow::Kill => self.discard(*self.thread.active.mask()),
             Flow::Unreachable => {
-                self.warn_of(instruction, lanes, "this is reached, and is declared unreachable");
+                self.warn_of(
+                    instruction,
+                    *self.thread.active.mask(),
+                    "this is reached, and is declared unreachable",
+                );
             }
         }
-        self.active.clear();
+    }
+
+    fn call(&mut self, program: &Program, instruction: InstructionId, function: FunctionId) {
+        if function == program.function || !self.thread.running.insert(function) {
+            let message = "this call is recursive, and recursion is not modelled";
+            return self.fail(Fault::new(CANNOT_RUN, message.into()), instruction);
+        }
+        self.thread.calls.push(self.thread.next - 1);
+        self.waiting.add(program.starts[function].slot, self.thread.active.mask());
+        self.thread.next = program.starts[function].step;
     }
 
     /// Once only helpers are left, nothing that they do can be seen.
@@ -306,20 +328,34 @@ impl Machine {
         self.has_ended = self.helpers == self.all;
     }
 
-    fn take(&mut self, way: &Way, lanes: &Mask, observer: &mut impl Observer) {
-        if lanes.is_empty() {
-            return;
-        }
+    /// Sends the active lanes one way.
+    #[inline(always)]
+    fn take(&mut self, way: &Way, observer: &mut impl Observer) {
         if !way.moves.is_empty() {
-            self.active.set(lanes);
             self.perform(&way.moves);
         }
-        self.waiting.add(way.slot, lanes);
+        self.waiting.add(way.slot, self.thread.active.mask());
         if let Some(edge) = way.edge {
-            observer.edge(self, edge, lanes);
+            observer.edge(self, edge, self.thread.active.mask());
         }
     }
 
+    fn take_with(&mut self, way: &Way, lanes: &Mask, observer: &mut impl Observer) {
+        if !lanes.is_empty() {
+            self.thread.active.set(lanes);
+            self.take(way, observer);
+        }
+    }
+
+    #[inline(never)]
+    fn diverge(&mut self, condition: u32, ways: &[Way; 2], observer: &mut impl Observer) {
+        let chosen = self.state.registers.where_true(condition, &self.thread.active);
+        let others = *self.thread.active.mask() - chosen;
+        self.take_with(&ways[0], &chosen, observer);
+        self.take_with(&ways[1], &others, observer);
+    }
+
+    #[inline(never)]
     fn switch(
         &mut self,
         instruction: InstructionId,
@@ -328,19 +364,23 @@ impl Machine {
     ) {
         self.check_decider(instruction, switch.selector);
         let mut chosen = BTreeMap::<usize, Mask>::new();
-        for lane in self.active.lanes() {
+        for lane in self.thread.active.lanes() {
             let case = switch.cases.get(&self.state.registers.get(switch.selector, lane).bits);
             chosen.entry(case.copied().unwrap_or(switch.default)).or_default().insert(lane);
         }
         self.state.work += switch.ways.len() as u64;
-        chosen.iter().for_each(|(&way, lanes)| self.take(&switch.ways[way], lanes, observer));
+        chosen.iter().for_each(|(&way, lanes)| self.take_with(&switch.ways[way], lanes, observer));
     }
 
     fn check_decider(&mut self, instruction: InstructionId, row: u32) {
         let registers = &self.state.registers;
-        if !registers.is_defined(row, &self.active) {
-            let lanes =
-                self.active.lanes().filter(|&lane| !registers.get(row, lane).defined).collect();
+        if !registers.is_defined(row, &self.thread.active) {
+            let lanes = self
+                .thread
+                .active
+                .lanes()
+                .filter(|&lane| !registers.get(row, lane).defined)
+                .collect();
             self.warn_of(instruction, lanes, "an undefined value decides this branch");
         }
     }
@@ -348,30 +388,32 @@ impl Machine {
     /// Goes on to the next instruction that has a lane, or to the end of the run.
     fn settle(&mut self, program: &Program, observer: &mut impl Observer) {
         while !self.has_ended {
-            let step = &program.steps[self.next as usize];
-            if matches!(step, Step::Instruction { .. }) && !self.active.is_empty() {
+            let step = &program.steps[self.thread.next as usize];
+            if matches!(step, Step::Instruction { .. }) && !self.thread.active.is_empty() {
                 return;
             }
-            self.next += 1;
+            self.thread.next += 1;
             self.state.work += 1;
             match *step {
                 Step::Instruction { .. } => {}
-                Step::Enter { slot, skip, .. } if self.waiting.is_empty(slot) => self.next = skip,
-                Step::Enter { slot, block, .. } => {
-                    self.active.set(&self.waiting.take(slot));
-                    self.entered = block;
+                Step::Enter { slot, block, skip } => {
+                    self.thread.active.take(&mut self.waiting, slot, &self.thread.lanes);
+                    if self.thread.active.is_empty() {
+                        self.thread.next = skip
+                    } else {
+                        self.entered = block
+                    }
                 }
                 Step::Repeat { ref slots, looped } => {
-                    let iterations = &mut self.iterations[looped as usize];
-                    if slots.iter().all(|&slot| self.waiting.is_empty(slot)) {
-                        *iterations = 0;
+                    if slots.iter().any(|&slot| self.waiting.meets(slot, &self.thread.lanes)) {
+                        *self.thread.iterations.entry(looped).or_default() += 1;
+                        self.thread.next = program.loops[looped as usize].steps.start;
                     } else {
-                        *iterations += 1;
-                        self.next = program.loops[looped as usize].steps.start;
+                        self.thread.iterations.remove(&looped);
                     }
                 }
                 Step::Leave { slot } => {
-                    self.active.set(&self.waiting.take(slot));
+                    self.thread.active.take(&mut self.waiting, slot, &self.thread.lanes);
                     self.leave(program, observer);
                 }
             }
@@ -379,22 +421,17 @@ impl Machine {
     }
 
     fn leave(&mut self, program: &Program, observer: &mut impl Observer) {
-        let Some(call) = self.calls.pop() else {
-            return match self.grid.advance() {
-                true => self.start_workgroup(program),
-                false => self.has_ended = true,
-            };
-        };
-        self.next = call + 1;
+        let Some(call) = self.thread.calls.pop() else { return self.next_thread(program) };
+        self.thread.next = call + 1;
         let Step::Instruction { instruction, flow: Flow::Call { function, after }, .. } =
             &program.steps[call as usize]
         else {
             unreachable!("only a call is returned to");
         };
-        self.running.remove(*function);
-        if !self.active.is_empty() {
+        self.thread.running.remove(*function);
+        if !self.thread.active.is_empty() {
             self.perform(after);
-            observer.returned(self, *instruction, self.active.mask());
+            observer.returned(self, *instruction, self.thread.active.mask());
         }
     }
 
@@ -405,12 +442,12 @@ impl Machine {
 
     /// Of the loops that the run is in, it names the one that has gone round most often.
     fn give_up(&mut self, program: &Program, instruction: InstructionId) {
-        let places: BTreeSet<_> = self.calls.iter().copied().chain([self.next]).collect();
-        let around = program
-            .loops
-            .iter()
-            .zip(&self.iterations)
-            .filter(|(looped, _)| places.range(looped.steps.clone()).next().is_some());
+        let places: BTreeSet<_> =
+            self.thread.calls.iter().copied().chain([self.thread.next]).collect();
+        let iterations = |looped| self.thread.iterations.get(&looped).copied().unwrap_or(0);
+        let around = program.loops.iter().zip((0..).map(iterations));
+        let around =
+            around.filter(|(looped, _)| places.range(looped.steps.clone()).next().is_some());
         let (place, instruction) = match around.max_by_key(|&(_, iterations)| iterations) {
             Some((looped, iterations)) => {
                 (format!("in iteration {} of {}", iterations + 1, looped.name), looped.instruction)
@@ -445,6 +482,12 @@ impl Machine {
             }
             Undefined::Write { address } => {
                 format!("this writes {}, and is dropped", outside(address))
+            }
+            Undefined::Race { address } => {
+                let name = &self.state.memory.object(address).0.name;
+                format!(
+                    "this races with another invocation for a part of {name}: one of them writes it, with no barrier between"
+                )
             }
             Undefined::Other(text) => text.into(),
         };

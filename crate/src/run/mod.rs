@@ -34,11 +34,13 @@ mod memory;
 mod observer;
 mod options;
 mod program;
+mod races;
 mod registers;
 mod report;
 mod scalar;
 mod shape;
 mod state;
+mod threads;
 mod value;
 
 pub(crate) use fault::Fault;

@@ -41,6 +41,9 @@ pub(crate) struct Program {
     pub workgroup_size: Option<[u32; 3]>,
     /// Whether four neighbouring lanes of a workgroup are a square, for derivatives.
     pub(super) has_quads: bool,
+    pub(super) has_atomics: bool,
+    /// Whether an instruction takes values from all of a workgroup at once.
+    pub(super) spans_workgroup: bool,
     /// One lane, with the constants.
     pub(super) registers: Registers,
     pub(super) memory: Memory,
@@ -159,6 +162,13 @@ impl Program {
         let mut inputs = self.ports.iter().filter(|port| port.is_input);
         let by_key = inputs.clone().find(|port| port.key == key);
         by_key.or_else(|| inputs.find(|port| port.name.as_deref() == Some(key)))
+    }
+
+    /// Whether the subgroups of a workgroup take turns.
+    pub(super) fn runs_by_subgroup(&self) -> bool {
+        matches!(self.stage, Some(Stage::Compute | Stage::Kernel))
+            && self.has_atomics
+            && !self.spans_workgroup
     }
 
     /// None for a value that the run never computes.

@@ -121,6 +121,15 @@ impl Registers {
         (differences == 0 && self.is_defined(row, active)).then_some(first)
     }
 
+    /// Whether a row is not zero, if that is the same in all active lanes.
+    pub fn unanimous(&self, row: u32, active: &Active) -> Option<bool> {
+        let (cells, mut any, mut all) = (self.row(row), 0, 1);
+        for span in active.spans() {
+            cells[span.clone()].iter().for_each(|bits| (any, all) = (any | bits, all & bits));
+        }
+        (any == 0 || all == 1).then_some(any != 0)
+    }
+
     /// The active lanes in which a row is not zero.
     pub fn where_true(&self, row: u32, active: &Active) -> Mask {
         let mut mask = Mask::NONE;
@@ -145,9 +154,12 @@ impl Registers {
 
     #[inline(always)]
     pub fn copy(&mut self, to: u32, from: u32, count: u32, active: &Active) {
+        let ones = std::hint::black_box(u64::MAX);
         for index in (0..count).filter(|_| to != from) {
             self.apply(to + index, [from + index; 3], active, |to, from, _, _| {
-                to.copy_from_slice(from);
+                // A plain copy would become `memory.copy`, which in wasm is a call and slower than
+                // a short loop. The compiler does not know that `ones` changes nothing.
+                to.iter_mut().zip(from).for_each(|(to, from)| *to = from & ones);
                 true
             });
         }

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::fault::Fault;
 use super::image::{IMAGE_BITS, Image, Sampler};
 use super::memory::{Home, Memory};
+use super::races::Races;
 use super::registers::Registers;
 use super::scalar::{Cell, Scalar};
 use super::shape::{Form, ImageType, ShapeId, Shapes};
@@ -20,6 +21,8 @@ pub(super) struct State {
     pub registers: Registers,
     pub memory: Memory,
     pub images: Vec<Image>,
+    /// None if they are not looked for.
+    pub races: Option<Races>,
     /// For the address of each pointer that an input gave a pointee, the address of that.
     pub targets: FxHashMap<u64, u64>,
     /// How much has been done, where copying one scalar for one lane counts 1.
@@ -45,7 +48,12 @@ impl Site {
 impl State {
     pub fn new(registers: Registers, memory: Memory, lanes: usize, subgroup_size: usize) -> Self {
         let (images, targets) = Default::default();
-        Self { lanes, subgroup_size, registers, memory, images, targets, work: 0 }
+        Self { lanes, subgroup_size, registers, memory, images, races: None, targets, work: 0 }
+    }
+
+    /// Orders all accesses so far before all that follow.
+    pub fn synchronize(&mut self) {
+        self.races.iter_mut().for_each(Races::synchronize);
     }
 
     /// Puts a value that fits its shape at an address, for every lane.

@@ -35,7 +35,7 @@ pub(super) struct Output {
 
 impl Trial {
     pub fn start(&self, side: Side) -> Result<Machine, Fault> {
-        Machine::new(&self.setup.programs[side], &self.options(side))
+        Machine::new(&self.setup.programs[side], &self.options(side)).map(Machine::ignoring_races)
     }
 
     /// Stops a run that has not ended after about `limit` of work.

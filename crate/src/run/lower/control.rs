@@ -22,23 +22,27 @@ impl Lowerer<'_> {
         self.program.starts[function] =
             Start { step: self.here(), slot: self.slot(Target::Block(body)) };
         let mut entries = FxHashMap::<BlockId, u32>::default();
+        // The steps that take up lanes in the blocks that are open. With none, they skip the rest.
+        let mut open = Vec::new();
         for event in ir.walk(body) {
             match event {
                 Event::Enter(block) => {
+                    open.push(self.here());
                     entries.insert(block, self.here());
                     self.enter(Target::Block(block), Some(block));
                 }
                 Event::Instruction(instruction) => self.step(instruction, function, returned)?,
                 Event::Leave(block) => {
                     let end = self.here();
-                    if let Step::Enter { skip, .. } =
-                        &mut self.program.steps[entries[&block] as usize]
-                    {
-                        *skip = end;
+                    while let Some(step) = open.pop_if(|step| *step >= entries[&block]) {
+                        if let Step::Enter { skip, .. } = &mut self.program.steps[step as usize] {
+                            *skip = end;
+                        }
                     }
                 }
                 Event::Close(control) => {
                     self.repeat(control, &entries);
+                    open.push(self.here());
                     self.enter(Target::After(control), None);
                 }
             }

@@ -132,7 +132,10 @@ impl Lowerer<'_> {
     pub(super) fn scope(&mut self) -> Lowered<Scope> {
         match spirv::Scope::from_u32(self.literal(0)?) {
             Some(spirv::Scope::Subgroup) => Ok(Scope::Subgroup),
-            Some(spirv::Scope::Workgroup) => Ok(Scope::Workgroup),
+            Some(spirv::Scope::Workgroup) => {
+                self.program.spans_workgroup = true;
+                Ok(Scope::Workgroup)
+            }
             _ => Err(self.not_modelled()),
         }
     }

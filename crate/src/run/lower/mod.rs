@@ -5,6 +5,7 @@
 //! and stops only the runs that reach it.
 
 mod algebra;
+mod atomics;
 mod composites;
 mod control;
 mod emit;
@@ -109,6 +110,8 @@ impl<'a> Lowerer<'a> {
             builtins: Vec::new(),
             workgroup_size: None,
             has_quads: modes.iter().any(|mode| mode.is(ExecutionMode::DerivativeGroupQuadsKHR)),
+            has_atomics: false,
+            spans_workgroup: false,
             registers: Registers::new(),
             memory: Memory::new(pointer.width()),
             values: SecondaryMap::new(),

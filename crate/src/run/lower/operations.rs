@@ -18,18 +18,20 @@ impl Lowerer<'_> {
         match op {
             Op::FunctionCall => return self.call(instruction),
             Op::DemoteToHelperInvocation => return Ok(Flow::Demote),
-            Op::ControlBarrier if self.literal(0)? == Scope::Workgroup as u32 => {
+            Op::ControlBarrier | Op::ControlBarrierWaitINTEL
+                if self.literal(0)? <= Scope::Workgroup as u32 =>
+            {
                 return Ok(Flow::Barrier);
             }
             Op::IsHelperInvocationEXT => {
                 let row = self.result()?.row;
                 self.emit(Action::IsHelper(row))?;
             }
-            // Lanes run in step and see each other's writes at once, and hints change nothing.
-            Op::ControlBarrier
-            | Op::MemoryBarrier
-            | Op::ControlBarrierArriveINTEL
-            | Op::ControlBarrierWaitINTEL
+            Op::ControlBarrier | Op::ControlBarrierWaitINTEL | Op::MemoryBarrier => {
+                self.emit(Action::Synchronize)?
+            }
+            // Copies are done at once, one fragment runs at a place, and hints change nothing.
+            Op::ControlBarrierArriveINTEL
             | Op::BeginInvocationInterlockEXT
             | Op::EndInvocationInterlockEXT
             | Op::GroupWaitEvents

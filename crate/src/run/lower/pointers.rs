@@ -1,4 +1,4 @@
-//! Lowers access chains, loads, stores and atomics.
+//! Lowers access chains, loads, stores and copies.
 //!
 //! A pointer is an address. How its pointee is laid out is known here, from the chain that made it.
 //! Where the address is known too, a load or a store of a lane's own variable is only a copy.
@@ -11,14 +11,13 @@ use crate::ir::ValueId;
 use crate::run::access::{Access, Index};
 use crate::run::action::Action;
 use crate::run::group::Scope;
-use crate::run::maths::Meaning::{self, Bits, Integer, Replace};
-use crate::run::maths::Sign::{Signed, Unsigned};
-use crate::run::maths::{of_glsl, of_opcode};
+use crate::run::maths::Meaning::Integer;
+use crate::run::maths::Sign::Unsigned;
 use crate::run::memory::Home;
 use crate::run::registers::Register;
 use crate::run::scalar::Scalar;
 use crate::run::shape::{Form, Leaf, ShapeId};
-use crate::spirv::{GlslStd450Op as Glsl, Op};
+use crate::spirv::Op;
 
 /// The part of an access chain that has been followed and not yet emitted.
 struct Chain {
@@ -34,9 +33,8 @@ impl Lowerer<'_> {
     pub(super) fn through_pointer(&mut self, op: Op) -> Lowered<bool> {
         match op {
             Op::Variable | Op::UntypedVariableKHR => self.local()?,
-            Op::Load | Op::AtomicLoad => self.load_result()?,
-            Op::Store => self.store_operand(1)?,
-            Op::AtomicStore => self.store_operand(3)?,
+            Op::Load => self.load_result()?,
+            Op::Store => self.store_operand()?,
             Op::AccessChain | Op::InBoundsAccessChain => self.chain(false, false)?,
             Op::PtrAccessChain | Op::InBoundsPtrAccessChain => self.chain(false, true)?,
             Op::UntypedAccessChainKHR | Op::UntypedInBoundsAccessChainKHR => {
@@ -238,9 +236,9 @@ impl Lowerer<'_> {
         }
     }
 
-    fn store_operand(&mut self, at: usize) -> Lowered {
-        let (pointer, _, value) = (self.value(0)?, self.operand(0)?, self.operand(at)?);
-        let shape = self.accessed(pointer, self.value(at)?)?;
+    fn store_operand(&mut self) -> Lowered {
+        let (pointer, _, value) = (self.value(0)?, self.operand(0)?, self.operand(1)?);
+        let shape = self.accessed(pointer, self.value(1)?)?;
         self.store(pointer, value, shape)
     }
 
@@ -308,57 +306,5 @@ impl Lowerer<'_> {
         let size = self.program.shapes[shape].size;
         self.emit(Action::Access(Access::CopyElements { to, from, count, stride, size }))?;
         self.copy(result, event)
-    }
-
-    /// False if the opcode is of another family. Lanes take their turns in order.
-    pub(super) fn atomic(&mut self, op: Op) -> Lowered<bool> {
-        let (update, operands): (Option<Meaning>, &[usize]) = match op {
-            Op::AtomicExchange => (Some(Replace), &[3]),
-            Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak => (
-                Some(Bits(|_, [old, new, expected]| if old == expected { new } else { old })),
-                &[4, 5],
-            ),
-            Op::AtomicIIncrement => (Some(Integer(Signed, |n| n.a + 1)), &[]),
-            Op::AtomicIDecrement => (Some(Integer(Signed, |n| n.a - 1)), &[]),
-            Op::AtomicIAdd => (of_opcode(Op::IAdd), &[3]),
-            Op::AtomicISub => (of_opcode(Op::ISub), &[3]),
-            Op::AtomicAnd => (of_opcode(Op::BitwiseAnd), &[3]),
-            Op::AtomicOr => (of_opcode(Op::BitwiseOr), &[3]),
-            Op::AtomicXor => (of_opcode(Op::BitwiseXor), &[3]),
-            Op::AtomicFAddEXT => (of_opcode(Op::FAdd), &[3]),
-            Op::AtomicSMin => (of_glsl(Glsl::SMin), &[3]),
-            Op::AtomicUMin => (of_glsl(Glsl::UMin), &[3]),
-            Op::AtomicSMax => (of_glsl(Glsl::SMax), &[3]),
-            Op::AtomicUMax => (of_glsl(Glsl::UMax), &[3]),
-            Op::AtomicFMinEXT => (of_glsl(Glsl::NMin), &[3]),
-            Op::AtomicFMaxEXT => (of_glsl(Glsl::NMax), &[3]),
-            Op::AtomicFlagTestAndSet | Op::AtomicFlagClear => return self.flag(op).map(|()| true),
-            _ => (None, &[]),
-        };
-        let Some(update) = update else { return Ok(false) };
-        let (pointer, result) = (self.operand(0)?.row, self.result()?);
-        let mut registers = [self.bits(result.scalar, 0)?; 2];
-        for (register, &at) in registers.iter_mut().zip(operands) {
-            *register = self.operand(at)?;
-        }
-        self.emit(Action::Access(Access::Atomic { result, pointer, update, operands: registers }))
-            .map(|()| true)
-    }
-
-    fn flag(&mut self, op: Op) -> Lowered {
-        let sets = op == Op::AtomicFlagTestAndSet;
-        let (pointer, old) = (self.operand(0)?.row, self.scratch(Scalar::U32, 1)?);
-        let operands = [self.bits(Scalar::U32, sets.into())?; 2];
-        self.emit(Action::Access(Access::Atomic {
-            result: old,
-            pointer,
-            update: Replace,
-            operands,
-        }))?;
-        if !sets {
-            return Ok(());
-        }
-        let result = self.result()?;
-        self.map(Integer(Unsigned, |n| (n.a != 0).into()), result, &[old])
     }
 }

@@ -1,7 +1,5 @@
 //! Applies a meaning to each component of its operands, in every active lane.
 
-use smallvec::SmallVec;
-
 use super::Meaning;
 use super::kernels::{bits, each, float};
 use crate::run::fault::{Turn, Undefined};
@@ -13,8 +11,9 @@ pub(in crate::run) struct Map {
     meaning: Meaning,
     shortcut: Shortcut,
     pub result: Register,
-    /// From one to four, and none is empty.
-    operands: SmallVec<[Register; 3]>,
+    /// The first `count` are its own, and the rest repeat the last of those.
+    operands: [Register; 4],
+    count: u8,
 }
 
 /// A quicker way to what the meaning gives, for a whole row.
@@ -43,12 +42,10 @@ impl Map {
             (None, Meaning::Real(_) | Meaning::RealWhere(..)) if is_single => Shortcut::Single,
             _ => Shortcut::None,
         };
-        (1..=4).contains(&operands.len()).then(|| Self {
-            meaning,
-            shortcut,
-            result,
-            operands: operands.into(),
-        })
+        let (count, last) =
+            (operands.len() as u8, *operands.last().filter(|_| operands.len() <= 4)?);
+        let operands = [0, 1, 2, 3].map(|at| operands.get(at).copied().unwrap_or(last));
+        Some(Self { meaning, shortcut, result, operands, count })
     }
 
     /// About how long it takes for each lane, where copying one scalar takes 1.
@@ -59,8 +56,7 @@ impl Map {
     /// Gives the work that it did beyond its weight.
     #[inline(always)]
     pub fn run(&self, registers: &mut Registers, turn: &mut Turn) -> u64 {
-        let (active, last) = (turn.active, self.operands.len() - 1);
-        let [x, y, z] = [0, 1.min(last), last].map(|at| self.operands[at]);
+        let (active, [x, y, z, _]) = (turn.active, &self.operands);
         let mut work = 0;
         for (index, row) in (0..).zip(self.result.rows()) {
             let rows = [x.row_at(index), y.row_at(index), z.row_at(index)];
@@ -97,10 +93,10 @@ impl Map {
     fn run_by_lane(&self, index: u32, registers: &mut Registers, turn: &mut Turn) -> u64 {
         let mut cells = [(Scalar::Bool, Cell::ZERO); 4];
         for lane in turn.active.lanes() {
-            for (cell, operand) in cells.iter_mut().zip(&self.operands) {
+            for (cell, operand) in cells.iter_mut().zip(&self.operands[..self.count.into()]) {
                 *cell = (operand.scalar, registers.get(operand.row_at(index), lane));
             }
-            let result = self.meaning.apply(self.result.scalar, &cells[..self.operands.len()]);
+            let result = self.meaning.apply(self.result.scalar, &cells[..self.count.into()]);
             let cell = result.unwrap_or_else(|fault| {
                 turn.warn(lane, Undefined::Other(fault));
                 Cell::UNDEFINED

@@ -1,0 +1,61 @@
+//! Finds data races among the invocations of a workgroup, which running them in step would hide.
+//!
+//! It errs towards silence: any barrier or fence orders all that came before it, atomics race with
+//! nothing, and a write that changes nothing is no write.
+
+use rustc_hash::FxHashMap;
+
+/// Who has touched each scalar of shared memory since the lanes last synchronized.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Races(FxHashMap<u64, Accessors>);
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Accessors {
+    readers: Lanes,
+    writer: Lanes,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Lanes {
+    #[default]
+    None,
+    One(u16),
+    Several,
+}
+
+impl Lanes {
+    fn has_other_than(self, lane: usize) -> bool {
+        self != Self::None && self != Self::One(lane as u16)
+    }
+}
+
+impl Races {
+    pub fn synchronize(&mut self) {
+        // Clearing would take as long as the largest that it has been.
+        self.0 = FxHashMap::default();
+    }
+
+    pub fn bytes(&self) -> u64 {
+        (self.0.capacity() * size_of::<(u64, Accessors)>()) as u64
+    }
+
+    /// True if the read races.
+    pub fn read(&mut self, address: u64, lane: usize) -> bool {
+        let Accessors { readers, writer } = self.0.entry(address).or_default();
+        *readers =
+            if readers.has_other_than(lane) { Lanes::Several } else { Lanes::One(lane as u16) };
+        writer.has_other_than(lane)
+    }
+
+    /// True if the write races. Once two lanes have written the same, any may read it.
+    pub fn write(&mut self, address: u64, lane: usize, changes: bool) -> bool {
+        let Accessors { readers, writer } = self.0.entry(address).or_default();
+        let is_second = writer.has_other_than(lane);
+        if changes {
+            *writer = Lanes::One(lane as u16);
+        } else if is_second {
+            *writer = Lanes::None;
+        }
+        changes && (is_second || readers.has_other_than(lane))
+    }
+}
