@@ -43,7 +43,6 @@ mod print;
 mod reader;
 mod reading;
 mod routes;
-#[allow(dead_code, unused_imports)]
 mod run;
 mod source;
 mod spirv;

@@ -28,11 +28,14 @@ async function optionsIn(file: string): Promise<RunOptions> {
   }
 }
 
+/** A longer key or name pushes only its own row aside. */
+const WIDEST = 40;
+
 /** A table of the inputs and the outputs: each one's key, its name and its value. */
 export function formatRun({ summary, inputs, outputs }: RunListing, paint: Paint): string {
   if (summary === "") return "";
   const widthOf = (column: "key" | "name") =>
-    [...inputs, ...outputs].reduce((most, row) => Math.max(most, escaped(row[column]).length), 0);
+    [...inputs, ...outputs].reduce((most, row) => Math.max(most, Math.min(escaped(row[column]).length, WIDEST)), 0);
   const [keys, names] = [widthOf("key"), widthOf("name")];
   const line = ({ key, name, text }: ListedValue) => {
     const named = names > 0 ? `${paint("cyan", escaped(name).padEnd(names))}  ` : "";

@@ -9,6 +9,10 @@ use super::races::Races;
 use super::registers::{Register, Registers};
 use super::scalar::{Cell, Scalar};
 use super::shape::Leaf;
+use crate::limits;
+
+/// The work of a step that was broken off for its length. It ends the run, whatever its limit.
+pub(super) const ENDLESS: u64 = 1 << 62;
 
 /// A step of an access chain that is known only at run time.
 #[derive(Clone, Copy, Debug)]
@@ -264,11 +268,15 @@ impl Reach<'_, '_> {
     }
 
     fn copy_bytes(&mut self, to: u32, from: u32, size: u32) -> u64 {
-        let copies = self.turn.active.lanes().map(|lane| {
+        let mut work = 0;
+        for lane in self.turn.active.lanes() {
+            if work > limits::RUN_WORK {
+                return ENDLESS;
+            }
             let [to, from, size] = [to, from, size].map(|row| self.address(row, lane));
-            self.copy_span(lane, to, from, size)
-        });
-        copies.sum()
+            work += self.copy_span(lane, to, from, size);
+        }
+        work
     }
 
     fn copy_elements(&mut self, rows: [u32; 4], size: u64) -> u64 {

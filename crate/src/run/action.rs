@@ -74,7 +74,7 @@ impl Action {
                 8 * leaves.len() as u32
             }
             Self::Group(group) => 8 * group.result.count,
-            Self::Image(_) => 64,
+            Self::Image(_) => 128,
             Self::Access(_) | Self::Clear { .. } | Self::IsHelper(_) => 8,
             Self::Synchronize => 0,
         }

@@ -331,6 +331,18 @@ impl Lookup<'_> {
         self.memory.read(self.registers, self.lane, address, scalar).unwrap_or(Cell::ZERO)
     }
 
+    fn numbers(&mut self, texel: u64) -> [f64; 4] {
+        let scalar = self.image.ty.scalar;
+        let floats = (scalar == Scalar::F32).then(|| self.memory.four_floats(texel)).flatten();
+        floats.unwrap_or_else(|| {
+            [0, 1, 2, 3].map(|index| {
+                let cell = self.component(texel, index);
+                self.defined &= cell.defined;
+                scalar.number(cell.bits)
+            })
+        })
+    }
+
     fn read(&self, texel: u64) -> [Cell; 4] {
         let (from, to) = (self.image.ty.scalar, self.access.texel.scalar);
         [0, 1, 2, 3].map(|index| convert(self.component(texel, index), from, to))
@@ -420,14 +432,8 @@ impl Lookup<'_> {
             }
             position[2] += point.layer;
         }
-        let mut numbers = [0.0; 4];
-        if let Some(texel) = self.image.texel(position).filter(|_| !is_border) {
-            for (index, number) in (0..).zip(&mut numbers) {
-                let cell = self.component(texel, index);
-                self.defined &= cell.defined;
-                *number = ty.scalar.number(cell.bits);
-            }
-        }
+        let texel = self.image.texel(position).filter(|_| !is_border);
+        let numbers = texel.map_or([0.0; 4], |texel| self.numbers(texel));
         point.reference.map_or(numbers, |depth| [self.sampler.passes(depth, numbers[0]).into(); 4])
     }
 

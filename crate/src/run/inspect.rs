@@ -101,13 +101,12 @@ impl Machine {
         let is_kept = |port: &&Port| {
             port.is_output && (port.role == Role::Resource || !self.discarded.contains(lane))
         };
-        let read =
-            |port: &Port| self.reader(lane, true).read(port.shape, Site::Address(port.address));
+        let mut reader = self.reader(lane, true);
         self.program
             .ports
             .iter()
             .filter(is_kept)
-            .map(|port| (port.key.clone(), read(port)))
+            .map(|port| (port.key.clone(), reader.read(port.shape, Site::Address(port.address))))
             .collect()
     }
 
@@ -119,7 +118,13 @@ impl Machine {
     }
 
     fn reader(&self, lane: usize, is_deep: bool) -> Reader<'_> {
-        Reader { state: &self.state, shapes: &self.program.shapes, lane, is_deep }
+        Reader {
+            state: &self.state,
+            shapes: &self.program.shapes,
+            lane,
+            is_deep,
+            room: 2 * crate::limits::RUN_VALUES,
+        }
     }
 
     /// What a lane last computed for a value. A pointer and an image are shown by name.

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
+use super::access::ENDLESS;
 use super::action::Action;
 use super::builtins::Grid;
 use super::codes::{BAD_INPUT, CANNOT_RUN, RUN_TOO_LARGE, TOO_MANY_STEPS, UNDEFINED_BEHAVIOUR};
@@ -237,7 +238,7 @@ impl Machine {
     pub fn advance(&mut self, steps: u64, observer: &mut impl Observer) -> bool {
         let (program, pause) = (Rc::clone(&self.program), self.steps.saturating_add(steps));
         let max_steps = self.max_steps.unwrap_or(u64::MAX);
-        let max_work = if self.max_steps.is_some() { u64::MAX } else { limits::RUN_WORK };
+        let max_work = if self.max_steps.is_some() { ENDLESS } else { limits::RUN_WORK };
         while !self.has_ended && self.steps < pause {
             let Step::Instruction { instruction, weight, ref actions, ref flow } =
                 program.steps[self.thread.next as usize]
@@ -486,7 +487,7 @@ impl Machine {
             Undefined::Race { address } => {
                 let name = &self.state.memory.object(address).0.name;
                 format!(
-                    "this races with another invocation for a part of {name}: one of them writes it, with no barrier between"
+                    "this races with another invocation in {name}: both touch one place and one writes it, with no barrier between"
                 )
             }
             Undefined::Other(text) => text.into(),

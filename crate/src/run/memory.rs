@@ -228,6 +228,15 @@ impl Memory {
         Some(Cell { bits: bits & scalar.ones(), defined })
     }
 
+    /// Four binary32 in a row in shared memory, if they are there and defined. Sampling reads many.
+    pub fn four_floats(&self, address: u64) -> Option<[f64; 4]> {
+        let (object, start) = self.object(address);
+        let span = start as usize..start as usize + 16;
+        let (words, _) = object.bytes.data.get(span.clone())?.as_chunks();
+        let is_defined = !object.bytes.undefined[span].iter().fold(false, |any, &byte| any | byte);
+        is_defined.then(|| [0, 1, 2, 3].map(|index| f32::from_le_bytes(words[index]).into()))
+    }
+
     /// None if it is out of bounds.
     pub fn write(
         &mut self,

@@ -5,6 +5,8 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::limits;
+
 /// Who has touched each scalar of shared memory since the lanes last synchronized.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Races(FxHashMap<u64, Accessors>);
@@ -39,9 +41,17 @@ impl Races {
         (self.0.capacity() * size_of::<(u64, Accessors)>()) as u64
     }
 
+    /// It forgets all rather than outgrow the run's own memory.
+    fn accessors(&mut self, address: u64) -> &mut Accessors {
+        if self.0.len() as u64 >= limits::RUN_VALUES {
+            self.synchronize();
+        }
+        self.0.entry(address).or_default()
+    }
+
     /// True if the read races.
     pub fn read(&mut self, address: u64, lane: usize) -> bool {
-        let Accessors { readers, writer } = self.0.entry(address).or_default();
+        let Accessors { readers, writer } = self.accessors(address);
         *readers =
             if readers.has_other_than(lane) { Lanes::Several } else { Lanes::One(lane as u16) };
         writer.has_other_than(lane)
@@ -49,7 +59,7 @@ impl Races {
 
     /// True if the write races. Once two lanes have written the same, any may read it.
     pub fn write(&mut self, address: u64, lane: usize, changes: bool) -> bool {
-        let Accessors { readers, writer } = self.0.entry(address).or_default();
+        let Accessors { readers, writer } = self.accessors(address);
         let is_second = writer.has_other_than(lane);
         if changes {
             *writer = Lanes::One(lane as u16);

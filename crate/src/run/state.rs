@@ -162,22 +162,33 @@ pub(super) struct Reader<'a> {
     pub lane: usize,
     /// Whether pointers and images are shown as inputs have them, rather than by name.
     pub is_deep: bool,
+    /// How many more values it may read. Types that overlap can show one buffer any number of times.
+    pub room: u64,
 }
 
 impl Reader<'_> {
-    pub fn read(&self, shape: ShapeId, site: Site) -> Value {
-        let scalar = self.shapes[shape].scalar;
-        let cell = || self.state.cell(site, self.lane, scalar);
-        let parts = |count: u64| {
-            let parts = (0..count).map_while(|index| self.shapes.part(shape, index));
-            parts.map(|(part, offset, _)| self.read(part, site.moved(offset))).collect()
-        };
+    fn parts(&mut self, shape: ShapeId, site: Site, count: u64) -> Value {
+        let mut items = Vec::new();
+        for (part, offset, _) in (0..count).map_while(|index| self.shapes.part(shape, index)) {
+            let Some(room) = self.room.checked_sub(1) else {
+                items.push(Value::Text("more than the limit".into()));
+                break;
+            };
+            self.room = room;
+            items.push(self.read(part, site.moved(offset)));
+        }
+        Value::List(items)
+    }
+
+    pub fn read(&mut self, shape: ShapeId, site: Site) -> Value {
+        let (scalar, state, lane) = (self.shapes[shape].scalar, self.state, self.lane);
+        let cell = || state.cell(site, lane, scalar);
         match (&self.shapes[shape].form, site) {
             (&Form::List { count: None, stride, .. }, Site::Address(address)) => {
-                parts(self.state.memory.room(address).checked_div(stride).unwrap_or(0))
+                self.parts(shape, site, state.memory.room(address).checked_div(stride).unwrap_or(0))
             }
-            (Form::List { count, .. }, _) => parts(count.unwrap_or(0)),
-            (Form::Struct(members), _) => parts(members.len() as u64),
+            (Form::List { count, .. }, _) => self.parts(shape, site, count.unwrap_or(0)),
+            (Form::Struct(members), _) => self.parts(shape, site, members.len() as u64),
             _ if !cell().defined => Value::Undefined,
             (Form::Number, _) => scalar.value(cell()),
             (&Form::Bound(buffer), _) => self.read(buffer, Site::Address(cell().bits)),

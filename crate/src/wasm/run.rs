@@ -67,8 +67,10 @@ fn nested_value(value: &JsValue, depth: u32, room: &mut u64) -> Result<Value, Js
             .iter()
             .map(|item| inner(&item))
             .collect::<Result<_, _>>()?,
-        _ if ArrayBuffer::is_view(value) => {
-            Array::from(value).iter().map(|item| inner(&item)).collect::<Result<_, _>>()?
+        _ if ArrayBuffer::is_view(value)
+            && let Ok(Some(items)) = js_sys::try_iter(value) =>
+        {
+            items.flatten().map(|item| inner(&item)).collect::<Result<_, _>>()?
         }
         _ if value.is_object() => {
             let fields = Object::entries(value.unchecked_ref::<Object>())

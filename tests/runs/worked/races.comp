@@ -11,12 +11,12 @@ void main() {
   tile[lane] = lane;
   barrier();
   uint own = tile[3u - lane];
-  // finds undefined-behaviour: another invocation for a part of Work
+  // finds undefined-behaviour: races with another invocation in Work
   count += 1u;
   // All write the same, so it does not matter who is first.
   flag = 7u;
   barrier();
   tile[lane] = own + flag;
-  // finds undefined-behaviour: another invocation for a part of tile
+  // finds undefined-behaviour: races with another invocation in tile
   sums[lane] = tile[min(lane + 1u, 3u)] + lane + (lane == 3u ? -2u : 3u);
 }

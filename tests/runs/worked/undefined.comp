@@ -18,7 +18,7 @@ void main() {
   // finds undefined-behaviour: an undefined value decides this branch (first in invocation 0, 0, 0)
   if (unwritten == 7u) far = 0u;
   // finds undefined-behaviour: an undefined value decides this address (first in invocation 0, 0, 0)
-  unwritten = tail[unwritten];
+  uint found = tail[unwritten];
   // finds undefined-behaviour: not every invocation reaches this barrier (first in invocation 1, 0, 0)
   if (lane == 0u) barrier();
 }
