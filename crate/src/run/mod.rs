@@ -7,13 +7,13 @@
 //!
 //! - A [`Program`] is an entry point made ready, once, for any number of runs. It depends only on
 //!   the options' `entry` and specialization constants. Its [`Port`]s are the inputs and outputs,
-//!   each with a key, a name and a [`Shape`]. [`Program::inputs`] makes up those that are not given.
+//!   each with a key, a name and a shape. [`Program::inputs`] makes up those that are not given.
 //! - A [`Machine`] is one run. A step is one instruction of the IR, for all lanes that are at it.
 //!   [`Machine::advance`] takes some steps and pauses, and a clone is a checkpoint.
 //!   [`Machine::fragments`] runs many fragments at once, each with inputs of its own.
 //!   Where atomics can tell, its subgroups take turns from one barrier to the next.
 //! - An [`Observer`] is shown each instruction, edge and block with its lanes, and can ask the
-//!   machine for any value. `()` observes nothing and costs nothing. [`Coverage`] counts.
+//!   machine for any value. `()` observes nothing and costs nothing.
 //!
 //! A run is the same on every machine, and never guesses: a scalar that the specification leaves
 //! undefined is marked so, and an instruction that is not modelled is a [`Fault`] when it is reached.
@@ -49,11 +49,11 @@ pub(crate) use image::Sampler;
 pub(crate) use lanes::Mask;
 pub(crate) use lower::{Entry, entries};
 pub(crate) use machine::Machine;
-pub(crate) use observer::{Coverage, Observer};
+pub(crate) use observer::Observer;
 pub use options::{BadRunOption, RunOptions};
 pub(crate) use program::{Port, Program, Role};
 pub use report::Run;
 pub(crate) use report::run;
 pub(crate) use scalar::{Cell, Scalar};
-pub(crate) use shape::{Form, Shape, ShapeId, Shapes};
+pub(crate) use shape::{Form, ShapeId, Shapes};
 pub use value::Value;

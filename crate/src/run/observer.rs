@@ -1,7 +1,5 @@
 //! Watching a run.
 
-use cranelift_entity::SecondaryMap;
-
 use super::lanes::Mask;
 use super::machine::Machine;
 use crate::ir::{BlockId, EdgeId, InstructionId};
@@ -23,23 +21,6 @@ pub(crate) trait Observer {
 }
 
 impl Observer for () {}
-
-/// How many lanes entered each block and took each edge. Helpers do not count.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Coverage {
-    pub blocks: SecondaryMap<BlockId, u64>,
-    pub edges: SecondaryMap<EdgeId, u64>,
-}
-
-impl Observer for Coverage {
-    fn edge(&mut self, machine: &Machine, edge: EdgeId, lanes: &Mask) {
-        self.edges[edge] += u64::from((*lanes - *machine.helpers()).count());
-    }
-
-    fn block(&mut self, machine: &Machine, block: BlockId, lanes: &Mask) {
-        self.blocks[block] += u64::from((*lanes - *machine.helpers()).count());
-    }
-}
 
 impl<A: Observer> Observer for &mut A {
     fn instruction(&mut self, machine: &Machine, instruction: InstructionId, lanes: &Mask) {

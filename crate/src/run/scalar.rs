@@ -40,7 +40,6 @@ pub(crate) enum Scalar {
 const EXACT: i128 = (1 << 53) - 1;
 
 impl Scalar {
-    pub const I32: Self = Self::Int { width: 32, signed: true };
     pub const U32: Self = Self::unsigned(32);
     pub const U64: Self = Self::unsigned(64);
     pub const F16: Self = Self::Float(FloatFormat::F16);
@@ -223,7 +222,7 @@ mod tests {
     fn a_value_gives_its_bits_back() {
         let mut random = fastrand::Rng::with_seed(1);
         let i64 = Scalar::Int { width: 64, signed: true };
-        for scalar in [Scalar::F16, Scalar::F32, Scalar::F64, Scalar::I32, Scalar::U64, i64] {
+        for scalar in [Scalar::F16, Scalar::F32, Scalar::F64, Scalar::U32, Scalar::U64, i64] {
             for cell in (0..2000).map(|_| Cell::of(random.u64(..) & scalar.ones())) {
                 if !scalar.number(cell.bits).is_nan() {
                     assert_eq!(scalar.cell(&scalar.value(cell)), Some(cell), "{scalar:?}");

@@ -13,10 +13,13 @@ use crate::spirv::{self, BuiltIn, GlslStd450Op as Glsl, GroupOperation, Op};
 const ANY: Exchange = Exchange::Fold(Meaning::SettledBy(true), GroupOperation::Reduce, 0);
 const ALL: Exchange = Exchange::Fold(Meaning::SettledBy(false), GroupOperation::Reduce, 1);
 
-/// How a reduction combines two values, and the value that changes no other.
-fn reduction(op: Op) -> Option<(Meaning, fn(Scalar) -> u64)> {
+/// The bits of the value that changes no other.
+type Identity = fn(Scalar) -> u64;
+
+/// How a reduction combines two values.
+fn reduction(op: Op) -> Option<(Meaning, Identity)> {
     use Op::*;
-    let (meaning, identity): (_, fn(Scalar) -> u64) = match op {
+    let (meaning, identity): (_, Identity) = match op {
         GroupNonUniformIAdd | GroupIAdd | GroupIAddNonUniformAMD => (of_opcode(IAdd), |_| 0),
         GroupNonUniformFAdd | GroupFAdd | GroupFAddNonUniformAMD => (of_opcode(FAdd), |_| 0),
         GroupNonUniformIMul | GroupIMulKHR => (of_opcode(IMul), |_| 1),
