@@ -77,7 +77,7 @@ pub struct Difference {
         )
     )]
     pub options: [Value; 2],
-    /// There is none if no value that both stages have differs.
+    /// There is none if the runs are too long to follow, or if nothing in them can be paired.
     #[cfg_attr(feature = "wasm", serde(skip_serializing_if = "Option::is_none"))]
     pub cause: Option<Cause>,
 }

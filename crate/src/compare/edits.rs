@@ -19,7 +19,7 @@ use crate::passes::promote::Promotion;
 use crate::spirv::Op;
 
 /// One difference between two modules. Whatever comes in twos has the earlier module's first.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Edit {
     /// Only one side has this part, and `more` instructions that it holds or alone needs.
     Only {
@@ -80,7 +80,7 @@ pub(crate) enum Holder {
 type Groups<Key, Item> = IndexMap<Key, Vec<Item>, FxBuildHasher>;
 
 impl Matching<'_> {
-    pub fn edits(&self) -> Vec<Edit> {
+    pub(super) fn find_edits(&self) -> Vec<Edit> {
         let (edits, uses, moves, types, covered) = Default::default();
         let mut finder = Finder { matching: self, edits, uses, moves, types, covered };
         finder.facts(Holder::Module, [BEFORE, AFTER].map(|side| self.facts_of_module(side)));

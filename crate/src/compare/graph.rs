@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::declarations::Declarations;
 use crate::ir::{
     Added, BlockId, BlockRole, ControlId, ControlKind, Effect, Event, FunctionId, InstructionId,
-    Kind, Merge, Module, Operation, Source, Target, Terminator, ValueId,
+    Kind, Merge, Module, Operation, Source, Target, Terminator, TypeId, ValueId,
 };
 use crate::spirv::{Decoration, Op, SetFamily};
 
@@ -46,7 +46,8 @@ impl Part {
             Self::Constant(value) | Self::Parameter(value) | Self::Receiver(value) => Some(value),
             Self::Function(function) => Some(ir.function_value(function)),
             Self::Instruction(instruction) => match ir.kind(instruction) {
-                Kind::Operation(_) => ir.results(instruction).first().copied(),
+                Kind::Operation(_) => (ir.results(instruction).first().copied())
+                    .filter(|&it| ir.type_of(it) != TypeId::VOID || ir.origins.id(it).is_some()),
                 Kind::Control(_) | Kind::Terminator(_) => None,
             },
             Self::Block(_) => None,

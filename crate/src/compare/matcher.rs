@@ -37,11 +37,32 @@ enum Task {
     Sweep(Likeness),
 }
 
-/// Also counts the operations that were paired by more than their opcode.
-pub(super) fn match_graphs(graphs: &[Graph; 2]) -> (Partners, usize) {
+/// The values that have the same id, opcode and type on both sides. Empty unless that is most of
+/// the smaller side, as it is when a pass has kept the ids.
+pub(super) fn namesakes(graphs: &[Graph; 2], prints: &[Fingerprints; 2]) -> Vec<Pair> {
+    let named = |side: usize| {
+        let graph = &graphs[side];
+        graph.nodes.iter().filter_map(move |(node, found)| {
+            let value = found.part.value(graph.ir).filter(|_| found.class != Class::Constant)?;
+            graph.ir.origins.id(value)?;
+            Some(((graph.ir.source_id(value)?, prints[side].get(node, Likeness::Label)), node))
+        })
+    };
+    let later: FxHashMap<_, _> = named(1).collect();
+    let pairs: Vec<_> =
+        named(0).filter_map(|(key, node)| Some([node, *later.get(&key)?])).collect();
+    if 2 * pairs.len() > later.len().min(named(0).count()) { pairs } else { Vec::new() }
+}
+
+/// Takes the `given` pairs first. Also counts the operations that were paired by more than their opcode.
+pub(super) fn match_graphs(
+    graphs: &[Graph; 2],
+    prints: &[Fingerprints; 2],
+    given: &[Pair],
+) -> (Partners, usize) {
     let mut matcher = Matcher {
         graphs,
-        prints: graphs.each_ref().map(Fingerprints::new),
+        prints,
         partners: graphs.each_ref().map(|graph| table(graph.nodes.len())),
         votes: FxHashMap::default(),
         waiting: FxHashMap::default(),
@@ -54,6 +75,9 @@ pub(super) fn match_graphs(graphs: &[Graph; 2]) -> (Partners, usize) {
         }
     }
     matcher.take([ROOT; 2]);
+    for &pair in given {
+        matcher.likeness(pair).into_iter().for_each(|likeness| matcher.consider(pair, likeness));
+    }
     while let Some(Reverse((likeness, task, pair))) = matcher.tasks.pop() {
         match task {
             Task::Anchor => matcher.anchor(pair, likeness),
@@ -66,7 +90,7 @@ pub(super) fn match_graphs(graphs: &[Graph; 2]) -> (Partners, usize) {
 
 struct Matcher<'a> {
     graphs: &'a [Graph<'a>; 2],
-    prints: [Fingerprints; 2],
+    prints: &'a [Fingerprints; 2],
     partners: Partners,
     votes: FxHashMap<Pair, u32>,
     /// The blocks and receivers that can be paired once their parents are, by those parents.

@@ -1,8 +1,10 @@
 //! Which part of one module is which of another.
 
 use super::declarations::fingerprint;
+use super::edits::Edit;
 use super::graph::{Class, Graph, NodeId, Part};
-use super::matcher::{Pair, Partners, both, match_graphs};
+use super::likeness::Fingerprints;
+use super::matcher::{Pair, Partners, both, match_graphs, namesakes};
 use crate::ir::{FunctionId, Module, ValueId};
 
 /// An index into whatever comes in twos.
@@ -16,14 +18,34 @@ pub(crate) struct Matching<'a> {
     partners: Partners,
     /// How many operations were paired by more than their opcode.
     alike: usize,
+    edits: Vec<Edit>,
 }
 
 impl<'a> Matching<'a> {
     /// Both should have been through `promote-vars`, or a variable will not match its phis.
     pub fn new(modules: [&'a Module; 2]) -> Self {
         let graphs = modules.map(Graph::new);
-        let (partners, alike) = match_graphs(&graphs);
-        Self { graphs, partners, alike }
+        let prints = graphs.each_ref().map(Fingerprints::new);
+        let namesakes = namesakes(&graphs, &prints);
+        let (partners, alike) = match_graphs(&graphs, &prints, &namesakes);
+        let mut matching = Self { graphs, partners, alike, edits: Vec::new() };
+        matching.edits = matching.find_edits();
+        // Ids may be the same by chance, so they count only if they explain the modules no worse.
+        if !namesakes.is_empty() && !matching.edits.is_empty() {
+            let (mut partners, alike) = match_graphs(&matching.graphs, &prints, &[]);
+            std::mem::swap(&mut matching.partners, &mut partners);
+            match matching.find_edits() {
+                edits if edits.len() < matching.edits.len() => {
+                    (matching.edits, matching.alike) = (edits, alike);
+                }
+                _ => matching.partners = partners,
+            }
+        }
+        matching
+    }
+
+    pub fn edits(&self) -> Vec<Edit> {
+        self.edits.clone()
     }
 
     pub fn module(&self, side: Side) -> &'a Module {

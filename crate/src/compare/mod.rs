@@ -13,7 +13,8 @@
 //! - [`Matching::edits`] gives the [`Edit`]s. If there is none, the two compute the same.
 //! - [`judge`] runs both, and gives a [`Verdict`].
 //!
-//! Matching takes near-linear time, and does not look at ids. Names only settle ties.
+//! Matching takes near-linear time, and does not need ids. They count only where following them gives
+//! no more edits, and names only settle ties.
 
 mod behaviour;
 mod declarations;
@@ -24,7 +25,9 @@ mod likeness;
 mod matcher;
 mod matching;
 
-pub(crate) use behaviour::{Counterexample, Evidence, Moment, Obstacle, Symptom, Verdict, judge};
+pub(crate) use behaviour::{
+    Counterexample, Culprit, Evidence, Moment, Obstacle, Symptom, Verdict, judge,
+};
 pub(crate) use edits::{Edit, Holder, Slot, Use, edits_of_promoted};
 pub(crate) use facts::{Fact, Topic};
 pub(crate) use graph::Part;

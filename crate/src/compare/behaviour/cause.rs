@@ -3,12 +3,15 @@
 //! Both runs are recorded, and the nth time that a lane runs a part is set against the nth time
 //! that it runs the partner. The way back leads through whatever differs or has no counterpart, and
 //! ends at what agrees. So a value that differs and has no bearing on the symptom is not blamed.
+//! Where the matching ends, as it does at code that was inlined, the way goes on in both records
+//! at once, while they hold the same operations.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::examine::Catch;
 use super::record::{Event, Fact, Record};
-use super::search::Catch;
 use super::symptom::{Symptom, agree};
+use crate::compare::likeness::operation;
 use crate::compare::{AFTER, BEFORE, Matching, Part, Side};
 use crate::ir::{BlockId, EdgeId, ValueId};
 use crate::run::{Cell, Machine};
@@ -29,44 +32,85 @@ pub(crate) struct Moment {
     pub edge: Option<EdgeId>,
 }
 
-/// `outputs` has each side's key for the output that differs. None if no matched value differs.
-pub(super) fn find(
-    matching: &Matching,
-    catch: &Catch,
-    outputs: [Option<&str>; 2],
-) -> Option<[Moment; 2]> {
+pub(crate) struct Culprit {
+    /// A side that leaves the output as it was given has its entry's function for a part.
+    pub moments: [Moment; 2],
+    /// False if the two could not be followed further back, though their operands may differ.
+    pub is_first: bool,
+}
+
+/// None if nothing can be found that differs.
+pub(super) fn find(matching: &Matching, catch: &Catch) -> Option<Culprit> {
     let machines = [catch.trial.start(BEFORE).ok()?, catch.trial.start(AFTER).ok()?];
-    let records = [BEFORE, AFTER].map(|side| {
-        Record::of(matching, side, outputs[side], machines[side].clone(), catch.steps[side])
-    });
+    let records = [BEFORE, AFTER]
+        .map(|side| Record::of(matching, side, machines[side].clone(), catch.steps[side]));
+    let writers = [BEFORE, AFTER].map(|side| writer(catch, side, &machines[side], &records[side]));
     let mut walk = Walk {
         matching,
         machines: &machines,
         records: &records,
         counterparts: align(matching, &records),
+        writers,
         minds_undefined: false,
     };
     // A pass may leave the dead components of a live vector undefined, so that is looked at last.
     let attempts = if catch.symptom.is_plain() { &[false, true][..] } else { &[true] };
-    let pair = attempts.iter().find_map(|&minds_undefined| {
+    let matched = attempts.iter().find_map(|&minds_undefined| {
         walk.minds_undefined = minds_undefined;
         walk.first_wrong(&catch.symptom)
-    })?;
-    Some([BEFORE, AFTER].map(|side| {
-        let (earlier, later) = records[side].events.split_at(pair[side] as usize);
-        let &Event { part, lane, step, edge, ref fact, .. } = &later[0];
-        let mut machine = machines[side].clone();
-        machine.advance(step, &mut ());
-        Moment {
-            part,
-            machine,
-            lane: lane as usize,
-            repeats: earlier.iter().filter(|it| (it.part, it.lane) == (part, lane)).count(),
-            value: if let &Fact::Value(value, _) = fact { Some(value) } else { None },
-            block: if let &Fact::Way(block) = fact { block } else { None },
-            edge,
-        }
-    }))
+    });
+    walk.minds_undefined = !catch.symptom.is_plain();
+    let (events, is_first) = match (matched, writers) {
+        (Some(pair), _) => walk.beyond(pair, true),
+        (None, _) if records.iter().any(|record| record.is_cut_off) => return None,
+        (None, [Some(before), Some(after)]) => walk.beyond([before, after], false),
+        (None, [None, None]) => return None,
+        (None, writers) => (writers, false),
+    };
+    let moments = [BEFORE, AFTER].map(|side| moment(&records[side], &machines[side], events[side]));
+    Some(Culprit { moments, is_first })
+}
+
+fn moment(record: &Record, start: &Machine, event: Option<u32>) -> Moment {
+    let (part, machine) = (Part::Function(start.program().function), start.clone());
+    let mut moment =
+        Moment { part, machine, lane: 0, repeats: 0, value: None, block: None, edge: None };
+    let Some((earlier, [event, ..])) = event.map(|at| record.events.split_at(at as usize)) else {
+        return moment;
+    };
+    let &Event { part, lane, step, edge, ref fact, .. } = event;
+    moment.machine.advance(step, &mut ());
+    match *fact {
+        Fact::Value(value, _) => moment.value = Some(value),
+        Fact::Way(block) => moment.block = block,
+        Fact::Opaque => {}
+    }
+    let repeats = earlier.iter().filter(|it| (it.part, it.lane) == (part, lane)).count();
+    Moment { part, lane: lane as usize, repeats, edge, ..moment }
+}
+
+/// An event that gives the output which differs its last value, by bisecting the run's writes.
+/// None if it has that value from the start.
+fn writer(catch: &Catch, side: Side, start: &Machine, record: &Record) -> Option<u32> {
+    let Symptom::Output { address, .. } = catch.symptom else { return None };
+    let held = |machine: &Machine| {
+        let outputs = catch.trial.outputs(side, machine);
+        outputs.iter().find(|output| output.address == address).map(|output| output.cell)
+    };
+    let advanced = |steps: u64| {
+        let mut machine = start.clone();
+        machine.advance(steps, &mut ());
+        machine
+    };
+    let last = held(&advanced(catch.steps[side]))?;
+    let writes = || (0..).zip(&record.events).filter(|(_, event)| event.writes);
+    let mut steps: Vec<_> = writes().map(|(_, event)| event.step).collect();
+    steps.dedup();
+    let first = steps.partition_point(|&step| held(&advanced(step)) != Some(last));
+    let step = *steps.get(first).filter(|_| held(start) != Some(last))?;
+    let lanes = || writes().filter(|(_, event)| event.step == step);
+    let exact = lanes().find(|(_, event)| record.value(event).contains(&last));
+    exact.or_else(|| lanes().next()).map(|(at, _)| at)
 }
 
 /// For each event, the other side's.
@@ -102,6 +146,7 @@ struct Walk<'a> {
     machines: &'a [Machine; 2],
     records: &'a [Record<'a>; 2],
     counterparts: [Vec<Option<u32>>; 2],
+    writers: [Option<u32>; 2],
     /// Whether a scalar differs if it has only become undefined.
     minds_undefined: bool,
 }
@@ -159,8 +204,8 @@ impl Walk<'_> {
     /// The events at which the symptom shows.
     fn ends(&self, symptom: &Symptom, partings: &FxHashMap<u32, Pair>) -> Vec<(Side, u32)> {
         let is_cut_off = self.records.iter().any(|record| record.is_cut_off);
-        let is_end = |side: Side, event: &Event| match symptom {
-            Symptom::Output { .. } => is_cut_off || event.writes_output,
+        let is_end = |side: Side, at: u32, event: &Event| match symptom {
+            Symptom::Output { .. } => is_cut_off || self.writers[side] == Some(at),
             Symptom::Undefined(fault) => {
                 is_cut_off
                     || side == AFTER && fault.instruction.map(Part::Instruction) == Some(event.part)
@@ -169,7 +214,7 @@ impl Walk<'_> {
         };
         let mut ends = Vec::new();
         for (side, record) in self.records.iter().enumerate() {
-            let found = (0..).zip(&record.events).filter(|(_, event)| is_end(side, event));
+            let found = (0..).zip(&record.events).filter(|&(at, event)| is_end(side, at, event));
             ends.extend(found.map(|(at, _)| (side, at)));
         }
         if ends.is_empty() {
@@ -214,5 +259,39 @@ impl Walk<'_> {
             }
         }
         first
+    }
+
+    /// Goes on from two values that differ, through those that have no counterpart. Also gives
+    /// whether the two that it ends at are the first to differ.
+    fn beyond(&self, mut pair: Pair, mut is_first: bool) -> ([Option<u32>; 2], bool) {
+        let origins =
+            |pair: Pair| [BEFORE, AFTER].map(|side| self.records[side].origin(pair[side]));
+        let mut next = Some(origins(pair));
+        while let Some(found) = next {
+            let is_unmatched = |side: Side| self.pair(side, found[side]).is_none();
+            if found != pair && !(is_unmatched(BEFORE) && is_unmatched(AFTER)) {
+                break;
+            }
+            let [before, after] = [BEFORE, AFTER]
+                .map(|side| self.records[side].sources(self.event(side, found[side])));
+            let operands = || before.iter().zip(after).map(|(&one, &other)| [one, other]);
+            let are_alike = before.len() == after.len();
+            let agree = are_alike && operands().all(|it| self.differs(it) == Some(false));
+            let is_same = are_alike && self.is_same_operation(found);
+            if found != pair && (agree || is_same) && self.differs(found) == Some(true) {
+                (pair, is_first) = (found, agree);
+            }
+            let wrong = operands().find(|&it| self.differs(it) == Some(true));
+            next = wrong.filter(|_| is_same && pair == found).map(origins);
+        }
+        (pair.map(Some), is_first)
+    }
+
+    fn is_same_operation(&self, pair: Pair) -> bool {
+        let [before, after] = [BEFORE, AFTER].map(|side| match self.event(side, pair[side]).part {
+            Part::Instruction(it) => Some(operation(self.matching.module(side), it)),
+            _ => None,
+        });
+        before.is_some() && before == after
     }
 }

@@ -3,8 +3,8 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
-use crate::compare::{AFTER, BEFORE, Edit, Holder, Matching, Part, Side};
-use crate::ir::{FunctionId, Module};
+use crate::compare::{AFTER, BEFORE, Edit, Holder, Matching, Part, Side, Slot, Use};
+use crate::ir::{BlockId, FunctionId, InstructionId, Module};
 use crate::run::Entry;
 
 /// Each function's callees, or its callers.
@@ -80,6 +80,24 @@ pub(super) fn retain_affected(matching: &Matching, edits: &[Edit], pairs: &mut V
     });
 }
 
+/// The instructions of which a run must reach one to try an edit.
+pub(super) type Target = Vec<(Side, InstructionId)>;
+
+/// For each edit that is in code which the later module has.
+pub(super) fn targets(matching: &Matching, edits: &[Edit]) -> Vec<Target> {
+    let target = |edit: &Edit| {
+        let in_code = |(side, part): (Side, Option<Part>)| match part? {
+            Part::Instruction(it) if matching.module(side).block_of(it) != Some(BlockId::ROOT) => {
+                Some((side, it))
+            }
+            _ => None,
+        };
+        let target: Target = parts(edit).into_iter().filter_map(in_code).collect();
+        target.iter().any(|&(side, _)| side == AFTER).then_some(target)
+    };
+    edits.iter().filter_map(target).collect()
+}
+
 /// Where an edit is. None if it may matter anywhere.
 fn parts(edit: &Edit) -> Vec<(Side, Option<Part>)> {
     let both = |parts: [Part; 2]| [BEFORE, AFTER].map(|side| (side, Some(parts[side])));
@@ -91,7 +109,9 @@ fn parts(edit: &Edit) -> Vec<(Side, Option<Part>)> {
         | Edit::Moved { parts, .. }
         | Edit::Stated { holder: Holder::Part(parts), .. } => both(parts).into(),
         Edit::Operands(ref uses) | Edit::Replaced(ref uses) => {
-            uses.iter().flat_map(|found| both(found.user)).collect()
+            let place =
+                |found: &Use| if let Slot::Input(exit) = found.slot { exit } else { found.user };
+            uses.iter().map(place).flat_map(both).collect()
         }
         Edit::Retyped { .. } | Edit::Stated { .. } => vec![(AFTER, None)],
     }

@@ -1,5 +1,6 @@
 //! Runs both sides of one trial, and says what it shows.
 
+use super::outcome::Outcome;
 use super::rounding;
 use super::symptom::{self, Symptom};
 use super::trial::Trial;
@@ -16,6 +17,8 @@ pub(crate) enum Obstacle {
     CannotRun(Side, Fault),
     /// The earlier side has undefined behaviour.
     Undefined(Fault),
+    /// The earlier side leaves all its outputs undefined.
+    NoResult,
     /// The runs were stopped after this many steps.
     TooLong(u64),
     /// The outputs differ by no more than rounding, an infinity or a NaN can explain.
@@ -24,9 +27,18 @@ pub(crate) enum Obstacle {
 
 pub(super) enum Finding {
     Agree,
-    /// With the steps that each side took.
-    Differ(Symptom, [u64; 2]),
+    Differ(Catch),
     Nothing(Obstacle),
+}
+
+/// A trial that shows a difference.
+pub(super) struct Catch {
+    pub trial: Trial,
+    pub symptom: Symptom,
+    /// What each side took.
+    pub steps: [u64; 2],
+    pub work: [u64; 2],
+    pub effort: Effort,
 }
 
 /// How much an examination may cost.
@@ -83,11 +95,17 @@ pub(super) fn examine(
         None => symptom::of(trial, &outcomes),
     };
     if symptoms.is_empty() {
-        return Finding::Agree;
+        let Outcome { outputs, is_discarded, .. } = &outcomes[BEFORE];
+        let has_result =
+            outputs.is_empty() || *is_discarded || outputs.iter().any(|it| it.cell.defined);
+        return if has_result { Finding::Agree } else { Finding::Nothing(Obstacle::NoResult) };
     }
     *work += rounding::sift(matching, trial, &outcomes, &mut symptoms, effort.rounds);
     match symptoms.into_iter().next() {
-        Some(symptom) => Finding::Differ(symptom, steps),
+        Some(symptom) => {
+            let work = outcomes.map(|outcome| outcome.work);
+            Finding::Differ(Catch { trial: trial.clone(), symptom, steps, work, effort })
+        }
         None => Finding::Nothing(Obstacle::Rounding),
     }
 }

@@ -60,6 +60,24 @@ pub(super) fn visit(
     Visitor { shapes, port, path: Vec::new(), visit }.value(port.shape, start, value);
 }
 
+/// Repeats the elements of a buffer's runtime array until it has `length`, if that is not too many values.
+pub(super) fn lengthen(shapes: &Shapes, shape: ShapeId, value: &mut Value, length: usize) {
+    const MOST_VALUES: u64 = 1 << 16;
+    match (&shapes[shape].form, value) {
+        (Form::Struct(members), Value::List(items)) => {
+            if let Some((member, item)) = members.last().zip(items.last_mut()) {
+                lengthen(shapes, member.shape, item, length);
+            }
+        }
+        (&Form::List { element, count: None, .. }, Value::List(items))
+            if items.len() < length && shapes[element].parts <= MOST_VALUES / length as u64 =>
+        {
+            *items = items.iter().cycle().take(length).cloned().collect();
+        }
+        _ => {}
+    }
+}
+
 struct Visitor<'a> {
     shapes: &'a Shapes,
     port: &'a Port,

@@ -21,11 +21,12 @@ mod shrink;
 mod symptom;
 mod trial;
 
-pub(crate) use self::cause::Moment;
+pub(crate) use self::cause::{Culprit, Moment};
+use self::examine::Catch;
 pub(crate) use self::examine::Obstacle;
 use self::probe::Probe;
 pub(crate) use self::search::Tally;
-use self::search::{Budget, Catch, Search};
+use self::search::{Budget, Search};
 pub(crate) use self::symptom::Symptom;
 pub(crate) use self::trial::Setting;
 use self::trial::Subject;
@@ -50,6 +51,8 @@ pub(crate) struct Evidence {
     pub tally: Tally,
     /// How many of the later module's branches were taken, and how many there are.
     pub branches: [usize; 2],
+    /// How many of the edits no run reached.
+    pub missed: usize,
     /// How many entry points had runs that agreed, and how many should have.
     pub entries: [usize; 2],
 }
@@ -63,7 +66,7 @@ pub(crate) struct Counterexample {
     /// The key of the output that differs, and the name of the scalar in it.
     pub output: Option<(String, String)>,
     pub steps: [u64; 2],
-    pub cause: Option<[Moment; 2]>,
+    pub cause: Option<Culprit>,
 }
 
 /// The inputs of `options` go by their keys, and those that neither module has are left out.
@@ -86,19 +89,18 @@ pub(crate) fn judge(
         return Verdict::Unaffected;
     }
     let mut probes = [BEFORE, AFTER].map(|side| Probe::new(matching.module(side)));
+    let targets = entries::targets(matching, edits);
     let (mut tally, mut work, mut agreeing) = (Tally::default(), 0, 0);
     let share = pairs.len().min(16) as u64;
     let budget = Budget { usual: USUAL_WORK / share, most: MOST_WORK / share, trials };
     for pair in &pairs {
-        let subject =
-            Subject { matching, entries: pair.each_ref().map(|entry| entry.name.clone()) };
+        let entries = pair.each_ref().map(|entry| entry.name.clone());
+        let subject = Subject { matching, entries, targets: &targets };
         let agreed = tally.agreed;
         let (catch, spent) = Search::new(&subject, options, &mut probes, &mut tally).run(budget);
         if let Some(catch) = catch {
-            return Verdict::Differed(Box::new(explain(
-                matching,
-                shrink::shrink(&subject, options, catch),
-            )));
+            let catch = shrink::shrink(&subject, options, catch);
+            return Verdict::Differed(Box::new(explain(matching, catch)));
         }
         agreeing += usize::from(tally.agreed > agreed);
         work += spent;
@@ -108,7 +110,8 @@ pub(crate) fn judge(
     }
     let functions = pairs.iter().map(|pair| pair[AFTER].function).collect();
     let branches = probes[AFTER].coverage(entries::called_from(matching.module(AFTER), functions));
-    Verdict::Agreed(Evidence { tally, branches, entries: [agreeing, pairs.len()] })
+    let missed = targets.iter().filter(|target| !probe::has_run(&probes, target)).count();
+    Verdict::Agreed(Evidence { tally, branches, missed, entries: [agreeing, pairs.len()] })
 }
 
 /// Any function can be chosen, not only an entry point.
@@ -129,8 +132,7 @@ fn explain(matching: &Matching, catch: Catch) -> Counterexample {
         });
         found
     });
-    let keys = outputs.each_ref().map(|output| output.as_ref().map(|(key, _)| key.as_str()));
-    let cause = cause::find(matching, &catch, keys);
+    let cause = cause::find(matching, &catch);
     let Catch { trial, symptom, steps, .. } = catch;
     Counterexample {
         options: [BEFORE, AFTER].map(|side| trial.tidy_options(side)),

@@ -2,7 +2,7 @@
 
 use super::leaves;
 use super::trial::Trial;
-use crate::compare::Side;
+use crate::compare::{BEFORE, Side};
 use crate::run::codes::TOO_MANY_STEPS;
 use crate::run::{Cell, Fault, Machine, Observer, Port, Role, Scalar};
 
@@ -57,7 +57,9 @@ impl Trial {
             Ok(machine) => machine,
             Err(fault) => return Outcome { error: Some(fault), ..outcome },
         };
-        while !machine.has_ended() && machine.work() < limit {
+        // Nothing follows from what the earlier side does once it is undefined.
+        let is_void = |machine: &Machine| side == BEFORE && !machine.faults().is_empty();
+        while !machine.has_ended() && machine.work() < limit && !is_void(&machine) {
             advance(&mut machine);
         }
         let faults = || machine.faults().iter();

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashSet;
 
+use super::entries;
 use crate::ir::{
     BlockId, BlockRole, EdgeId, FunctionId, InstructionId, Kind, Module, Target, Terminator,
     ValueId,
@@ -47,12 +48,15 @@ pub(super) struct Probe<'a> {
     looks: SecondaryMap<InstructionId, u8>,
     watched: Vec<InstructionId>,
     branches: EntitySet<EdgeId>,
+    /// The instructions that have run, and those that the present run is the first to reach.
+    run: EntitySet<InstructionId>,
+    newly_run: Vec<InstructionId>,
 }
 
 impl<'a> Probe<'a> {
     pub fn new(ir: &'a Module) -> Self {
-        let (reached, new, aims, looks, watched, branches) = Default::default();
-        let mut probe = Self { ir, reached, new, aims, looks, watched, branches };
+        let (reached, new, aims, looks, watched, branches, run, newly_run) = Default::default();
+        let mut probe = Self { ir, reached, new, aims, looks, watched, branches, run, newly_run };
         let bodies = ir.functions().filter_map(|function| ir.body(function));
         for instruction in bodies.flat_map(|body| ir.nested_instructions(body)) {
             if ir.op(instruction).is_some_and(|op| is_comparison(op) || op == Op::Switch) {
@@ -71,6 +75,7 @@ impl<'a> Probe<'a> {
     /// Gives whether the run did anything new, and its aims. One that does not count is forgotten.
     pub fn end_run(&mut self, counts: bool) -> (bool, Vec<Aim>) {
         self.watched.iter().for_each(|&instruction| self.looks[instruction] = LOOKS);
+        self.newly_run.drain(..).filter(|_| !counts).for_each(|it| _ = self.run.remove(it));
         let is_new = counts && !self.new.is_empty();
         self.new.drain(..).filter(|_| !counts).for_each(|goal| _ = self.reached.remove(&goal));
         (is_new, std::mem::take(&mut self.aims))
@@ -148,6 +153,9 @@ impl<'a> Probe<'a> {
 
 impl Observer for Probe<'_> {
     fn instruction(&mut self, machine: &Machine, instruction: InstructionId, lanes: &Mask) {
+        if self.run.insert(instruction) {
+            self.newly_run.push(instruction);
+        }
         let looks = self.looks.get(instruction).copied().unwrap_or(0);
         if looks == 0 {
             return;
@@ -173,6 +181,10 @@ impl Observer for Probe<'_> {
             self.reach(Goal::Arm(block));
         }
     }
+}
+
+pub(super) fn has_run(probes: &[Probe; 2], target: &entries::Target) -> bool {
+    target.iter().any(|&(side, instruction)| probes[side].run.contains(instruction))
 }
 
 /// The first scalar of a value.

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::probe::edges_of_branch;
 use crate::compare::{Matching, Part, Side};
 use crate::ir::{
-    BlockId, ControlKind, EdgeId, InstructionId, Kind, Module, Target, Terminator, ValueId,
+    BlockId, ControlKind, EdgeId, Effect, InstructionId, Kind, Module, Target, Terminator, ValueId,
 };
 use crate::run::{Cell, Form, Machine, Mask, Observer};
 use crate::spirv::Op;
@@ -24,8 +24,8 @@ pub(super) struct Event {
     pub fact: Fact,
     /// The edge that brought a receiver its value, or that a branch chose.
     pub edge: Option<EdgeId>,
-    /// Whether it writes the output that differs.
-    pub writes_output: bool,
+    /// Whether it writes memory or an image, or returns a value.
+    pub writes: bool,
     sources: Range<u32>,
 }
 
@@ -43,8 +43,6 @@ pub(super) enum Fact {
 pub(super) struct Record<'a> {
     matching: &'a Matching<'a>,
     side: Side,
-    /// The key of the output that differs.
-    output: Option<&'a str>,
     pub events: Vec<Event>,
     /// Whether the run went on beyond its last event.
     pub is_cut_off: bool,
@@ -61,19 +59,12 @@ pub(super) struct Record<'a> {
 type Sources = SmallVec<[u32; 4]>;
 
 impl<'a> Record<'a> {
-    pub fn of(
-        matching: &'a Matching<'a>,
-        side: Side,
-        output: Option<&'a str>,
-        mut machine: Machine,
-        steps: u64,
-    ) -> Self {
+    pub fn of(matching: &'a Matching<'a>, side: Side, mut machine: Machine, steps: u64) -> Self {
         let (events, is_cut_off, cells, sources, addresses, makers, writers, returns) =
             Default::default();
         let mut record = Self {
             matching,
             side,
-            output,
             events,
             is_cut_off,
             cells,
@@ -97,6 +88,24 @@ impl<'a> Record<'a> {
     /// The events that made an event's operands, or wrote what it read.
     pub fn sources(&self, event: &Event) -> &[u32] {
         &self.sources[event.sources.start as usize..event.sources.end as usize]
+    }
+
+    /// Empty for an event that has no value.
+    pub fn value(&self, event: &Event) -> &[Cell] {
+        if let Fact::Value(_, place) = &event.fact { self.cells(place) } else { &[] }
+    }
+
+    /// The event that computed what this one only loads, stores, passes or returns.
+    pub fn origin(&self, at: u32) -> u32 {
+        let earlier = |&at: &u32| {
+            let event = &self.events[at as usize];
+            let computes = matches!(event.part, Part::Instruction(it)
+                if self.ir().effect(it) == Effect::Pure && self.ir().op(it) != Some(Op::CopyObject));
+            let value = Some(self.value(event)).filter(|value| !value.is_empty() && !computes)?;
+            let mut sources = self.sources(event).iter().rev().copied();
+            sources.find(|&source| self.value(&self.events[source as usize]) == value)
+        };
+        std::iter::successors(Some(at), earlier).last().unwrap_or(at)
     }
 
     fn ir(&self) -> &'a Module {
@@ -142,28 +151,18 @@ impl<'a> Record<'a> {
         let start = self.sources.len() as u32;
         self.sources.extend(from);
         let (step, sources) = (machine.steps(), start..self.sources.len() as u32);
-        self.events.push_mut(Event {
-            part,
-            lane,
-            step,
-            fact,
-            edge: None,
-            writes_output: false,
-            sources,
-        })
+        self.events.push_mut(Event { part, lane, step, fact, edge: None, writes: false, sources })
     }
 
     fn operation(&mut self, machine: &Machine, instruction: InstructionId, lane: u32) {
         let (ir, event) = (self.ir(), self.events.len() as u32);
         let (operands, result) = (ir.spirv_operands(instruction), ir.results(instruction).first());
         let mut sources = self.makers_of(operands.iter().copied(), lane);
-        let mut writes_output = ir.op(instruction) == Some(Op::ImageWrite);
+        let mut writes = ir.op(instruction) == Some(Op::ImageWrite);
         for (pointer, used) in ir.pointer_uses(instruction) {
             let addresses = machine.addresses(ir.value(pointer), lane as usize);
             self.addresses += addresses.len();
-            let port =
-                addresses.first().filter(|_| used.writes).and_then(|&it| machine.port_at(it));
-            writes_output |= port.is_some_and(|port| Some(port.key.as_str()) == self.output);
+            writes |= used.writes;
             for address in addresses {
                 let place = (address, (!machine.is_shared(address)).then_some(lane));
                 sources.extend(self.writers.get(&place).copied().filter(|_| used.reads));
@@ -179,8 +178,7 @@ impl<'a> Record<'a> {
             _ => result,
         };
         let fact = self.fact(machine, shown.copied(), lane);
-        self.add(machine, Part::Instruction(instruction), lane, fact, &sources).writes_output =
-            writes_output && self.output.is_some();
+        self.add(machine, Part::Instruction(instruction), lane, fact, &sources).writes = writes;
         result.into_iter().for_each(|&result| self.set_maker(result, lane, Some(event)));
     }
 
@@ -221,10 +219,7 @@ impl Observer for Record<'_> {
                     let (sources, fact) =
                         (self.makers_of(first, lane), self.fact(machine, first, lane));
                     self.returns.insert(lane, self.events.len() as u32);
-                    let is_result =
-                        self.output == Some("result") && machine.calls().next().is_none();
-                    self.add(machine, Part::Instruction(at), lane, fact, &sources).writes_output =
-                        is_result;
+                    self.add(machine, Part::Instruction(at), lane, fact, &sources).writes = true;
                 }
                 _ => {}
             }

@@ -11,13 +11,15 @@ use super::symptom::Symptom;
 use super::trial::{Trial, convert};
 use crate::compare::{AFTER, BEFORE, Matching, Side};
 use crate::ir::{InstructionId, Module, Stage};
-use crate::run::{Cell, Machine, Scalar};
+use crate::run::{Cell, Machine, Mask, Scalar};
 use crate::spirv::Op;
 
 /// How many disturbed runs of each side settle a symptom.
 pub(super) const ROUNDS: u64 = 6;
 /// By how many units in the last place a result is moved, at most.
 const UNITS: i64 = 3;
+/// How many such units apart two floats make a close call.
+const CLOSE: u64 = 16;
 /// How many times larger than the noise a difference must be.
 const MARGIN: f64 = 4.0;
 
@@ -91,10 +93,39 @@ impl Noise<'_> {
     fn step(&mut self, machine: &mut Machine) {
         let (next, lanes) = (machine.next(), *machine.active());
         machine.advance(1, &mut ());
+        next.into_iter()
+            .for_each(|instruction| self.doubt_close_call(machine, instruction, &lanes));
         if let Some(instruction) = next.filter(|&next| may_round(self.ir, next))
             && let Some(&result) = self.ir.results(instruction).first()
         {
             machine.alter(result, &lanes, |scalar, cell| self.disturb(scalar, cell));
+        }
+    }
+
+    /// A comparison of two floats that differ only in their last bits may go either way.
+    fn doubt_close_call(
+        &mut self,
+        machine: &mut Machine,
+        instruction: InstructionId,
+        lanes: &Mask,
+    ) {
+        let floats = Op::FOrdEqual as u32..=Op::FUnordGreaterThanEqual as u32;
+        if !self.ir.op(instruction).is_some_and(|op| floats.contains(&(op as u32))) {
+            return;
+        }
+        let (&[left, right], &[result]) =
+            (&self.ir.spirv_operands(instruction)[..], self.ir.results(instruction))
+        else {
+            return;
+        };
+        for lane in lanes.lanes() {
+            let is_close = |(one, other): (Cell, Cell)| {
+                one.bits != other.bits && one.bits.abs_diff(other.bits) <= CLOSE
+            };
+            if machine.cells(left, lane).zip(machine.cells(right, lane)).any(is_close) {
+                machine.alter(result, &Mask::from_iter([lane]), |_, cell| cell.defined_if(false));
+                self.has_disturbed = true;
+            }
         }
     }
 

@@ -7,14 +7,14 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use super::examine::{Effort, Finding, Obstacle, examine};
+use super::examine::{Catch, Effort, Finding, Obstacle, examine};
 use super::mutate::{ATTEMPTS, Mutator};
-use super::probe::{Aim, Probe};
+use super::probe::{self, Aim, Probe};
 use super::rounding::ROUNDS;
-use super::symptom::Symptom;
 use super::trial::{Subject, Trial};
 use crate::compare::{AFTER, BEFORE, Side};
 use crate::ir::Stage;
+use crate::limits;
 use crate::run::{Fault, RunOptions};
 
 /// How many trials come straight from seeds, before any is changed.
@@ -25,6 +25,7 @@ const IDLE: u32 = 96;
 const FEWEST: u32 = 12;
 /// How many trials are kept to be changed.
 const KEPT: usize = 64;
+const LENGTHS: [usize; 3] = [0, 256, 4096];
 /// The work of lowering one instruction.
 const LOWERING: u64 = 256;
 
@@ -36,7 +37,8 @@ pub(super) const BRIEF: u64 = 1 << 19;
 
 #[derive(Clone, Copy)]
 pub(super) struct Budget {
-    /// The work after which the search ends: if enough trials have counted, and in any case.
+    /// The work after which the search ends: if enough trials have counted and one has reached an
+    /// edit, and in any case.
     pub usual: u64,
     pub most: u64,
     /// If there is a number of trials to make, nothing else ends the search.
@@ -61,15 +63,6 @@ impl Tally {
     }
 }
 
-/// A trial that shows a difference.
-pub(super) struct Catch {
-    pub trial: Trial,
-    pub symptom: Symptom,
-    pub steps: [u64; 2],
-    /// The work that shows it.
-    pub effort: Effort,
-}
-
 /// An aim, the trial that gave it, and how often it has been followed.
 struct Lead {
     side: Side,
@@ -92,6 +85,7 @@ pub(super) struct Search<'a, 'm> {
     catch: Option<Catch>,
     trials: u32,
     agreed: u32,
+    undefined: u32,
     idle: u32,
     work: u64,
     /// The most that a trial took which ended.
@@ -106,7 +100,7 @@ impl<'a, 'm> Search<'a, 'm> {
         tally: &'a mut Tally,
     ) -> Self {
         let mutator = Mutator::new(subject.matching, options.seed);
-        let (kept, leads, followed, catch, [trials, agreed, idle], [work, longest]) =
+        let (kept, leads, followed, catch, [trials, agreed, undefined, idle], [work, longest]) =
             Default::default();
         Self {
             subject,
@@ -120,6 +114,7 @@ impl<'a, 'm> Search<'a, 'm> {
             catch,
             trials,
             agreed,
+            undefined,
             idle,
             work,
             longest,
@@ -140,10 +135,12 @@ impl<'a, 'm> Search<'a, 'm> {
         let has_constants = first.setup.specializable().count() > first.setup.specialized().count();
         self.attempt(first, true);
         while (has_slots || has_constants) && !self.is_done(budget) {
-            if self.trials < SEEDS || self.trials % 16 == 0 || has_constants && self.trials % 4 == 0
+            if self.trials < SEEDS
+                || self.trials.is_multiple_of(16)
+                || has_constants && self.trials.is_multiple_of(4)
             {
                 self.try_seed(has_constants);
-            } else if self.trials % 2 == 0 || !self.try_lead() {
+            } else if self.trials.is_multiple_of(2) || !self.try_lead() {
                 let parent = self.mutator.choose(&self.kept);
                 let trial = self.mutator.scatter(parent);
                 self.attempt(trial, false);
@@ -153,7 +150,11 @@ impl<'a, 'm> Search<'a, 'm> {
     }
 
     fn is_done(&self, Budget { usual, most, trials }: Budget) -> bool {
-        let is_spent = self.work > most || self.work > usual && self.agreed >= FEWEST;
+        let is_tried = || {
+            let targets = self.subject.targets;
+            targets.is_empty() || targets.iter().any(|target| probe::has_run(self.probes, target))
+        };
+        let is_spent = self.work > most || self.work > usual && self.agreed >= FEWEST && is_tried();
         let is_idle = self.idle >= IDLE && self.leads.is_empty() || self.idle >= 4 * IDLE;
         self.catch.as_ref().is_some_and(|catch| catch.symptom.is_plain())
             || trials.map_or(is_spent || is_idle, |trials| self.trials >= trials)
@@ -169,7 +170,10 @@ impl<'a, 'm> Search<'a, 'm> {
             }
         };
         let programs = [program(BEFORE)?, program(AFTER)?];
-        Trial::new(self.subject, programs, options)
+        // A shader may take for granted that its arrays are longer than a run makes them.
+        let lengths = if self.undefined > self.agreed { &LENGTHS[..] } else { &[0] };
+        let length = lengths[self.trials as usize % lengths.len()];
+        Trial::new(self.subject, programs, options, length)
     }
 
     /// Unless the user has settled them, it also varies the workgroups.
@@ -200,9 +204,14 @@ impl<'a, 'm> Search<'a, 'm> {
     /// False if there is none.
     fn try_lead(&mut self) -> bool {
         while let Some(lead @ Lead { side, aim, parent, attempt }) = self.leads.pop_front() {
-            let next = (!self.probes[side].has_reached(aim.goal))
-                .then(|| self.mutator.follow(&self.kept[parent], aim, attempt));
-            let Some(Some((mut trial, moved))) = next else { continue };
+            if self.probes[side].has_reached(aim.goal) {
+                continue;
+            }
+            let start = self.kept[parent].clone();
+            let Some((mut trial, moved)) = self.mutator.follow(&start, aim, attempt) else {
+                self.work += start.cells.len() as u64;
+                return true;
+            };
             if attempt + 1 < ATTEMPTS {
                 self.leads.push_back(Lead { attempt: attempt + 1, ..lead });
             }
@@ -212,7 +221,7 @@ impl<'a, 'm> Search<'a, 'm> {
                 && let Some(now) = aims[side].iter().find(|now| now.goal == aim.goal)
             {
                 let [gap, next_gap] = [aim, *now].map(|aim| aim.wanted - aim.found);
-                let (from, to) = (self.kept[parent].number(slot), trial.number(slot));
+                let (from, to) = (start.number(slot), trial.number(slot));
                 if gap != next_gap {
                     trial.set(slot, from + (to - from) * gap / (gap - next_gap));
                     self.attempt(trial, false);
@@ -227,6 +236,7 @@ impl<'a, 'm> Search<'a, 'm> {
     fn attempt(&mut self, trial: Trial, is_tame: bool) -> [Vec<Aim>; 2] {
         let limit = match self.options.max_steps {
             Some(_) if is_tame => u64::MAX,
+            None if self.trials == 0 && !self.options.inputs.is_empty() => limits::RUN_WORK,
             None if is_tame => RUN,
             _ => (8 * self.longest).clamp(BRIEF, RUN),
         };
@@ -248,16 +258,14 @@ impl<'a, 'm> Search<'a, 'm> {
                     self.keep(trial, [&earlier, &later]);
                 }
             }
-            Finding::Differ(symptom, steps) => {
-                if self
-                    .catch
-                    .as_ref()
-                    .is_none_or(|catch| symptom.is_plain() && !catch.symptom.is_plain())
-                {
-                    self.catch = Some(Catch { trial, symptom, steps, effort });
-                }
+            Finding::Differ(catch) if self.catch.is_none() || catch.symptom.is_plain() => {
+                self.catch = Some(catch);
             }
-            Finding::Nothing(obstacle) => self.tally.pass_over(obstacle),
+            Finding::Differ(_) => {}
+            Finding::Nothing(obstacle) => {
+                self.undefined += u32::from(matches!(obstacle, Obstacle::Undefined(_)));
+                self.tally.pass_over(obstacle);
+            }
         }
         [earlier, later]
     }

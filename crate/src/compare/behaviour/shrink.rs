@@ -2,8 +2,8 @@
 
 use std::mem::discriminant;
 
-use super::examine::{Effort, Finding, examine};
-use super::search::{BRIEF, Catch};
+use super::examine::{Catch, Effort, Finding, examine};
+use super::search::BRIEF;
 use super::symptom::{NOTICEABLE, Symptom};
 use super::trial::{Subject, Trial};
 use crate::compare::{AFTER, BEFORE};
@@ -16,10 +16,9 @@ const ROUNDED: usize = 48;
 /// What the user has given in `options` stays.
 pub(super) fn shrink(subject: &Subject, options: &RunOptions, catch: Catch) -> Catch {
     let thorough = catch.effort;
-    let mut hasty = Effort { patience: BRIEF, rounds: 1, ..thorough };
-    if matches!(catch.symptom, Symptom::RunsOn(BEFORE)) {
-        hasty.limit = BRIEF.max(256 * 64 * catch.steps[AFTER]);
-    }
+    let doubts_earlier = matches!(catch.symptom, Symptom::RunsOn(BEFORE));
+    let limit = if doubts_earlier { 64 * catch.work[AFTER] } else { 4 * catch.work[BEFORE] };
+    let hasty = Effort { limit: limit.max(BRIEF), patience: BRIEF, doubts_earlier, rounds: 1 };
     // Haste can end at what only rounding brings, so its result is examined again.
     for effort in [hasty, Effort { rounds: thorough.rounds, ..hasty }] {
         let mut shrinker =
@@ -30,8 +29,8 @@ pub(super) fn shrink(subject: &Subject, options: &RunOptions, catch: Catch) -> C
         shrinker.zero();
         shrinker.effort = thorough;
         let trial = shrinker.best.clone();
-        if let Some((symptom, steps)) = shrinker.shows(&trial) {
-            return Catch { trial, symptom, steps, effort: thorough };
+        if let Some(shrunk) = shrinker.shows(&trial) {
+            return shrunk;
         }
     }
     catch
@@ -47,19 +46,16 @@ struct Shrinker<'a> {
 
 impl Shrinker<'_> {
     /// A symptom of the same kind as the first, and no fainter.
-    fn shows(&mut self, trial: &Trial) -> Option<(Symptom, [u64; 2])> {
-        let first = &self.catch.symptom;
-        match examine(self.subject.matching, trial, self.effort, &mut [(), ()], &mut self.work) {
-            Finding::Differ(symptom, steps)
-                if discriminant(&symptom) == discriminant(first)
-                    && symptom.is_plain() >= first.is_plain()
-                    && symptom.is_finite() >= first.is_finite()
-                    && symptom.size() >= first.size().min(NOTICEABLE) =>
-            {
-                Some((symptom, steps))
-            }
-            _ => None,
-        }
+    fn shows(&mut self, trial: &Trial) -> Option<Catch> {
+        let found =
+            examine(self.subject.matching, trial, self.effort, &mut [(), ()], &mut self.work);
+        let Finding::Differ(catch) = found else { return None };
+        let (first, symptom) = (&self.catch.symptom, &catch.symptom);
+        let will_do = discriminant(symptom) == discriminant(first)
+            && symptom.is_plain() >= first.is_plain()
+            && symptom.is_finite() >= first.is_finite()
+            && symptom.size() >= first.size().min(NOTICEABLE);
+        will_do.then_some(catch)
     }
 
     fn take(&mut self, trial: Trial) -> bool {
@@ -90,7 +86,8 @@ impl Shrinker<'_> {
             && self.work < WORK
             && let [Ok(before), Ok(after)] =
                 [BEFORE, AFTER].map(|side| self.subject.lower(side, &new))
-            && let Ok(mut trial) = Trial::new(self.subject, [before, after], new)
+            && let Ok(mut trial) =
+                Trial::new(self.subject, [before, after], new, self.best.setup.length)
         {
             trial.adopt(&self.best);
             self.take(trial);

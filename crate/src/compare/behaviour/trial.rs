@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::entries::Target;
 use super::leaves::{self, Leaf};
 use crate::compare::declarations::fingerprint;
 use crate::compare::{AFTER, BEFORE, Matching, Part, Side};
@@ -14,6 +15,7 @@ use crate::run::{Cell, Fault, Port, Program, Role, RunOptions, Scalar, Value};
 pub(super) struct Subject<'a> {
     pub matching: &'a Matching<'a>,
     pub entries: [String; 2],
+    pub targets: &'a [Target],
 }
 
 impl Subject<'_> {
@@ -28,6 +30,8 @@ pub(super) struct Setup {
     /// Its `inputs` are those that the user gave, and the specialization constants that were chosen.
     pub options: RunOptions,
     pub programs: [Rc<Program>; 2],
+    /// The fewest elements that a made-up runtime array has.
+    pub length: usize,
     /// The scalars of all inputs. One that both modules have is there once.
     pub slots: Vec<Slot>,
     /// The address of each port. Two that stand for each other have the same.
@@ -67,6 +71,7 @@ impl Trial {
         subject: &Subject,
         programs: [Rc<Program>; 2],
         options: RunOptions,
+        length: usize,
     ) -> Result<Self, (Side, Fault)> {
         let starts = pair_ports(subject.matching, &programs);
         let given: FxHashMap<u64, &Value> = [AFTER, BEFORE]
@@ -91,6 +96,11 @@ impl Trial {
                     program.inputs(&own).map_err(|fault| (side, fault))
                 }
             })?;
+            for (port, _) in ports().filter(|(_, start)| !given.contains_key(start)) {
+                let value = templates[side].get_mut(&port.key).into_iter();
+                value
+                    .for_each(|value| leaves::lengthen(&program.shapes, port.shape, value, length));
+            }
             let mut given_addresses = FxHashSet::default();
             visit_inputs(program, &starts[side], &mut own.inputs, &mut |_, _, leaf| {
                 given_addresses.insert(leaf.address);
@@ -105,7 +115,7 @@ impl Trial {
                 }));
             });
         }
-        let setup = Setup { options, programs, slots, starts, templates, places };
+        let setup = Setup { options, programs, length, slots, starts, templates, places };
         Ok(Self { setup: Rc::new(setup), cells })
     }
 
@@ -133,7 +143,7 @@ impl Trial {
     }
 
     fn options_with(&self, side: Side, spell: impl Fn(Scalar, Cell) -> Value) -> RunOptions {
-        let Setup { options, programs, slots, starts, templates, places } = &*self.setup;
+        let Setup { options, programs, slots, starts, templates, places, .. } = &*self.setup;
         let (mut inputs, mut places) = (templates[side].clone(), places[side].iter());
         visit_inputs(&programs[side], &starts[side], &mut inputs, &mut |_, _, leaf| {
             let Some(at) = places.next().map(|&at| at as usize) else { return };

@@ -1,11 +1,14 @@
 //! Puts a counterexample into words.
 
 use super::speaker::{Speaker, both_names};
-use crate::compare::{AFTER, BEFORE, Counterexample, Matching, Moment, Part, Side, Symptom};
+use crate::compare::{
+    AFTER, BEFORE, Counterexample, Culprit, Matching, Moment, Part, Side, Symptom,
+};
 use crate::ide::run::words;
-use crate::ir::{InstructionId, Kind, Terminator, ValueId};
+use crate::ir::{InstructionId, Kind, OperandId, Terminator, ValueId};
 use crate::run::{Cell, Scalar};
 use crate::source::Sources;
+use crate::spirv::Op;
 use crate::text::Escaped;
 use crate::{Cause, Difference, DifferenceKind, NamedValue, RunOptions, Value, Witness};
 
@@ -53,7 +56,7 @@ pub(super) fn of(
         inputs: settings.into_iter().map(|it| named(&it.key, &it.name, it.value)).collect(),
         output: outputs,
         options: options.map(as_value),
-        cause: cause.and_then(|moments| self::cause(speakers, matching, &moments)),
+        cause: cause.and_then(|culprit| self::cause(speakers, matching, &culprit)),
     }
 }
 
@@ -81,15 +84,23 @@ fn as_value(options: RunOptions) -> Value {
     Value::Object(fields.map(|(name, value)| (name.into(), value)).into())
 }
 
-fn cause(speakers: &[Speaker; 2], matching: &Matching, moments: &[Moment; 2]) -> Option<Cause> {
-    let Moment { machine, lane, value, .. } = &moments[AFTER];
-    let name = both_names(speakers, moments.each_ref().map(|moment| moment.part));
-    let mut message = match (value, moments[AFTER].part.value(speakers[AFTER].ir)) {
+fn cause(speakers: &[Speaker; 2], matching: &Matching, culprit: &Culprit) -> Option<Cause> {
+    let Culprit { moments, is_first } = culprit;
+    let parts = moments.each_ref().map(|moment| moment.part);
+    let writing =
+        parts.iter().position(|part| matches!(part, Part::Function(_))).map(|idle| 1 - idle);
+    let side = writing.unwrap_or(AFTER);
+    let Moment { machine, lane, value, repeats, .. } = &moments[side];
+    let name =
+        writing.map_or_else(|| both_names(speakers, parts), |_| speakers[side].part(parts[side]));
+    let mut message = match (value, parts[side].value(speakers[side].ir)) {
+        _ if writing.is_some() => format!("only one stage changes it, by {name}"),
+        _ if !is_first => format!("the two can be followed back as far as {name}"),
         (None, _) => format!("the first wrong turn is at {name}"),
         (_, None) => format!("the first wrong value is that of {name}"),
         _ => format!("the first wrong value is {name}"),
     };
-    if let repeats @ 1.. = moments[AFTER].repeats {
+    if *repeats > 0 {
         message += &format!(", the {} time that it is reached", ordinal(repeats + 1));
     }
     if machine.helpers().contains(*lane) {
@@ -140,14 +151,14 @@ impl Scene<'_, '_> {
         let (index, message) = match (part, edge) {
             (Part::Receiver(receiver), Some(edge)) => {
                 let argument = ir.value(*ir.arguments(edge).get(ir.as_receiver(receiver)?.1)?);
-                let brought = self.named(argument, receiver);
+                let brought = self.brought(argument, receiver);
                 (
                     speaker.index_of_input(part, edge),
                     format!("{} brings {brought}", speaker.edge(edge)),
                 )
             }
             (Part::Instruction(instruction), _) => (speaker.index(part), self.action(instruction)),
-            _ => return None,
+            _ => (None, "it stays as it was at the start".into()),
         };
         let index = index.or_else(|| speaker.index(part))?;
         let line = checked.module[index].span.of(&checked.text);
@@ -168,58 +179,72 @@ impl Scene<'_, '_> {
 
     fn action(&self, instruction: InstructionId) -> String {
         let (speaker, ir) = (self.speaker, self.speaker.ir);
-        let Some(value) = self.moment.value else { return self.turn(instruction) };
-        if ir.kind(instruction) == Kind::Terminator(Terminator::Return) {
-            return format!("it returns {}", self.named(value, value));
+        if !matches!(
+            ir.kind(instruction),
+            Kind::Operation(_) | Kind::Terminator(Terminator::Return)
+        ) {
+            return self.turn(instruction);
         }
-        if ir.results(instruction).is_empty() {
-            return format!("it writes {}", self.named(value, value));
+        let Some(value) = self.moment.value else { return "it writes the output".into() };
+        let mut stated = ir.stated(instruction).iter().copied();
+        if Part::Instruction(instruction).value(ir).is_none() {
+            let verb =
+                if ir.op(instruction) == Some(Op::ReturnValue) { "returns" } else { "writes" };
+            let operand = stated.rfind(|&operand| ir.value(operand) == value);
+            let name = operand.map_or_else(|| speaker.value(value), |it| speaker.operand(it));
+            return format!("it {verb} {}", self.with_value(name, value));
         }
-        let mut operands = ir.spirv_operands(instruction);
-        operands.retain(|&mut it| {
-            ir.constant(it).is_none() && ir.storage_class(ir.type_of(it)).is_none()
-        });
-        let told = operands.iter().take(OPERANDS).filter_map(|&operand| {
-            Some(format!("{} is {}", speaker.value(operand), self.spell(operand)?))
-        });
-        let told: Vec<_> = told.collect();
-        let given =
-            if told.is_empty() { String::new() } else { format!(", where {}", told.join(" and ")) };
-        format!(
-            "{} gives {}{given}",
-            speaker.opcode(instruction),
-            self.spell(value).unwrap_or_default()
-        )
+        let told: Vec<_> =
+            stated.filter_map(|operand| self.operand(operand)).take(OPERANDS).collect();
+        let result = self.spell(value).unwrap_or_default();
+        match told.is_empty() {
+            true => format!("{} gives {result}", speaker.opcode(instruction)),
+            false => format!(
+                "{} gives {result}, where {}",
+                speaker.opcode(instruction),
+                told.join(" and ")
+            ),
+        }
+    }
+
+    /// Such as "%a is 3". None for a pointer, and for what is spelt as a constant.
+    fn operand(&self, operand: OperandId) -> Option<String> {
+        let (ir, name) = (self.speaker.ir, self.speaker.operand(operand));
+        let value = ir.value(operand);
+        let is_told = name.starts_with('%') && ir.storage_class(ir.type_of(value)).is_none();
+        Some(format!("{name} is {}", self.spell(value).filter(|_| is_told)?))
     }
 
     fn turn(&self, branch: InstructionId) -> String {
         let (speaker, ir) = (self.speaker, self.speaker.ir);
         let way = match (self.moment.edge, self.moment.block) {
-            (Some(edge), _) => speaker.edge(edge),
-            (None, Some(block)) => speaker.block(block),
-            (None, None) => "no arm".into(),
+            (Some(edge), _) => format!("takes {}", speaker.edge(edge)),
+            (None, block) => match block.and_then(|arm| speaker.label_of_arm(branch, arm)) {
+                Some(label) => format!("goes to {label}"),
+                None => {
+                    format!("takes {}", block.map(|arm| speaker.block(arm)).unwrap_or_default())
+                }
+            },
         };
         // The condition of a `break_if` may be a negation that the module does not have.
         let is_break_if = ir.kind(branch) == Kind::Terminator(Terminator::BreakIf);
-        let decider = ir.operand_value(branch, 0).filter(|_| !is_break_if);
-        match decider
-            .filter(|&it| ir.constant(it).is_none())
-            .and_then(|it| Some((it, self.spell(it)?)))
-        {
-            Some((decider, told)) => {
-                format!("{} is {told}, so it takes {way}", speaker.value(decider))
-            }
-            None => format!("it takes {way}"),
+        let decider = ir.operands(branch).first().filter(|_| !is_break_if);
+        match decider.and_then(|&decider| self.operand(decider)) {
+            Some(told) => format!("{told}, so it {way}"),
+            None => format!("it {way}"),
         }
     }
 
-    /// What `value` is called, and what it is, which `holder` holds now.
-    fn named(&self, value: ValueId, holder: ValueId) -> String {
-        let source =
-            self.matching.part_of(self.side, value).and_then(|it| it.value(self.speaker.ir));
-        let value = source.unwrap_or(value);
-        let name = self.speaker.value(value);
-        match self.spell(holder).filter(|_| self.speaker.ir.constant(value).is_none()) {
+    /// What an edge brings a receiver, by the name of its source.
+    fn brought(&self, argument: ValueId, receiver: ValueId) -> String {
+        let source = self.matching.part_of(self.side, argument);
+        let source = source.and_then(|part| part.value(self.speaker.ir)).unwrap_or(argument);
+        self.with_value(self.speaker.value(source), receiver)
+    }
+
+    /// A constant speaks for itself.
+    fn with_value(&self, name: String, holder: ValueId) -> String {
+        match self.spell(holder).filter(|_| name.starts_with('%')) {
             Some(told) => format!("{name}, which is {told}"),
             None => name,
         }

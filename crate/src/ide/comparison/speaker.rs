@@ -9,16 +9,25 @@ use crate::compare::Part;
 use crate::ide::route::count;
 use crate::ir::{
     BlockId, BlockRole, Code, ControlId, ControlKind, EdgeId, Event, InstructionId, Kind, Module,
-    Owner, Source, Target, Terminator, Type, TypeId, ValueId,
+    OperandId, Owner, Source, Target, Terminator, Type, TypeId, ValueId,
 };
 use crate::run::Fault;
-use crate::spirv::{InstructionIndex, shorten};
+use crate::spirv::{InstructionIndex, Op, shorten};
 use crate::stages::{Built, Checked};
 use crate::trace::Naming;
 use crate::{Names, Range, print};
 
 /// How many operands of an instruction are told.
 const OPERANDS: usize = 8;
+
+/// Spells a float with the fewest digits.
+struct Short;
+
+impl print::Style for Short {
+    fn is_compact(&self) -> bool {
+        true
+    }
+}
 
 pub(super) struct Speaker<'a> {
     pub checked: &'a Checked,
@@ -36,12 +45,24 @@ impl<'a> Speaker<'a> {
         Self { checked, ir: &built.ir, naming, controls, constants }
     }
 
+    /// An operand by the id that its line has, which may be that of a load which `promote-vars` removed.
+    pub fn operand(&self, operand: OperandId) -> String {
+        let (module, value) = (&self.checked.module, self.ir.value(operand));
+        let id = self.ir.origins.operands[operand].operand(module).and_then(|it| it.id());
+        let is_constant = |id| {
+            let op = module.definition(id).and_then(|index| module[index].op);
+            self.ir.constant(value).is_some() && op != Some(Op::Load)
+        };
+        id.filter(|&id| !is_constant(id))
+            .map_or_else(|| self.value(value), |id| module.short_name(id).into())
+    }
+
     /// Such as `%sum` or `1.5f`.
     pub fn value(&self, value: ValueId) -> String {
         if self.ir.constant(value).is_none() {
             return shorten(self.ir.source_id(value).unwrap_or("a value"));
         }
-        let spell = || shorten(&print::spell_value(self.ir, &self.naming, value));
+        let spell = || shorten(&print::spell_value(self.ir, &Short, value));
         self.constants.borrow_mut().entry(value).or_insert_with(spell).clone()
     }
 
@@ -155,6 +176,14 @@ impl<'a> Speaker<'a> {
         }
     }
 
+    /// The label that an `if`'s branch names for one of its arms.
+    pub fn label_of_arm(&self, branch: InstructionId, arm: BlockId) -> Option<&str> {
+        let (module, index) = (&self.checked.module, self.index(Part::Instruction(branch))?);
+        let position = if self.ir.role(arm) == BlockRole::True { 1 } else { 2 };
+        let label = module.arguments(index).get(position)?.id()?;
+        (module[index].op == Some(Op::BranchConditional)).then(|| module.short_name(label))
+    }
+
     /// The edge that leads from a terminator, a switch or a loop to a receiver.
     pub fn edge_to(&self, receiver: Part, source: Part) -> Option<EdgeId> {
         let (ir, Part::Instruction(mut source)) = (self.ir, source) else { return None };
@@ -189,13 +218,12 @@ impl<'a> Speaker<'a> {
         {
             return format!("{} of {}", self.edge(edge), self.control(control));
         }
-        let operands = ir.spirv_operands(instruction);
-        format!("{} {}", self.opcode(instruction), self.values(&operands)).trim_end().into()
+        let operands = ir.stated(instruction).iter().map(|&operand| self.operand(operand));
+        format!("{} {}", self.opcode(instruction), listed(operands)).trim_end().into()
     }
 
     pub fn values(&self, values: &[ValueId]) -> String {
-        let told = values.iter().take(OPERANDS).map(|&value| self.value(value));
-        told.chain((values.len() > OPERANDS).then(|| "…".into())).collect::<Vec<_>>().join(" ")
+        listed(values.iter().map(|&value| self.value(value)))
     }
 
     /// The instruction of the assembly that a part comes from. A state of a variable has its control's.
@@ -232,7 +260,7 @@ impl<'a> Speaker<'a> {
         if is_phi { self.index(receiver) } else { self.index_of_edge(edge) }
     }
 
-    /// Such as "at line 12: this divides by zero", or ": the module has no entry point".
+    /// Such as "at line 12: this divides by zero".
     pub fn fault(&self, fault: &Fault) -> String {
         let line = fault.instruction.and_then(|instruction| self.ir.source_line(instruction));
         format!(
@@ -260,6 +288,11 @@ impl<'a> Speaker<'a> {
             _ => None,
         }
     }
+}
+
+fn listed(operands: impl ExactSizeIterator<Item = String>) -> String {
+    let more = (operands.len() > OPERANDS).then(|| "…".into());
+    operands.take(OPERANDS).chain(more).collect::<Vec<_>>().join(" ")
 }
 
 /// What two partners are called: the earlier name, and the later one too if that is another.
