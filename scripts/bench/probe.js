@@ -1,6 +1,7 @@
 // Measures what only a new process can show: the first read's time, and how far the wasm's memory grows.
 //
 //   node probe.js FILE [OTHER COUNT]    reads FILE once, then OTHER that many times
+//   node probe.js --compare FILE...     compares the files
 
 import { readFileSync } from "node:fs";
 
@@ -21,13 +22,14 @@ WebAssembly.Instance = class extends WebAssembly.Instance {
   }
 };
 
-const [file, other, count = "0"] = process.argv.slice(2);
-const bytes = readFileSync(file);
+const compares = process.argv[2] === "--compare";
+const [file, other, count = "0"] = process.argv.slice(compares ? 3 : 2);
+const inputs = (compares ? process.argv.slice(3) : [file]).map((path) => readFileSync(path));
 
 const start = performance.now();
 /** @type {typeof import("../../web/package/index.ts")} */
-const { read } = await import(new URL("../../dist/index.js", import.meta.url).href);
-const { ok } = await read(bytes);
+const { compare, read } = await import(new URL("../../dist/index.js", import.meta.url).href);
+const { ok } = compares ? (await compare(inputs)).stages[0] : await read(inputs[0]);
 const milliseconds = performance.now() - start;
 if (!ok) throw new Error(`${file} was refused`);
 

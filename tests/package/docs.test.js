@@ -1,17 +1,19 @@
 // Runs the examples of the README and of docs/api.md, in a folder that has the package and the files that they name.
 //
 // In a `js` block, a comment after `console.log(...)` is the line that it prints. In a `console` block, the lines
-// after a `$ throughline ...` are what it prints, and a line of `...` stands for any number of lines.
+// after a `$ throughline ...` are what it prints, and a line of `...` stands for any number of lines. What comes
+// from spirv-opt is a stored log, since a later version may have lost the fault.
 
 import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { assemble } from "spirv-throughline";
-import { BROKEN, COMMAND, SAMPLE, folderWith, outputOf, root, spawned } from "./support.js";
+import { BROKEN, COMMAND, PIPELINE, SAMPLE, comparedSides, folderWith, outputOf, root, spawned } from "./support.js";
 
 const { binary } = await assemble(SAMPLE);
-const cwd = folderWith({ "shader.spvasm": SAMPLE, "shader.spv": binary, "broken.spvasm": BROKEN });
+const [good, bad] = comparedSides("one-more-iteration");
+const cwd = folderWith({ "good.spvasm": good, "bad.spvasm": bad, "passes.log": PIPELINE, "shader.spvasm": SAMPLE, "shader.spv": binary, "broken.spvasm": BROKEN });
 mkdirSync(join(cwd, "node_modules"));
 symlinkSync(root, join(cwd, "node_modules/spirv-throughline"), "junction");
 symlinkSync(join(root, "tests"), join(cwd, "tests"), "junction");
@@ -29,15 +31,16 @@ const runners = {
   console(session) {
     for (const entry of session.split(/^\$ /m).slice(1)) {
       const [call, ...shown] = entry.trimEnd().split("\n");
-      const args = call.replace(/^(npx )?throughline /, "").split(" ");
-      const { stdout, stderr } = spawned(process.execPath, [COMMAND, ...args], { cwd });
+      const args = call.replace(/^(npx |spirv-opt .* \| )?throughline /, "").split(" ");
+      const input = call.startsWith("spirv-opt") ? PIPELINE : "";
+      const { stdout, stderr } = spawned(process.execPath, [COMMAND, ...args], { cwd, input });
       const lines = shown.map((line) => (line === "..." ? "(.*\n)*" : `${line.replace(/\W/g, "\\$&")}\n`));
       assert.match(stderr + stdout, new RegExp(`^${lines.join("")}$`));
     }
   },
 };
 
-for (const page of ["README.md", "docs/api.md", "docs/run.md"]) {
+for (const page of ["README.md", "docs/api.md", "docs/run.md", "docs/compare.md"]) {
   test(`the examples of ${page}`, async (t) => {
     const blocks = [...readFileSync(join(root, page), "utf8").matchAll(/^```(js|console)\n(.*?)^```/gms)];
     assert.notEqual(blocks.length, 0);

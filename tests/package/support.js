@@ -6,6 +6,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
+import { gunzipSync } from "node:zlib";
 import { root } from "../../scripts/shell.js";
 
 export { root };
@@ -20,6 +21,15 @@ export const WITH_VARIABLE = SAMPLE.replace("%true =", "%pointer = OpTypePointer
   .replace("%entry = OpLabel", "$&\n%total = OpVariable %pointer Function")
   .replace("OpSelectionMerge", "OpStore %total %sum\n$&")
   .replace("OpCopyObject %int %sum", "OpLoad %int %total");
+
+/** What `spirv-opt -O --print-all` of SPIRV-Tools 2026.4 prints for tests/comparisons/miscompiled.comp. */
+export const PIPELINE = gunzipSync(readFileSync(join(root, "tests/comparisons/miscompiled.log.gz"))).toString();
+
+/** The two modules of a diff in tests/comparisons. */
+export function comparedSides(name) {
+  const diff = readFileSync(join(root, `tests/comparisons/${name}.diff`), "utf8");
+  return [/^\+.*\n/gm, /^-.*\n/gm].map((other) => diff.replace(other, "").replace(/^./gm, ""));
+}
 
 /** The sample with `count` more instructions. */
 export function longModule(count) {

@@ -103,7 +103,7 @@ export class Report {
     return `${name} behaves the same: ${stage.reason}.`;
   }
 
-  private *difference(stage: Stage, { inputs, options: [options], cause }: Difference): Generator<string> {
+  private *difference(stage: Stage, { kind, inputs, options: [options], cause }: Difference): Generator<string> {
     const { paint } = this;
     const settings = inputs.slice(0, INPUTS).map(({ name, value }) => `${paint("cyan", name)} = ${spelt(value)}`);
     if (inputs.length > INPUTS) settings.push(`and ${inputs.length - INPUTS} more, which --json lists`);
@@ -119,6 +119,7 @@ export class Report {
     else if (inputs.length <= 2) yield `${start} when ${settings.join(" and ")}, and every other input is 0.\n`;
     else yield `${start} for these inputs, when every other is 0:\n${settings.map((line) => `  ${line}\n`).join("")}`;
 
+    if (!cause && kind === "undefined-behaviour") return;
     if (!cause) return yield "\nThe runs could not be followed back to a first wrong value.\n";
     yield `\n${cause.message[0].toUpperCase()}${cause.message.slice(1)}:\n`;
     yield this.witness("before", this.earlier(stage), cause.before);

@@ -10,10 +10,13 @@ pub fn top() -> &'static Path {
 
 /// Each `.spvasm` in a folder of `tests/`, with its text.
 pub fn modules(folder: &str) -> Vec<(PathBuf, String)> {
+    files(folder, "spvasm")
+}
+
+pub fn files(folder: &str, wanted: &str) -> Vec<(PathBuf, String)> {
     let paths =
         fs::read_dir(top().join("tests").join(folder)).unwrap().map(|entry| entry.unwrap().path());
-    let paths =
-        paths.filter(|path| path.extension().is_some_and(|extension| extension == "spvasm"));
+    let paths = paths.filter(|path| path.extension().is_some_and(|extension| extension == wanted));
     let modules: Vec<_> =
         paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect();
     assert!(!modules.is_empty(), "{folder} has no modules");

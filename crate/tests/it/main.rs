@@ -1,6 +1,9 @@
 //! Tests of the crate through its public surface, in one binary so that it links once.
 
 mod builder;
+#[path = "../support/compared.rs"]
+mod compared;
+mod comparisons;
 mod complete;
 mod files;
 mod folders;

@@ -3,7 +3,9 @@
 //! What the package reports as an internal error is a panic here.
 
 use spirv_throughline::ide::{Analysis, Pane, Position};
-use spirv_throughline::{Input, Names, Pass, ReadOptions, Reading, RunOptions, Severity};
+use spirv_throughline::{
+    CompareOptions, Input, Names, Pass, ReadOptions, Reading, RunOptions, Severity, compare,
+};
 
 /// Reads `bytes` with each kind of names, with and without passes, and panics at a broken promise.
 pub fn read_every_way(bytes: &[u8]) {
@@ -24,6 +26,10 @@ pub fn read_every_way(bytes: &[u8]) {
         options.max_steps = Some(2000);
         assert!(reading.ok || !analysis.run(&options).ok);
         analysis.list_run(&options);
+    }
+    let stages = compare(&[("one", input), ("other", input)], &CompareOptions::default()).stages;
+    if let [one, other] = &stages[..] {
+        assert!(!one.ok || other.changes.is_empty(), "it differs from itself: {:?}", other.changes);
     }
 }
 

@@ -217,7 +217,10 @@ impl Walk<'_> {
             let found = (0..).zip(&record.events).filter(|&(at, event)| is_end(side, at, event));
             ends.extend(found.map(|(at, _)| (side, at)));
         }
-        if ends.is_empty() {
+        // A write that is missing, or that puts back what was there, hangs on a branch.
+        if ends.is_empty()
+            || matches!(symptom, Symptom::Output { .. }) && self.writers.contains(&None)
+        {
             ends.extend(partings.values().map(|pair| (AFTER, pair[AFTER])));
         }
         ends
@@ -240,8 +243,10 @@ impl Walk<'_> {
                     first = first.filter(|first| first[AFTER] < pair[AFTER]).or(Some(pair));
                     work.push((1 - side, pair[1 - side]));
                 }
-                // A store of the right value may still go to the wrong place.
-                Some((_, false)) if event.part.value(ir).is_some() => continue,
+                // A store of the right value may go to the wrong place, and an atomic write the wrong one.
+                Some((_, false)) if !event.writes && !matches!(event.fact, Fact::Way(_)) => {
+                    continue;
+                }
                 _ => {}
             }
             work.extend(record.sources(event).iter().map(|&source| (side, source)));
@@ -268,8 +273,15 @@ impl Walk<'_> {
             |pair: Pair| [BEFORE, AFTER].map(|side| self.records[side].origin(pair[side]));
         let mut next = Some(origins(pair));
         while let Some(found) = next {
-            let is_unmatched = |side: Side| self.pair(side, found[side]).is_none();
-            if found != pair && !(is_unmatched(BEFORE) && is_unmatched(AFTER)) {
+            let is_open = |side: Side| {
+                (found[side] == pair[side] || self.pair(side, found[side]).is_none())
+                    && self
+                        .event(side, found[side])
+                        .part
+                        .value(self.matching.module(side))
+                        .is_some()
+            };
+            if !(is_open(BEFORE) && is_open(AFTER)) {
                 break;
             }
             let [before, after] = [BEFORE, AFTER]

@@ -94,10 +94,10 @@ fn cause(speakers: &[Speaker; 2], matching: &Matching, culprit: &Culprit) -> Opt
     let name =
         writing.map_or_else(|| both_names(speakers, parts), |_| speakers[side].part(parts[side]));
     let mut message = match (value, parts[side].value(speakers[side].ir)) {
-        _ if writing.is_some() => format!("only one stage changes it, by {name}"),
+        _ if writing.is_some() => format!("only one stage leaves that output changed, by {name}"),
         _ if !is_first => format!("the two can be followed back as far as {name}"),
         (None, _) => format!("the first wrong turn is at {name}"),
-        (_, None) => format!("the first wrong value is that of {name}"),
+        (_, None) => format!("the first wrong value is at {name}"),
         _ => format!("the first wrong value is {name}"),
     };
     if *repeats > 0 {
@@ -158,7 +158,7 @@ impl Scene<'_, '_> {
                 )
             }
             (Part::Instruction(instruction), _) => (speaker.index(part), self.action(instruction)),
-            _ => (None, "it stays as it was at the start".into()),
+            _ => (None, "that output ends as it started".into()),
         };
         let index = index.or_else(|| speaker.index(part))?;
         let line = checked.module[index].span.of(&checked.text);
