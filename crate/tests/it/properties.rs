@@ -43,7 +43,7 @@ fn reaching_stores(program: &Program, block: usize, position: usize) -> BTreeSet
 }
 
 /// The first results of a program, and whether it ended.
-fn appended(analysis: &Analysis, coin: u32) -> (Vec<Value>, bool) {
+pub fn appended(analysis: &Analysis, coin: u32) -> (Vec<Value>, bool) {
     let mut options = RunOptions::default();
     options.max_steps = Some(500);
     options.inputs.insert("variable %coin".into(), f64::from(coin).into());

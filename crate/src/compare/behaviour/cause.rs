@@ -253,7 +253,7 @@ impl Walk<'_> {
             work.extend(
                 partings.get(&event.lane).map(|it| (side, it[side])).filter(|it| it.1 < at),
             );
-            // A derivative or a subgroup operation takes the operands of other lanes too.
+            // A subgroup operation takes the operands of other lanes too.
             if let Part::Instruction(instruction) = event.part
                 && ir.convergence(instruction).is_some()
                 && shared_steps.insert((side, event.step))

@@ -194,11 +194,16 @@ impl<'a> Record<'a> {
     }
 }
 
+/// Helpers would fill the record with copies of their fragment.
+fn seen(machine: &Machine, lanes: &Mask) -> Vec<u32> {
+    (*lanes - *machine.helpers()).lanes().map(|lane| lane as u32).collect()
+}
+
 impl Observer for Record<'_> {
     fn instruction(&mut self, machine: &Machine, at: InstructionId, lanes: &Mask) {
         let ir = self.ir();
         let first = ir.operand_value(at, 0);
-        for lane in lanes.lanes().map(|lane| lane as u32) {
+        for lane in seen(machine, lanes) {
             match (ir.kind(at), ir.callee(at)) {
                 _ if self.is_full() => return,
                 (_, Some(callee)) => {
@@ -230,7 +235,7 @@ impl Observer for Record<'_> {
     fn edge(&mut self, machine: &Machine, edge: EdgeId, lanes: &Mask) {
         let ir = self.ir();
         let (from, target) = (ir.origin(edge), ir.target(edge));
-        for lane in lanes.lanes().map(|lane| lane as u32) {
+        for lane in seen(machine, lanes) {
             if self.is_full() {
                 return;
             }
@@ -256,7 +261,7 @@ impl Observer for Record<'_> {
 
     fn returned(&mut self, machine: &Machine, call: InstructionId, lanes: &Mask) {
         let Some(&result) = self.ir().results(call).first() else { return };
-        for lane in lanes.lanes().map(|lane| lane as u32) {
+        for lane in seen(machine, lanes) {
             let (source, fact) =
                 (self.returns.remove(&lane), self.fact(machine, Some(result), lane));
             self.set_maker(result, lane, Some(self.events.len() as u32));

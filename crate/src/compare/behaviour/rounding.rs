@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::outcome::Outcome;
-use super::symptom::Symptom;
+use super::symptom::{Symptom, agree};
 use super::trial::{Trial, convert};
 use crate::compare::{AFTER, BEFORE, Matching, Side};
 use crate::ir::{InstructionId, Module, Stage};
@@ -18,8 +18,6 @@ use crate::spirv::Op;
 pub(super) const ROUNDS: u64 = 6;
 /// By how many units in the last place a result is moved, at most.
 const UNITS: i64 = 3;
-/// How many such units apart two floats make a close call.
-const CLOSE: u64 = 16;
 /// How many times larger than the noise a difference must be.
 const MARGIN: f64 = 4.0;
 
@@ -118,9 +116,12 @@ impl Noise<'_> {
         else {
             return;
         };
+        let Some(shape) = machine.program().shape_of(left) else { return };
+        let scalar = machine.program().shapes[shape].scalar;
         for lane in lanes.lanes() {
             let is_close = |(one, other): (Cell, Cell)| {
-                one.bits != other.bits && one.bits.abs_diff(other.bits) <= CLOSE
+                let has_one_sign = scalar.number(one.bits) * scalar.number(other.bits) > 0.0;
+                one != other && has_one_sign && agree(scalar, one, other)
             };
             if machine.cells(left, lane).zip(machine.cells(right, lane)).any(is_close) {
                 machine.alter(result, &Mask::from_iter([lane]), |_, cell| cell.defined_if(false));

@@ -103,9 +103,7 @@ fn cause(speakers: &[Speaker; 2], matching: &Matching, culprit: &Culprit) -> Opt
     if *repeats > 0 {
         message += &format!(", the {} time that it is reached", ordinal(repeats + 1));
     }
-    if machine.helpers().contains(*lane) {
-        message += ", in a neighbouring fragment";
-    } else if machine.helpers().is_empty() && machine.lanes() > 1 {
+    if machine.helpers().is_empty() && machine.lanes() > 1 {
         let [x, y, z] = machine.local_id(*lane);
         message += &format!(", in invocation {x}, {y}, {z}");
     }
