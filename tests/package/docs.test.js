@@ -13,7 +13,14 @@ import { BROKEN, COMMAND, PIPELINE, SAMPLE, comparedSides, folderWith, outputOf,
 
 const { binary } = await assemble(SAMPLE);
 const [good, bad] = comparedSides("one-more-iteration");
-const cwd = folderWith({ "good.spvasm": good, "bad.spvasm": bad, "passes.log": PIPELINE, "shader.spvasm": SAMPLE, "shader.spv": binary, "broken.spvasm": BROKEN });
+const cwd = folderWith({
+  "good.spvasm": good,
+  "bad.spvasm": bad,
+  "passes.log": PIPELINE,
+  "shader.spvasm": SAMPLE,
+  "shader.spv": binary,
+  "broken.spvasm": BROKEN,
+});
 mkdirSync(join(cwd, "node_modules"));
 symlinkSync(root, join(cwd, "node_modules/spirv-throughline"), "junction");
 symlinkSync(join(root, "tests"), join(cwd, "tests"), "junction");

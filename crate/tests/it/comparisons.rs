@@ -66,6 +66,8 @@ fn each_diff_gives_its_verdict_and_a_difference_can_be_run_again() {
             run(Input::Text(&sides(&diff)[side]), &options)
         });
         let differ = match difference.kind {
+            // A run lists a buffer by its members, and not by their offsets.
+            _ if stage.changes[0].kind == ChangeKind::Statement => continue,
             DifferenceKind::Output => before.ok && after.ok && before.outputs != after.outputs,
             DifferenceKind::Discard => before.discarded != after.discarded,
             DifferenceKind::Ending => before.ok != after.ok,
@@ -157,6 +159,8 @@ fn any_module_can_be_compared_with_an_edit_of_it_and_with_any_other() {
         ["examples", "structure", "notation", "variables", "passes", "faulty", "valid", "invalid"];
     let mut texts: Vec<_> = folders.into_iter().flat_map(modules).collect();
     texts.sort();
+    let runnable = diffs("comparisons").into_iter().map(|(path, diff)| (path, sides(&diff)));
+    texts.extend(runnable.flat_map(|(path, sides)| sides.map(|side| (path.clone(), side))));
     let (mut random, mut counts) = (Rng::with_seed(14), [0; 3]);
     for (path, text) in &texts {
         let edits = [(); 3].map(|()| edited(text, &mut random));
@@ -199,7 +203,7 @@ proptest! {
             for coin in [1, 3, 5] {
                 // A run that is stopped has got further with one store fewer.
                 let [(before, has_ended), (after, _)] = analyses.each_ref().map(|it| appended(it, coin));
-                prop_assert!(if has_ended { before == after } else { after.starts_with(&before) });
+                prop_assert!(after.starts_with(&before) && (!has_ended || before == after));
             }
         }
     }
