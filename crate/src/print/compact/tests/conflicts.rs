@@ -51,7 +51,7 @@ fn derives(ir: &Module, instruction: InstructionId) -> bool {
     use Op::*;
     ir.op(instruction).is_some_and(|op| {
         matches!(op, AccessChain | InBoundsAccessChain | PtrAccessChain | InBoundsPtrAccessChain)
-            || matches!(op, CopyObject | Bitcast)
+            || matches!(op, CopyObject | Bitcast | PtrCastToGeneric | GenericCastToPtr)
     })
 }
 
@@ -81,6 +81,12 @@ fn may_overlap(ir: &Module, one: ValueId, other: ValueId) -> bool {
     if one == other {
         let mut pairs = one_path.iter().rev().zip(other_path.iter().rev());
         return pairs.all(|(one, other)| one.is_none() || other.is_none() || one == other);
+    }
+    // A call's own variables do not exist yet when its arguments are made.
+    let is_local = |root| is_variable(ir, root) && space(root) == Some(AddressSpace::Function);
+    let is_parameter = |root| ir.functions().any(|it| ir.function_parameters(it).contains(&root));
+    if is_local(one) && is_parameter(other) || is_local(other) && is_parameter(one) {
+        return false;
     }
     let is_generic = |root| ir.storage_class_word(ir.type_of(root)) == Some(8);
     (space(one) == space(other) || is_generic(one) || is_generic(other))
