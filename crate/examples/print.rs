@@ -1,5 +1,6 @@
 //! Prints the IR of a module, natively: `print FILE [--names tint|source] [--passes a,b] [--module N]
-//! [--trace ID] [--view tint|compact] [--source-lines] [--emit binary] [--extract ID]`.
+//! [--trace|--slice|--affects ID] [--uniformity] [--view tint|compact] [--source-lines]
+//! [--emit binary] [--extract ID]`.
 //!
 //! It exits with 1 for an invalid module, as the `throughline` command does, and starts faster.
 
@@ -10,7 +11,7 @@ use std::error::Error;
 use std::io::Write;
 use std::process::ExitCode;
 
-use spirv_throughline::{Input, ReadOptions, RouteOptions, WriteOptions, read, route, write};
+use spirv_throughline::{Direction, Input, ReadOptions, RouteOptions, WriteOptions, read, route, write};
 
 fn main() -> ExitCode {
     run().unwrap_or_else(|error| {
@@ -22,6 +23,7 @@ fn main() -> ExitCode {
 fn run() -> Result<ExitCode, Box<dyn Error>> {
     let (mut options, mut path, mut traced) = (ReadOptions::default(), None, None);
     let (mut writes, mut extract) = (false, None);
+    let mut slice = None;
     let mut arguments = std::env::args().skip(1);
     while let Some(argument) = arguments.next() {
         let mut value = || arguments.next().ok_or("an option lacks its value");
@@ -32,6 +34,9 @@ fn run() -> Result<ExitCode, Box<dyn Error>> {
             "--source-lines" => options.source_lines = true,
             "--emit" => writes = value()? == "binary",
             "--extract" => extract = Some(value()?),
+            "--slice" => (traced, slice) = (Some(value()?), Some(Direction::Backward)),
+            "--affects" => (traced, slice) = (Some(value()?), Some(Direction::Forward)),
+            "--uniformity" => options.uniformity = true,
             "--module" => options.module = Some(value()?.parse()?),
             "--passes" => {
                 options.passes =
@@ -47,7 +52,7 @@ fn run() -> Result<ExitCode, Box<dyn Error>> {
     let (ok, diagnostics, shown) = match traced {
         Some(id) => {
             let mut asked = RouteOptions::default();
-            asked.read = options;
+            (asked.read, asked.slice) = (options, slice);
             let route = route(input, &id, &asked);
             let shown = told::tell(&route);
             (route.ok, route.diagnostics, shown.into_bytes())

@@ -17,7 +17,7 @@ use crate::text::{Escaped, Lines, Range, Span};
 pub enum Severity {
     /// The input breaks a rule or passes a limit.
     Error,
-    /// The input was read, but part of it was not understood.
+    /// The input was read, but part of it was not understood or may not do what was meant.
     Warning,
     /// Something was passed over or left out.
     Note,
@@ -51,6 +51,9 @@ pub struct Diagnostic {
     /// The edge at fault, for a bad branch.
     #[cfg_attr(feature = "wasm", serde(skip_serializing_if = "Option::is_none"))]
     pub edge: Option<Edge>,
+    /// The id of a route that shows the cause, for a warning about uniformity.
+    #[cfg_attr(feature = "wasm", serde(skip_serializing_if = "Option::is_none"))]
+    pub route: Option<String>,
 }
 
 /// Another place that explains a diagnostic.
@@ -93,11 +96,20 @@ pub(crate) struct Finding {
     pub message: String,
     pub related: Vec<(Span, String)>,
     pub edge: Option<Edge>,
+    pub route: Option<String>,
 }
 
 impl Finding {
     pub fn error(code: Code, span: Span, message: String) -> Self {
-        Self { severity: Severity::Error, code, span, message, related: Vec::new(), edge: None }
+        Self {
+            severity: Severity::Error,
+            code,
+            span,
+            message,
+            related: Vec::new(),
+            edge: None,
+            route: None,
+        }
     }
 
     pub fn warning(code: Code, span: Span, message: String) -> Self {
@@ -133,6 +145,7 @@ impl Finding {
             end_column,
             related: related.collect(),
             edge: self.edge.clone(),
+            route: self.route.clone(),
         }
     }
 }

@@ -65,9 +65,9 @@ pub use comparison::{
     NamedValue, Stage, Witness,
 };
 pub use diagnostic::{Diagnostic, Edge, Related, Severity};
-pub use divergence::Lanes;
+pub use divergence::{Divergence, Lanes};
 pub use options::{
-    AssembleOptions, DisassembleOptions, Input, Names, Pass, ReadOptions, RouteOptions,
+    AssembleOptions, Direction, DisassembleOptions, Input, Names, Pass, ReadOptions, RouteOptions,
     UnknownOption, View, WriteOptions,
 };
 pub use reading::{Assembled, Disassembled, Hop, ModuleSummary, Place, Reading, Trace};
@@ -86,7 +86,11 @@ pub fn read(input: Input, options: &ReadOptions) -> Reading {
 ///
 /// `id` is an id of the assembly, a name that the IR prints, or a [`Route::id`].
 pub fn route(input: Input, id: &str, options: &RouteOptions) -> Route {
-    ide::Analysis::new(input, &options.read).route_by_name(id, Some(options.read.names))
+    let (analysis, seen) = (ide::Analysis::new(input, &options.read), Some(options.read.names));
+    match options.slice {
+        Some(direction) => analysis.slice_by_name(id, seen, direction),
+        None => analysis.route_by_name(id, seen),
+    }
 }
 
 /// Runs an entry point or a function, on the inputs that are given and on made-up ones for the rest.

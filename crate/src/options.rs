@@ -68,6 +68,9 @@ pub struct ReadOptions {
     /// Whether each line of the source stands above its code, and values take the names of the
     /// source's variables, as far as the module's debug information tells them.
     pub source_lines: bool,
+    /// Whether to work out what is [divergent](crate::Reading::divergent), and warn of each
+    /// derivative and barrier that only some of its lanes may reach.
+    pub uniformity: bool,
 }
 
 /// The options of [`route`](crate::route).
@@ -76,6 +79,18 @@ pub struct ReadOptions {
 pub struct RouteOptions {
     /// How the module is read.
     pub read: ReadOptions,
+    /// Gives the value's slice in place of its route. The id may then end in a component: `%color.x`.
+    pub slice: Option<Direction>,
+}
+
+/// Which way a slice goes from a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify), serde(rename_all = "kebab-case"))]
+pub enum Direction {
+    /// To all that it depends on.
+    Backward,
+    /// To all that it affects.
+    Forward,
 }
 
 /// The options of [`write`](crate::write()).
@@ -128,6 +143,14 @@ impl FromStr for Names {
 
     fn from_str(name: &str) -> Result<Self, UnknownOption> {
         choose("names", name, &[("tint", Self::Tint), ("source", Self::Source)])
+    }
+}
+
+impl FromStr for Direction {
+    type Err = UnknownOption;
+
+    fn from_str(name: &str) -> Result<Self, UnknownOption> {
+        choose("slice", name, &[("backward", Self::Backward), ("forward", Self::Forward)])
     }
 }
 

@@ -1,6 +1,6 @@
 //! What `read`, `assemble` and `disassemble` give back: plain data, the same in Rust and JavaScript.
 
-use crate::{Diagnostic, Range};
+use crate::{Diagnostic, Divergence, Range};
 
 /// A module's assembly and IR, and the ties between the two.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -31,6 +31,9 @@ pub struct Reading {
     /// The modules that the input holds, if it holds several. The option `module` chooses one.
     #[cfg_attr(feature = "wasm", serde(skip_serializing_if = "Option::is_none"))]
     pub modules: Option<Vec<ModuleSummary>>,
+    /// With the option `uniformity`: each value and control that is divergent. The rest are uniform.
+    #[cfg_attr(feature = "wasm", serde(skip_serializing_if = "Option::is_none"))]
+    pub divergent: Option<Vec<Divergence>>,
 }
 
 /// One of several modules in a text.

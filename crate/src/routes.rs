@@ -43,6 +43,12 @@ pub struct Route {
     pub arrows: Vec<Arrow>,
     /// False if steps were left out, past the limit on a route's text.
     pub is_whole: bool,
+    /// For a backward slice: the inputs, buffer members and images that it reads, such as `u.count`.
+    #[cfg_attr(feature = "wasm", serde(skip_serializing_if = "Option::is_none"))]
+    pub inputs: Option<Vec<String>>,
+    /// For a forward slice: the outputs, buffer members and images that it affects.
+    #[cfg_attr(feature = "wasm", serde(skip_serializing_if = "Option::is_none"))]
+    pub outputs: Option<Vec<String>>,
 }
 
 impl Route {
@@ -62,6 +68,8 @@ impl Route {
             steps,
             arrows,
             is_whole: true,
+            inputs: None,
+            outputs: None,
         }
     }
 }

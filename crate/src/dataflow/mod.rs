@@ -60,7 +60,7 @@ mod reach;
 mod slice;
 mod uniformity;
 
-pub(crate) use dependence::{Direction, Site};
+pub(crate) use dependence::Site;
 pub(crate) use edges::Way;
 pub(crate) use effects::Effect;
 pub(crate) use flow::Flow;

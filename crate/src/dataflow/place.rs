@@ -12,6 +12,12 @@ const LONGEST_PATH: usize = 255;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Region(pub(super) ValueId);
 
+impl Region {
+    pub fn pointer(self) -> ValueId {
+        self.0
+    }
+}
+
 /// What a pointer was first made from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Root {

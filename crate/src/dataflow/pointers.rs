@@ -39,6 +39,7 @@ struct RegionData {
     /// In the order of the text.
     accesses: Vec<Access>,
     variables: Vec<ValueId>,
+    is_written: bool,
     /// Code outside the module may have its addresses.
     is_open: bool,
     has_global: bool,
@@ -133,6 +134,11 @@ impl Pointers {
             Root::Parameter(_) => region.has_aliases || region.passes_unknown,
             Root::Unknown => true,
         })
+    }
+
+    /// Whether any instruction may write to a region.
+    pub fn is_written(&self, region: Region) -> bool {
+        self.regions.get(&region).is_some_and(|region| region.is_written)
     }
 
     pub(super) fn variables(&self, region: Region) -> &[ValueId] {
@@ -426,7 +432,9 @@ impl Walk<'_> {
     fn finish(mut self) -> Pointers {
         let (ir, mut regions) = (self.ir, IndexMap::<_, RegionData, _>::default());
         for access in std::mem::take(&mut self.accesses) {
-            regions.entry(self.region(access.pointer)).or_default().accesses.push(access);
+            let region = regions.entry(self.region(access.pointer)).or_default();
+            region.is_written |= access.writes;
+            region.accesses.push(access);
         }
         for pointer in std::mem::take(&mut self.outside).into_values() {
             regions.entry(self.region(pointer)).or_default().is_open = true;

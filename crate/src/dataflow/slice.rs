@@ -5,8 +5,9 @@
 
 use cranelift_entity::EntitySet;
 
-use super::dependence::{Dependences, Direction, Node, Question, Search, Site};
+use super::dependence::{Dependences, Node, Question, Search, Site};
 use super::{Dataflow, Index, Place, Root};
+use crate::Direction;
 use crate::ir::{AddressSpace, Effect, FunctionId, InstructionId, Module, Source, Stage, ValueId};
 use crate::spirv::Op;
 
@@ -191,7 +192,7 @@ impl<'a> Slicer<'a> {
 
     fn is_written(&self, place: &Place) -> bool {
         place.space(self.ir) == Some(AddressSpace::Handle) && self.all.has_written_texels(place)
-            || self.dataflow.pointers.accesses(place.region).iter().any(|access| access.writes)
+            || self.dataflow.pointers.is_written(place.region)
     }
 
     /// A node for what is left in memory. The last write wins only where one invocation makes one

@@ -6,14 +6,14 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
-use super::dependence::{Dependences, Direction, Node, Question, Search, Site};
+use super::dependence::{Dependences, Node, Question, Search, Site};
 use super::lanes::{self, Spread};
 use super::{Dataflow, Place};
-use crate::Lanes;
 use crate::ir::{ControlId, Decorations, FunctionId, InstructionId, Module, ValueId};
 use crate::limits;
 use crate::spirv::Decoration;
 use crate::table::table;
+use crate::{Direction, Lanes};
 
 /// Each entry is the smallest group of lanes within which something may differ.
 pub(crate) struct Uniformity {

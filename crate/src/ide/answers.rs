@@ -79,6 +79,14 @@ pub struct Outline {
         tsify(type = "Uint32Array")
     )]
     pub block_labels: Vec<u32>,
+    /// With `uniformity`, for each line of the IR: the smallest group of which only some lanes may run
+    /// it, from 1 for a quad, or else 0.
+    #[cfg_attr(
+        feature = "wasm",
+        serde(serialize_with = "crate::wasm::words"),
+        tsify(type = "Uint32Array")
+    )]
+    pub divergent_lines: Vec<u32>,
     /// The operands in the IR that an error is about.
     pub faulty: Vec<Range>,
     /// How many variables `promote-vars` takes, or would take.
@@ -123,6 +131,37 @@ pub struct Inspection {
     /// The line of the assembly that has the instruction there. A compact line shows several.
     pub line: Option<u32>,
     pub source: Option<SourceLine>,
+}
+
+/// What the page shows of a slice.
+#[derive(Clone, Debug)]
+#[cfg_attr(
+    feature = "wasm",
+    derive(serde::Serialize, tsify::Tsify),
+    serde(rename_all = "camelCase")
+)]
+pub struct SliceOutline {
+    pub title: String,
+    pub type_name: Option<String>,
+    pub summary: String,
+    /// The one that it is of, such as `.x`, and others to offer. The whole is the empty string.
+    pub component: String,
+    pub components: Vec<String>,
+    /// Its inputs or its outputs.
+    pub ports: Vec<Step>,
+    /// The lines that hold it, in order.
+    #[cfg_attr(
+        feature = "wasm",
+        serde(serialize_with = "crate::wasm::words"),
+        tsify(type = "Uint32Array")
+    )]
+    pub assembly: Vec<u32>,
+    #[cfg_attr(
+        feature = "wasm",
+        serde(serialize_with = "crate::wasm::words"),
+        tsify(type = "Uint32Array")
+    )]
+    pub ir: Vec<u32>,
 }
 
 /// A value that was found by its printed name.

@@ -13,7 +13,8 @@ use crate::{Names, ReadOptions, Route};
 impl Analysis {
     /// The route that has this [`Route::id`].
     pub fn route(&self, id: &str) -> Option<Route> {
-        self.route_of(Selected::parse(self.correspondence()?, self.facts()?, id)?)
+        let selected = Selected::parse(self.correspondence()?, self.facts()?, id);
+        selected.map_or_else(|| self.cause(id), |selected| self.route_of(selected))
     }
 
     /// The value that the IR prints by this name, with or without its `%`.
@@ -30,7 +31,23 @@ impl Analysis {
     /// The route of a name that a person gives, who may have seen it in IR with the names `seen`, or
     /// with either. An id of the assembly comes first, and a warning names any other reading.
     pub fn route_by_name(&self, name: &str, seen: Option<Names>) -> Route {
-        let (module, mut findings) = (&self.checked.module, Findings::default());
+        let mut findings = Findings::default();
+        let found = self.cause(name).or_else(|| Some(self.look_up(name, seen, &mut findings)?.1));
+        self.with_diagnostics(found.unwrap_or_else(|| Route::new(name.into())), &findings)
+    }
+
+    pub(super) fn with_diagnostics(&self, route: Route, late: &Findings) -> Route {
+        let ok = self.findings.error_count() + late.error_count() == 0;
+        Route { ok, diagnostics: self.diagnostics(late), ..route }
+    }
+
+    pub(super) fn look_up(
+        &self,
+        name: &str,
+        seen: Option<Names>,
+        findings: &mut Findings,
+    ) -> Option<(Selected, Route)> {
+        let module = &self.checked.module;
         let spelt = format!("%{}", name.trim_start_matches('%'));
         let defined = module
             .ids
@@ -42,9 +59,9 @@ impl Analysis {
         let mut readings = self
             .readings(name, seen)
             .into_iter()
-            .filter_map(|(names, selected)| Some((names, self.route_of(selected)?)));
+            .filter_map(|(names, selected)| Some((names, self.route_of(selected)?, selected)));
         let found = readings.next();
-        let tell = |(names, route): &(Option<Names>, Route)| {
+        let tell = |(names, route, _): &(Option<Names>, Route, Selected)| {
             let (id, line) = (clipped(&route.id), route.steps[0].place.assembly.line);
             match names {
                 None => format!("the assembly's {shown}, on line {line}"),
@@ -69,7 +86,7 @@ impl Analysis {
                     format!("this is the route of {}, and not of {}", tell(found), tell(&other));
                 findings.add(Finding::warning(AMBIGUOUS_NAME, span, message));
             }
-            (Some(found @ (Some(_), _)), None) if defined.is_some() => {
+            (Some(found @ (Some(_), ..)), None) if defined.is_some() => {
                 let message = format!(
                     "the assembly's {shown} has no value, so this is the route of {}",
                     tell(found)
@@ -78,15 +95,16 @@ impl Analysis {
             }
             _ => {}
         }
-        let mut route = found.map_or_else(|| Route::new(name.into()), |(_, route)| route);
-        route.ok = self.findings.error_count() + findings.error_count() == 0;
-        route.diagnostics = self.diagnostics(&findings);
-        route
+        found.map(|(_, route, selected)| (selected, route))
     }
 
     /// The different things that a name may mean, each with the names under which the IR prints it
     /// so. Names that were not seen count only if nothing else fits.
-    fn readings(&self, name: &str, seen: Option<Names>) -> Vec<(Option<Names>, Selected)> {
+    pub(super) fn readings(
+        &self,
+        name: &str,
+        seen: Option<Names>,
+    ) -> Vec<(Option<Names>, Selected)> {
         let Some((correspondence, facts)) = self.correspondence().zip(self.facts()) else {
             return Vec::new();
         };
@@ -118,7 +136,7 @@ impl Analysis {
 
     pub(super) fn route_of(&self, selected: Selected) -> Option<Route> {
         let correspondence = self.correspondence()?;
-        let mut route = route::route(correspondence, self.facts()?, self.options.names, selected)?;
+        let mut route = route::route(self.router()?, selected)?;
         let (module, sources) = (&self.checked.module, self.sources());
         let origins = &correspondence.built.ir.origins;
         let index = match selected {

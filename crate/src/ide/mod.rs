@@ -16,6 +16,8 @@ mod outline;
 mod route;
 mod run;
 pub mod session;
+mod slice;
+mod uniformity;
 
 use std::cell::OnceCell;
 
@@ -24,7 +26,8 @@ pub use comparison::series;
 pub use run::{ListedValue, RunListing};
 
 use self::editor::{Editor, Origin};
-use self::route::Facts;
+use self::route::{Facts, Router};
+use crate::dataflow::Uniformity;
 use crate::diagnostic::Findings;
 use crate::input::Loaded;
 use crate::pipeline::{self, Observer};
@@ -42,6 +45,7 @@ pub struct Analysis {
     structured: Option<(Built, Shown)>,
     sources: OnceCell<Sources>,
     facts: OnceCell<Facts>,
+    uniformity: OnceCell<Uniformity>,
 }
 
 impl Analysis {
@@ -68,7 +72,7 @@ impl Analysis {
                 let shown = pipeline::show(&checked, &built, options, &mut findings, done)?;
                 Some((built, shown))
             });
-        Self {
+        let mut analysis = Self {
             options: options.clone(),
             findings,
             checked,
@@ -76,7 +80,13 @@ impl Analysis {
             structured,
             sources: OnceCell::new(),
             facts: OnceCell::new(),
+            uniformity: OnceCell::new(),
+        };
+        if options.uniformity {
+            analysis.warnings_of_divergence().into_iter().for_each(|it| analysis.findings.add(it));
+            done("uniformity");
         }
+        analysis
     }
 
     pub fn reading(&self) -> Reading {
@@ -100,6 +110,7 @@ impl Analysis {
             traces: traces.unwrap_or_default(),
             links: correspondence.map_or(Vec::new(), |correspondence| correspondence.links()),
             modules: self.modules.clone(),
+            divergent: self.options.uniformity.then(|| self.divergent()),
             ..Reading::default()
         }
     }
@@ -205,6 +216,10 @@ impl Analysis {
     fn facts(&self) -> Option<&Facts> {
         let (built, _) = self.structured.as_ref()?;
         Some(self.facts.get_or_init(|| Facts::new(built, &self.options)))
+    }
+
+    fn router(&self) -> Option<Router<'_>> {
+        Some(Router::new(self.correspondence()?, self.facts()?, self.options.names))
     }
 
     fn correspondence(&self) -> Option<Correspondence<'_>> {

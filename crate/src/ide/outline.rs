@@ -30,6 +30,7 @@ impl Analysis {
             block_labels: correspondence
                 .filter(|_| self.options.view == View::Tint)
                 .map_or(Vec::new(), block_labels),
+            divergent_lines: self.divergent_lines(),
             faulty: correspondence.map_or(Vec::new(), faulty_operands),
             promotable: promotable as u32,
             behind_calls: behind_calls as u32,

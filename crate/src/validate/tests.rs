@@ -137,6 +137,7 @@ fn the_documentation_lists_exactly_the_codes() {
     let stages = [
         limits::ALL_CODES,
         crate::routes::ALL_CODES,
+        crate::divergence::ALL_CODES,
         crate::run::codes::ALL_CODES,
         spirv::codes::ALL_CODES,
         super::codes::ALL_CODES,

@@ -14,6 +14,7 @@ struct Given {
     module: Option<u32>,
     view: Option<String>,
     source_lines: Option<bool>,
+    uniformity: Option<bool>,
 }
 
 pub(super) fn read_options(options: JsValue) -> Result<ReadOptions, JsError> {
@@ -24,5 +25,6 @@ pub(super) fn read_options(options: JsValue) -> Result<ReadOptions, JsError> {
         module: given.module,
         view: given.view.map(|view| view.parse()).transpose()?.unwrap_or_default(),
         source_lines: given.source_lines.unwrap_or_default(),
+        uniformity: given.uniformity.unwrap_or_default(),
     })
 }

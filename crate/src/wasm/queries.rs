@@ -56,9 +56,28 @@ impl Analysis {
 
     /// What `route` gives. `seen` are the names of the IR that the user has read, if that is known.
     #[wasm_bindgen(js_name = routeByName, unchecked_return_type = "Route")]
-    pub fn route_by_name(&self, name: &str, seen: Option<String>) -> Result<JsValue, JsError> {
+    pub fn route_by_name(
+        &self,
+        name: &str,
+        seen: Option<String>,
+        slice: Option<String>,
+    ) -> Result<JsValue, JsError> {
         let seen = seen.map(|names| names.parse()).transpose()?;
-        Ok(to_js(&self.analysis.route_by_name(name, seen)))
+        Ok(to_js(&match slice {
+            Some(direction) => self.analysis.slice_by_name(name, seen, direction.parse()?),
+            None => self.analysis.route_by_name(name, seen),
+        }))
+    }
+
+    /// What the page shows of the slice of a component of a route's value.
+    #[wasm_bindgen(unchecked_return_type = "SliceOutline | undefined")]
+    pub fn slice(
+        &self,
+        id: &str,
+        component: &str,
+        #[wasm_bindgen(unchecked_param_type = "Direction")] direction: &str,
+    ) -> Result<JsValue, JsError> {
+        Ok(to_js(&self.analysis.slice(id, component, direction.parse()?)))
     }
 
     /// The value that the IR prints by a name.

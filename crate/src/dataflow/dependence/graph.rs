@@ -7,6 +7,7 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
+use crate::Direction;
 use crate::ir::{InstructionId, Target, ValueId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,14 +43,6 @@ pub(super) enum Tie {
     Passed(InstructionId),
     /// The other may be in any call of any function.
     Anywhere,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Direction {
-    /// To what a node depends on.
-    Backward,
-    /// To what depends on it.
-    Forward,
 }
 
 /// An edge, in two linked lists. Its ends and its lists are indexed by [`Direction`].

@@ -3,14 +3,14 @@
 use smallvec::SmallVec;
 
 use super::components::may_meet;
-use super::{Dependences, Direction, Goal, Hub, Node, Question, Site, Tie};
+use super::{Dependences, Goal, Hub, Node, Question, Site, Tie};
 use crate::dataflow::{Access, Index, Place, Region, Root, State, StateId, Version};
 use crate::ir::{
     AddressSpace, Convergence, Decorations, Effect, FunctionId, InstructionId, Module, Source,
     Type, ValueId,
 };
-use crate::limits;
 use crate::spirv::{Decoration, Op};
+use crate::{Direction, limits};
 
 impl<'a> Dependences<'a> {
     pub(super) fn load(&mut self, load: InstructionId, result: ValueId) {

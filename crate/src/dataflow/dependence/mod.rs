@@ -19,13 +19,13 @@ use smallvec::SmallVec;
 
 use self::components::Components;
 use self::control::Goal;
+pub(crate) use self::graph::Site;
 use self::graph::Tie;
-pub(crate) use self::graph::{Direction, Site};
 pub(super) use self::graph::{Graph, Node, Search};
 use super::{Dataflow, Flow, Index, Memory, Place, Pointers, Region, Version};
 use crate::ir::{BlockId, ControlId, FunctionId, InstructionId, Module, Source, Target, ValueId};
-use crate::limits;
 use crate::table::table;
+use crate::{Direction, limits};
 
 /// The most components of a type: at first, and in modules that would have too many in all.
 const WIDTHS: [u32; 3] = [256, 4, 1];

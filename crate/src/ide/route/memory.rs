@@ -219,9 +219,7 @@ impl Router<'_> {
         let access = accesses.iter().find(|access| access.writes)?;
         let (place, is_promoted) =
             (pointers.place_of(access), self.transfer(instruction).is_some());
-        let line = self.correspondence.instruction(instruction).assembly.line;
-        self.route.title =
-            format!("{} on line {line}", self.opcode(self.correspondence.origin(instruction)));
+        self.route.title = self.title_of(instruction);
         match is_promoted {
             true => self.promoted_step(Side::Onwards, instruction),
             false => self.access_step(Side::Onwards, Role::Store, access, None),

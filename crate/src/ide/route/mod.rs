@@ -4,11 +4,14 @@
 //! each phi between an origin and a use is a step, and the arrows between them join up.
 
 mod aliases;
+mod causes;
+mod component;
 mod facts;
 mod hops;
 mod memory;
 mod pointers;
 mod selected;
+mod slices;
 mod values;
 mod variables;
 mod words;
@@ -16,44 +19,83 @@ mod words;
 use rustc_hash::FxHashSet;
 
 pub(super) use self::aliases::Aliases;
+pub(super) use self::causes::CAUSE;
 pub(super) use self::facts::Facts;
 pub(super) use self::selected::Selected;
 pub(super) use self::words::{block_name, clipped, count};
+use super::SliceOutline;
+use crate::dataflow::Hazard;
+use crate::diagnostic::Finding;
 use crate::ir::{InstructionId, Module, OperandId, ValueId};
 use crate::text::Span;
 use crate::trace::{Correspondence, Naming};
-use crate::{Arrow, Names, Place, Role, Route, Step, limits};
+use crate::{Arrow, Direction, Names, Place, Role, Route, Step, limits};
 
 /// None for an id that the IR has no value for.
-pub(super) fn route(
-    correspondence: Correspondence,
-    facts: &Facts,
-    names: Names,
-    selected: Selected,
-) -> Option<Route> {
-    let mut router = Router {
-        correspondence,
-        ir: &correspondence.built.ir,
-        facts,
-        naming: Naming::new(correspondence.checked, correspondence.built, names),
-        route: Route::new(selected.id(correspondence, facts)?),
-        told: FxHashSet::default(),
-        drawn: FxHashSet::default(),
-        bytes: 0,
-    };
+pub(super) fn route(mut router: Router, selected: Selected) -> Option<Route> {
+    router.route = Route::new(selected.id(router.correspondence, router.facts)?);
     match selected {
         Selected::Subject(subject) => router.subject(subject)?,
         Selected::Held(value) => router.held(value)?,
         Selected::Write(instruction) => router.write(instruction)?,
     }
-    if !router.route.is_whole {
-        let listed = router.route.origins.len() + router.route.steps.len();
-        router.say(format!("Only {listed} of its steps are listed: a route's text has a limit."));
-    }
-    Some(router.route)
+    Some(router.finish())
 }
 
-struct Router<'a> {
+/// The slice of a component of what has the route `whole`. The error says why there is none.
+pub(super) fn slice(
+    mut router: Router,
+    selected: Selected,
+    mut whole: Route,
+    component: &str,
+    direction: Direction,
+) -> Result<Route, String> {
+    whole.steps.truncate(1);
+    let Route { title, variable, source, steps, .. } = whole;
+    router.route = Route { title, variable, source, steps, ..Route::new(whole.id) };
+    let sliced = router.slice(selected, component, direction)?;
+    router.list_slice(sliced);
+    Ok(router.finish())
+}
+
+/// The same slice as the page shows it.
+pub(super) fn outline_slice(
+    mut router: Router,
+    selected: Selected,
+    component: &str,
+    direction: Direction,
+) -> Option<SliceOutline> {
+    router.route.title = match selected {
+        Selected::Subject(subject) => router.name(subject),
+        Selected::Held(value) => router.printed(value),
+        Selected::Write(write) => router.title_of(write),
+    };
+    let sliced = router.slice(selected, component, direction).ok()?;
+    Some(router.outline_slice(&sliced))
+}
+
+pub(super) fn warnings(router: &Router, hazards: &[Hazard]) -> Vec<Finding> {
+    hazards.iter().map(|hazard| router.warning(hazard)).collect()
+}
+
+/// The route of the warning that has this id, and the instruction that it is about.
+pub(super) fn cause(
+    mut router: Router,
+    hazards: &[Hazard],
+    id: &str,
+) -> Option<(Route, InstructionId)> {
+    let hazard = hazards.iter().find(|hazard| router.cause_id(hazard).as_deref() == Some(id))?;
+    router.route = Route::new(id.into());
+    router.cause(hazard)?;
+    Some((router.route, hazard.instruction))
+}
+
+/// Whether a variable's OpName is empty, as that of a block is whose members are used alone.
+pub(super) fn is_nameless(ir: &Module, variable: ValueId) -> bool {
+    ir.stated_names(variable).first().is_some_and(|&name| ir[name].is_empty())
+}
+
+pub(super) struct Router<'a> {
     correspondence: Correspondence<'a>,
     ir: &'a Module,
     facts: &'a Facts,
@@ -73,7 +115,28 @@ enum Side {
     Onwards,
 }
 
-impl Router<'_> {
+impl<'a> Router<'a> {
+    pub(super) fn new(correspondence: Correspondence<'a>, facts: &'a Facts, names: Names) -> Self {
+        Self {
+            correspondence,
+            ir: &correspondence.built.ir,
+            facts,
+            naming: Naming::new(correspondence.checked, correspondence.built, names),
+            route: Route::new(String::new()),
+            told: FxHashSet::default(),
+            drawn: FxHashSet::default(),
+            bytes: 0,
+        }
+    }
+
+    fn finish(mut self) -> Route {
+        if !self.route.is_whole {
+            let listed = self.route.origins.len() + self.route.steps.len();
+            self.say(format!("Only {listed} of its steps are listed: a route's text has a limit."));
+        }
+        self.route
+    }
+
     fn add(&mut self, side: Side, step: Step) {
         let labels = step.edge.as_ref().map_or(0, |edge| edge.from.len() + edge.to.len());
         self.bytes += size_of::<Place>() + step.text.len() + labels;

@@ -128,7 +128,10 @@ impl Selected {
 }
 
 /// Such as `37`, or `37:20` for an instruction that is not the first on its line.
-fn position(correspondence: Correspondence, instruction: InstructionId) -> Option<String> {
+pub(super) fn position(
+    correspondence: Correspondence,
+    instruction: InstructionId,
+) -> Option<String> {
     let (checked, index) = (correspondence.checked, correspondence.origin(instruction)?);
     let line = checked.lines.line(checked.module[index].span.start);
     let mut position = line.to_string();

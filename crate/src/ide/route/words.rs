@@ -48,6 +48,12 @@ impl Router<'_> {
         name.map_or("an unknown instruction".into(), |name| format!("Op{name}"))
     }
 
+    /// Such as `OpStore on line 37`.
+    pub(super) fn title_of(&self, instruction: InstructionId) -> String {
+        let line = self.correspondence.instruction(instruction).assembly.line;
+        format!("{} on line {line}", self.opcode(self.correspondence.origin(instruction)))
+    }
+
     /// Such as `%x = OpIAdd`, or `OpStore`.
     pub(super) fn describe(&self, instruction: InstructionId) -> String {
         let (module, index) =
