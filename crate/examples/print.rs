@@ -11,7 +11,9 @@ use std::error::Error;
 use std::io::Write;
 use std::process::ExitCode;
 
-use spirv_throughline::{Direction, Input, ReadOptions, RouteOptions, WriteOptions, read, route, write};
+use spirv_throughline::{
+    Direction, Input, ReadOptions, RouteOptions, WriteOptions, read, route, write,
+};
 
 fn main() -> ExitCode {
     run().unwrap_or_else(|error| {

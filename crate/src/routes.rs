@@ -36,6 +36,7 @@ pub struct Route {
     /// The route in a few sentences.
     pub summary: String,
     /// What a phi can be or which writes reach a load, then the exits and phis on the way.
+    /// For a slice, its inputs or its outputs.
     pub origins: Vec<Step>,
     /// The definition, then each exit, arrival and use after it. Empty if there is no such value.
     pub steps: Vec<Step>,

@@ -1,7 +1,7 @@
 // The command line: its help, and its words as a checked call.
 
 import { parseArgs } from "node:util";
-import type { Names, Pass, View } from "../package/engine.ts";
+import type { Direction, Names, Pass, View } from "../package/engine.ts";
 import type { ReadOptions } from "../package/options.ts";
 
 export const USAGE = "Usage: throughline [options] FILE...";
@@ -18,6 +18,9 @@ Options:
   --passes a,b         run these passes first; promote-vars turns variables into values
   --module N           read the Nth module of a text that holds several
   --trace %id          print the value's origins and its route instead of the IR
+  --slice %id.x        print all that a value, or a component of it, depends on
+  --affects %id        print all that it affects
+  --uniformity         mark what is divergent, and warn of derivatives and barriers under it
   --compare            compare each module with the one before: its changes and behaviour
   --runs N             compare on this many sets of inputs; 0 lists only the changes
   --run                run the module, and print its inputs and outputs instead of the IR
@@ -64,6 +67,8 @@ export interface Call {
   options: ReadOptions;
   /** An id, with its `%`. */
   trace: string | undefined;
+  /** The slice of that id that is wanted in place of its route. */
+  slice: Direction | undefined;
   /** The names that were asked for, in which the user has presumably read that id. */
   seen: Names | undefined;
   compare: boolean;
@@ -79,15 +84,18 @@ export interface Call {
 
 export function parseCall(args: string[]): Call {
   const { values, positionals: files } = parseWords(args);
-  const { names, passes, trace, json = false, open = false, help = false, version = false } = values;
-  if (open && (json || trace !== undefined)) throw new WrongCall("--open does not go with --json or --trace");
+  const { names, passes, json = false, open = false, help = false, version = false } = values;
+  const [asked = "trace", other] = (["trace", "slice", "affects"] as const).filter((flag) => flag in values);
+  if (other) throw new WrongCall(`--${asked} does not go with --${other}`);
+  const trace = values[asked];
+  if (open && (json || trace !== undefined)) throw new WrongCall(`--open does not go with --json or --${asked}`);
   const compare = values.compare ?? false;
-  const clash = (["names", "passes", "module", "trace", "run"] as const).find((flag) => values[flag] !== undefined);
+  const clash = (["names", "passes", "module", asked, "uniformity", "run"] as const).find((flag) => values[flag] !== undefined);
   if (compare && clash) throw new WrongCall(`--compare does not go with --${clash}`);
   if (!compare && values.runs !== undefined) throw new WrongCall("--runs needs --compare");
   if (files.length === 0 && !(open || help || version)) throw new WrongCall(`no file is named (- is standard input)`);
   const { run = false, inputs, entry, seed } = values;
-  if (run && (open || trace !== undefined)) throw new WrongCall("--run does not go with --open or --trace");
+  if (run && (open || trace !== undefined)) throw new WrongCall(`--run does not go with --open or --${asked}`);
   if (open && (inputs ?? entry ?? seed ?? values.runs) !== undefined)
     throw new WrongCall("--open does not go with --inputs, --entry, --seed or --runs");
   if (!run && !compare && (inputs ?? entry ?? seed) !== undefined)
@@ -97,8 +105,9 @@ export function parseCall(args: string[]): Call {
   }
   const emit = emitOf(values);
   if (emit && (json || open || run || compare || trace !== undefined)) {
-    throw new WrongCall("--emit, -o and --extract do not go with --compare, --json, --open, --run or --trace");
+    throw new WrongCall(`--emit, -o and --extract do not go with --compare, --json, --open, --run or --${asked}`);
   }
+  if (emit && values.uniformity) throw new WrongCall("--emit, -o and --extract do not go with --uniformity");
   if (emit && files.length > 1) throw new WrongCall("--emit, -o and --extract take one file");
   // A route is told without the IR, where Tint's numbers would mean nothing.
   const usualNames = trace !== undefined && !json ? "source" : undefined;
@@ -109,11 +118,13 @@ export function parseCall(args: string[]): Call {
     module: moduleNumber(values.module),
     view: values.view as View | undefined,
     sourceLines: values["source-lines"],
+    uniformity: values.uniformity,
   };
   return {
     files,
     options,
     trace: trace?.replace(/^%?/, "%"),
+    slice: ({ trace: undefined, slice: "backward", affects: "forward" } as const)[asked],
     compare,
     runs: wholeNumber("runs", values.runs),
     seen: names as Names | undefined,
@@ -162,6 +173,9 @@ function parseWords(args: string[]) {
         passes: { type: "string", multiple: true },
         module: { type: "string" },
         trace: { type: "string" },
+        slice: { type: "string" },
+        affects: { type: "string" },
+        uniformity: { type: "boolean" },
         compare: { type: "boolean" },
         runs: { type: "string" },
         run: { type: "boolean" },

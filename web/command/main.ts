@@ -10,7 +10,7 @@ import { formatDiagnostics } from "./diagnostics.ts";
 import { emitFile } from "./emit.ts";
 import { causeOf, nameOf, readerOf, readInput } from "./files.ts";
 import { jsonLine } from "./json.ts";
-import { colourIr, formatRoute } from "./results.ts";
+import { colourIr, formatRoute, markDivergent } from "./results.ts";
 import { formatRun, runOptionsOf } from "./run.ts";
 import { Output, escaped } from "./terminal.ts";
 
@@ -52,10 +52,10 @@ async function checkedCall(): Promise<Call | undefined> {
 }
 
 /** Prints a file's diagnostics, and gives what goes to standard output, in chunks. */
-async function resultFor(file: string, { files, options, trace, seen, json }: Call): Promise<Iterable<string>> {
+async function resultFor(file: string, { files, options, trace, slice, seen, json }: Call): Promise<Iterable<string>> {
   const name = escaped(nameOf(file));
   const analyzed = await analyze(await readInput(file), options, { traces: json });
-  const asked = trace === undefined ? undefined : await routeIn(analyzed, trace, seen);
+  const asked = trace === undefined ? undefined : await routeIn(analyzed, trace, seen, slice);
   analyzed.analysis?.free();
 
   const { reading } = analyzed;
@@ -63,8 +63,10 @@ async function resultFor(file: string, { files, options, trace, seen, json }: Ca
   const diagnostics = (asked ?? reading).diagnostics.filter(({ code }) => code !== "no-such-value");
   if (diagnostics.some(({ severity }) => severity === "error")) status ||= INVALID_INPUT;
   await err.write(formatDiagnostics(name, { ...reading, diagnostics }, err.paint));
-  const isMissing = asked && asked.diagnostics.length > diagnostics.length;
-  if (isMissing && reading.ok) throw new WrongCall(`${nameOf(file)} has no value ${trace}`);
+  const missing = asked?.diagnostics.find(({ code }) => code === "no-such-value");
+  if (missing && reading.ok) {
+    throw new WrongCall(slice ? `${nameOf(file)}: ${missing.message}` : `${nameOf(file)} has no value ${trace}`);
+  }
 
   if (json) {
     const traces = reading.traces.filter(({ id }) => trace === undefined || id === route?.id);
@@ -72,7 +74,8 @@ async function resultFor(file: string, { files, options, trace, seen, json }: Ca
   }
   const heading = files.length > 1 ? `${out.paint("bold", `# ${name}`)}\n` : "";
   if (trace !== undefined) return [heading, route ? formatRoute(name, route, out.paint) : ""];
-  return [heading, out.coloured ? colourIr(reading.ir, out.paint) : reading.ir];
+  const ir = markDivergent(reading);
+  return [heading, out.coloured ? colourIr(ir, out.paint) : ir];
 }
 
 /** As `resultFor`, for a run. */

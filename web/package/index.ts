@@ -2,7 +2,7 @@
 
 import { type Reading, type Route, type Run, analyze, routeIn, runIn } from "./engine.ts";
 import { type Bytes, kindOf } from "./input.ts";
-import { type ReadOptions, type RouteOptions, type RunOptions, splitRunOptions } from "./options.ts";
+import { type ReadOptions, type RouteOptions, type RunOptions, splitRouteOptions, splitRunOptions } from "./options.ts";
 
 export { type NamedInput, compare } from "./compare.ts";
 export { assemble, disassemble } from "./engine.ts";
@@ -17,9 +17,12 @@ export type {
   Diagnostic,
   Difference,
   DifferenceKind,
+  Direction,
   Disassembled,
+  Divergence,
   Edge,
   Hop,
+  Lanes,
   ModuleSummary,
   NamedValue,
   Names,
@@ -69,9 +72,9 @@ export async function read(input: string | Bytes, options?: ReadOptions): Promis
  */
 export async function route(input: string | Bytes, id: string, options: RouteOptions = {}): Promise<Route> {
   if (typeof id !== "string") throw new TypeError(`the id must be a string, not ${kindOf(id)}`);
-  const seen = options?.names ?? "tint";
-  const analyzed = await analyze(input, options, { traces: false });
-  return routeIn(analyzed, id, seen).finally(() => analyzed.analysis?.free());
+  const [reading, slice] = splitRouteOptions(options);
+  const analyzed = await analyze(input, reading, { traces: false });
+  return routeIn(analyzed, id, reading.names ?? "tint", slice).finally(() => analyzed.analysis?.free());
 }
 
 /**

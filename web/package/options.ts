@@ -1,6 +1,6 @@
 // What a caller can choose, and the check that each choice has the right type. The crate checks their values.
 
-import type { Names, Pass, Value, View } from "../../build/wasm/throughline.js";
+import type { Direction, Names, Pass, Value, View } from "../../build/wasm/throughline.js";
 import { kindOf } from "./input.ts";
 
 /** The options of `read`. */
@@ -15,10 +15,18 @@ export interface ReadOptions {
   view?: View | undefined;
   /** Whether each line of the source stands above its code, and values take its variables' names. Needs debug info. */
   sourceLines?: boolean | undefined;
+  /** Whether to list what is `divergent`, and warn of derivatives and barriers that only some lanes may reach. */
+  uniformity?: boolean | undefined;
 }
 
 /** The options of `route`. */
-export type RouteOptions = ReadOptions;
+export interface RouteOptions extends ReadOptions {
+  /**
+   * Gives all that the value depends on, which `true` also asks for, or all that it affects, in place of its route.
+   * The id may then end in a component, such as `%color.x`.
+   */
+  slice?: Direction | boolean | undefined;
+}
 
 /** The options of `run`. Without `passes` and `module`, they are the JSON that `--inputs` reads. */
 export interface RunOptions extends Pick<ReadOptions, "passes" | "module"> {
@@ -94,6 +102,15 @@ export function splitCompareOptions(options: CompareOptions): [runs: number | un
   const { runs, ...rest } = options;
   checkOptions({ runs }, { runs: "a whole number" });
   return [runs, rest];
+}
+
+/** Parts how a module is read from which way it is sliced. */
+export function splitRouteOptions(options: RouteOptions): [ReadOptions, Direction | undefined] {
+  checkIsObject(options);
+  const { slice = false, ...rest } = options;
+  if (typeof slice === "boolean") return [rest, slice ? "backward" : undefined];
+  if (slice === "backward" || slice === "forward") return [rest, slice];
+  throw new TypeError(`the option "slice" must be "backward", "forward" or a boolean`);
 }
 
 function checkIsObject(options: unknown): void {

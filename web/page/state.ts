@@ -1,7 +1,7 @@
 // What the page shows. Each part of the page watches these signals, and none keeps a copy of its own.
 
 import { computed, signal } from "@preact/signals-core";
-import type { Inspection, ModuleSummary, Names, Pane, References, Route, Step, View } from "../package/engine.ts";
+import type { Inspection, ModuleSummary, Names, Pane, References, Route, SliceOutline, Step, View } from "../package/engine.ts";
 import type { ReadOptions } from "../package/options.ts";
 import type { Overview } from "./analysis/overview.ts";
 import { attempt, writeItem } from "./documents/storage.ts";
@@ -20,6 +20,7 @@ export function chooseView(chosen: View): void {
 }
 
 export const sourceLines = setting("sourceLines", false, aBoolean, true);
+export const uniformity = setting("uniformity", false, aBoolean, true);
 export const names = setting<Names>("names", "source", oneOf(["source", "tint"]), true);
 /** In the order in which they run. */
 export const passes = setting("passes", [], listOf(oneOf(PASSES)), true);
@@ -38,6 +39,7 @@ export const options = computed<ReadOptions>(() => ({
   module: chosenModule.value,
   view: view.value,
   sourceLines: sourceLines.value,
+  uniformity: uniformity.value,
 }));
 
 export const followsVariables = computed(() => passes.value.includes("promote-vars"));
@@ -59,8 +61,17 @@ export const stale = computed(() => irText.value !== "" && !overview.value?.ir);
 export const selectedId = setting<string | undefined>("selection", undefined, aString);
 export const route = signal<Route | undefined>();
 
-/** The route from its origins to its uses, as the inspector tells it. */
-export const steps = computed<Step[]>(() => (route.value ? route.value.origins.concat(route.value.steps) : []));
+/** The component of the selected value that is sliced, such as `.x`. */
+export const component = setting("component", "", aString);
+/** The slice that the inspector's tab asks for, once it has come. It takes the route's place. */
+export const slice = signal<SliceOutline | undefined>();
+
+/** What the inspector lists: the route from its origins to its uses, or a slice's definition and its ports. */
+export const steps = computed<Step[]>(() => {
+  if (!route.value) return [];
+  const { origins, steps } = route.value;
+  return slice.value ? [steps[0], ...slice.value.ports] : origins.concat(steps);
+});
 
 /** The index of the step that the user is at, or -1. */
 export const currentStep = signal(-1);
@@ -90,9 +101,10 @@ export const currentFunction = computed(() => {
   return Math.max(index ?? 0, 0);
 });
 
-const TABS = ["route", "history", "problems", "references"] as const;
+const TABS = ["route", "depends", "affects", "history", "problems", "references"] as const;
 export type Tab = (typeof TABS)[number];
 export const tab = setting<Tab>("tab", "route", oneOf(TABS));
+export const showsSlice = computed(() => tab.value === "depends" || tab.value === "affects");
 export const references = signal<References | undefined>();
 
 export const graphIsOpen = setting("graph", false, aBoolean, true);

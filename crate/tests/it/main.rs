@@ -5,6 +5,7 @@ mod builder;
 mod compared;
 mod comparisons;
 mod complete;
+mod dataflow;
 mod files;
 mod folders;
 #[path = "../support/json.rs"]

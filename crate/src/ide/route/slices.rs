@@ -375,16 +375,10 @@ impl Router<'_> {
     /// Adds each instruction as a step, in the order of the assembly, and names the ports.
     pub(super) fn list_slice(&mut self, Sliced { slice, direction, removed, names, .. }: Sliced) {
         let (ir, correspondence) = (self.ir, self.correspondence);
-        let outputs = match direction {
-            Direction::Backward => {
-                self.route.inputs = Some(names);
-                Vec::new()
-            }
-            Direction::Forward => {
-                self.route.outputs = Some(names);
-                std::mem::take(&mut self.route.origins)
-            }
-        };
+        match direction {
+            Direction::Backward => self.route.inputs = Some(names),
+            Direction::Forward => self.route.outputs = Some(names),
+        }
         let mut instructions: Vec<_> = slice.instructions.iter().chain(removed).collect();
         instructions.retain(|&it| ir.op(it) != Some(Op::Variable));
         instructions.sort_by_cached_key(|&it| correspondence.origin(it));
@@ -406,7 +400,6 @@ impl Router<'_> {
             };
             self.step(Side::Onwards, role, text, correspondence.instruction(instruction));
         }
-        self.route.steps.extend(outputs);
     }
 
     /// What the page shows of a slice. The route has its definition.
