@@ -5,6 +5,7 @@
 import { cpus } from "node:os";
 import { fail } from "../shell.js";
 import { compare } from "./compare.js";
+import { dataflow } from "./dataflow.js";
 import { memory, shapes } from "./growth.js";
 import { format, misses } from "./report.js";
 import { runs } from "./runs.js";
@@ -21,6 +22,7 @@ const PARTS = {
   start: ["Cold start", start],
   shapes: ["Ten times the input", shapes],
   runs: ["A warm run", runs],
+  dataflow: ["Slices and uniformity", dataflow],
   memory: ["Wasm memory", memory],
   compare: ["Comparing, as a share of the time of native SPIRV-Tools", compare],
   size: ["Size", size],

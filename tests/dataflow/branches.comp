@@ -12,7 +12,7 @@ void main() {
   barrier();
   o.shared_ = slots[0];
 
-  //= target depends on i.d, source
+  //= target depends on i.d, source, target
   imageStore(target, ivec2(i.d), imageLoad(source, ivec2(0)));
 
   //= o.afterIf depends on nothing
@@ -20,7 +20,7 @@ void main() {
   if (i.a > 0) unread = i.b;
   o.afterIf = 1;
 
-  //= o.inLoop depends on i.a, i.b, i.c
+  //= o.inLoop depends on i.a, i.b, i.c, o.inLoop
   //= o.afterLoop depends on i.a, i.c
   int n = 0;
   for (; n < i.a; n++) {
@@ -30,15 +30,15 @@ void main() {
   }
   o.afterLoop = n;
 
-  //= o.inCase depends on i.a
-  //= o.fallen depends on i.a, i.d
+  //= o.inCase depends on i.a, o.inCase
+  //= o.fallen depends on i.a, i.d, o.fallen
   switch (i.a) {
     case 0: if (i.d > 0) break;
     case 1: o.fallen = 1; break;
     case 2: o.inCase = 1; break;
   }
 
-  //= o.afterReturn depends on i.e
+  //= o.afterReturn depends on i.e, o.afterReturn
   if (i.e > 2) {
     if (i.b > 0) return;
     return;

@@ -47,7 +47,7 @@ const runners = {
   },
 };
 
-for (const page of ["README.md", "docs/api.md", "docs/run.md", "docs/compare.md"]) {
+for (const page of ["README.md", "docs/api.md", "docs/dataflow.md", "docs/run.md", "docs/compare.md"]) {
   test(`the examples of ${page}`, async (t) => {
     const blocks = [...readFileSync(join(root, page), "utf8").matchAll(/^```(js|console)\n(.*?)^```/gms)];
     assert.notEqual(blocks.length, 0);

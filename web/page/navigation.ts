@@ -7,7 +7,7 @@ import { panes } from "./panes/panes.ts";
 import { lineOf, offsetOf, positionOf } from "./panes/positions.ts";
 import { heightInPane, isInView, revealLine, revealLines, revealOffset, scrollToTop } from "./panes/scrolling.ts";
 import { irLineNear, remarkOn, selectAt, selectId } from "./selection.ts";
-import { currentLines, currentStep, overview, route, steps, tab, twinsOf } from "./state.ts";
+import { currentLines, currentStep, overview, route, showsSlice, steps, tab, twinsOf } from "./state.ts";
 
 /** How many lines are tried for one that the IR still shows after a pass. */
 const NEARBY = 50;
@@ -62,7 +62,7 @@ export function goToStep(index: number): void {
   if (!step) return;
   batch(() => {
     currentStep.value = index;
-    tab.value = "route";
+    if (!showsSlice.value) tab.value = "route";
     visit(step.place);
   });
   const { line, column } = step.place.assembly;

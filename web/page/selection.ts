@@ -3,7 +3,7 @@
 import { batch } from "@preact/signals-core";
 import type { Position, Route } from "../package/engine.ts";
 import { ask } from "./analysis/client.ts";
-import { currentStep, overview, remarks, route, selectedId, steps, tab } from "./state.ts";
+import { component, currentStep, overview, remarks, route, selectedId, showsSlice, steps, tab } from "./state.ts";
 
 /** Counts the user's moves, so that the answer to an earlier one is dropped. */
 let moves = 0;
@@ -37,6 +37,11 @@ export async function remarkOn(position: Position): Promise<void> {
   if (inspection && mine === moves) remarks.value = inspection;
 }
 
+/** Whether a route is that of a warning, which has no value of its own. */
+export function isCause({ id }: Route): boolean {
+  return id.startsWith("cause:");
+}
+
 export function deselect(): void {
   moves++;
   remarks.value = {};
@@ -48,9 +53,10 @@ function show(found: Route | undefined): void {
     if (found?.id !== route.value?.id) {
       route.value = found;
       currentStep.value = -1;
+      component.value = "";
     }
     selectedId.value = found?.id;
-    if (found && tab.value !== "history") tab.value = "route";
+    if (found && (isCause(found) || !(showsSlice.value || tab.value === "history"))) tab.value = "route";
     else if (!found && tab.value === "route" && overview.value?.ok === false) tab.value = "problems";
   });
 }

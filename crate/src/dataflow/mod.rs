@@ -58,6 +58,8 @@ mod place;
 mod pointers;
 mod reach;
 mod slice;
+#[cfg(test)]
+mod tests;
 mod uniformity;
 
 pub(crate) use dependence::Site;

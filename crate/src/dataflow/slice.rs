@@ -196,24 +196,29 @@ impl<'a> Slicer<'a> {
     }
 
     /// A node for what is left in memory. The last write wins only where one invocation makes one
-    /// set of outputs, and otherwise every write counts.
+    /// set of outputs. Elsewhere every write counts, and so does what a path leaves as it was.
     fn contents(&mut self, place: &Place) -> Node {
         let (ir, node) = (self.ir, self.all.graph.add(Site::None));
-        let entries = ir.entry_points();
-        let is_last = !entries.is_empty()
+        let (entries, space) = (ir.entry_points(), place.space(ir));
+        if space == Some(AddressSpace::Handle) {
+            self.all.read_texels(node, Some(place));
+            return node;
+        }
+        let owners: Vec<_> = match place.root.pointer().map(|root| ir.source(root)) {
+            Some(Source::FunctionParameter(function, _)) => vec![function],
+            _ if is_output(ir, place) => entries.iter().map(|entry| entry.function).collect(),
+            _ => Vec::new(),
+        };
+        for &function in &owners {
+            let left = self.all.left_at_return(function, place);
+            self.all.graph.uses(node, [left]);
+        }
+        let is_last = space == Some(AddressSpace::Out)
+            && !owners.is_empty()
             && entries.iter().all(|it| matches!(it.stage, Stage::Vertex | Stage::Fragment));
-        match place.space(ir) {
-            Some(AddressSpace::Handle) => self.all.read_texels(node, Some(place)),
-            Some(AddressSpace::Out) if is_last && matches!(place.root, Root::Variable(_)) => {
-                for entry in entries {
-                    let left = self.all.left_at_return(entry.function, place);
-                    self.all.graph.uses(node, [left]);
-                }
-            }
-            _ => {
-                let written = self.all.written(place);
-                self.all.graph.uses(node, [written]);
-            }
+        if !is_last {
+            let written = self.all.written(place);
+            self.all.graph.uses(node, [written]);
         }
         node
     }

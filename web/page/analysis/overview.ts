@@ -1,6 +1,6 @@
 // The part of an analysis that the page keeps. The rest stays in the worker until it is asked for.
 
-import type { Diagnostic, ModuleSummary, Outline, Reading, Route, Trace } from "../../package/engine.ts";
+import type { Diagnostic, ModuleSummary, Outline, Pane, Reading, Route, Trace } from "../../package/engine.ts";
 
 export interface Overview {
   ok: boolean;
@@ -11,6 +11,8 @@ export interface Overview {
   diagnostics: Diagnostic[];
   modules: ModuleSummary[];
   outline: Outline;
+  /** Four numbers for each divergent value or control: its line, column and end column, and 1 if a quad may differ. */
+  divergent: Record<Pane, Uint32Array>;
   /** Those that cross exits come first. */
   crossings: Crossing[];
   /** The route of the selected value, so that its marks change together with the text. */
@@ -33,8 +35,16 @@ export function overviewOf(reading: Reading, outline: Outline): Omit<Overview, "
   const { ok, ir, links, diagnostics, traces, modules = [] } = reading;
   const sourceNames = new Map(outline.sourceVariables);
   const crossings = traces.map((trace) => crossingOf(trace, sourceNames.get(trace.id)));
+  const divergent = { assembly: divergentIn(reading, "assembly"), ir: divergentIn(reading, "ir") };
   crossings.sort((a, b) => Number(b.exits > 0) - Number(a.exits > 0));
-  return { ok, ir, links, diagnostics, modules, outline, closingLines: matchBraces(ir), crossings };
+  return { ok, ir, links, diagnostics, modules, outline, closingLines: matchBraces(ir), crossings, divergent };
+}
+
+function divergentIn({ divergent = [] }: Reading, pane: Pane): Uint32Array {
+  const numbers = divergent.flatMap(({ within, place: { [pane]: range } }) =>
+    range ? [range.line, range.column, range.endColumn, Number(within === "quad")] : [],
+  );
+  return Uint32Array.from(numbers);
 }
 
 function crossingOf({ id, definition, hops, stores, loads }: Trace, sourceName: string | undefined): Crossing {

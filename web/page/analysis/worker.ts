@@ -1,7 +1,7 @@
 // Runs the wasm off the main thread. Each of its engines keeps an analysis, and answers questions about it.
 
 import { expose, proxy } from "comlink";
-import { type Analysis, analyze, disassemble, guarded, type Outline, type Position } from "../../package/engine.ts";
+import { type Analysis, type Direction, analyze, disassemble, guarded, type Outline, type Position } from "../../package/engine.ts";
 import type { ReadOptions } from "../../package/options.ts";
 import { emit } from "../../package/write.ts";
 import { type Overview, overviewOf } from "./overview.ts";
@@ -24,6 +24,7 @@ const NO_OUTLINE: Outline = {
   constructs: EMPTY,
   debugRuns: EMPTY,
   blockLabels: EMPTY,
+  divergentLines: EMPTY,
   faulty: [],
   promotable: 0,
   behindCalls: 0,
@@ -63,6 +64,8 @@ function createEngine() {
     remarks: (position: Position) => ask((analysis) => analysis.remarks(position)),
     printed: (name: string) => ask((analysis) => analysis.printed(name)),
     route: (id: string) => ask((analysis) => analysis.route(id)),
+    slice: (id: string, component: string, direction: Direction) =>
+      ask((analysis) => analysis.slice(id, component, direction)),
     find: (query: string, original?: Uint8Array) => ask((analysis) => analysis.find(query, original)),
     hover: (line: number, column: number) => ask((analysis) => analysis.hover(line, column)),
     irHover: (line: number, column: number) => ask((analysis) => analysis.irHover(line, column)),

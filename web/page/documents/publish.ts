@@ -19,7 +19,7 @@ let published = page.options.peek();
 export function expectArrival(settings: Settings): void {
   arriving = settings;
   batch(() => {
-    page.overview.value = page.route.value = page.references.value = undefined;
+    page.overview.value = page.route.value = page.slice.value = page.references.value = undefined;
     page.currentLines.value = page.NO_LINES;
     page.remarks.value = {};
   });

@@ -63,6 +63,7 @@ async function served(fields: URLSearchParams): Promise<Snapshot> {
     passes: fields.get("passes")?.split(","),
     module: Number(fields.get("module")) || undefined,
     sourceLines: fields.get("sourceLines") === "true",
+    uniformity: fields.get("uniformity") === "true",
   };
   const given = { ...Object.fromEntries(fields), open: undefined, ...typed };
   return snapshotOfAll(sources, last ? { ...last.stored.settings, tab: undefined } : given);

@@ -5,12 +5,13 @@ import type { Cause, Passage, Step } from "../../package/engine.ts";
 import { button, byId, type Child, fill, html, onClick } from "../dom.ts";
 import { glyphIcon } from "../roles.ts";
 import { run, visits } from "../run/shown.ts";
+import { isCause } from "../selection.ts";
 import { route, tab } from "../state.ts";
 import { Rows } from "../widgets/rows.ts";
 import { clip, count, prose } from "../wording.ts";
 import { lineCell } from "./cells.ts";
 
-export const hasHistory = computed(() => run.latest.value !== undefined && route.value !== undefined);
+export const hasHistory = computed(() => run.latest.value !== undefined && route.value !== undefined && !isCause(route.value));
 
 export function setUpHistory(): void {
   const go = ({ step }: Passage): void => run.goTo(step);

@@ -3,7 +3,7 @@
 import { effect } from "@preact/signals-core";
 import type { Diagnostic, Range } from "../../package/engine.ts";
 import { button, byId, type Child, fill, html } from "../dom.ts";
-import { visit } from "../navigation.ts";
+import { goToValue, visit } from "../navigation.ts";
 import { glyphIcon } from "../roles.ts";
 import { diagnostics } from "../state.ts";
 import { count, prose } from "../wording.ts";
@@ -52,6 +52,11 @@ function text(message: string): HTMLElement {
   return html("span", { class: "text" }, ...prose(message));
 }
 
-function entry(kind: string, range: Range, ...cells: Child[]): HTMLElement {
-  return button({ class: `problem ${kind}` }, () => visit({ assembly: range }), ...cells, lineCell(range.line));
+/** A warning that has a cause draws it as a route. */
+function entry(kind: string, about: Range & Pick<Diagnostic, "route">, ...cells: Child[]): HTMLElement {
+  const show = (): void => {
+    if (about.route === undefined) visit({ assembly: about });
+    else void goToValue(about.route).then(() => byId("steps").focus());
+  };
+  return button({ class: `problem ${kind}` }, show, ...cells, lineCell(about.line));
 }

@@ -8,7 +8,7 @@ import { panes } from "../panes/panes.ts";
 import { glyphIcon } from "../roles.ts";
 import { visits } from "../run/shown.ts";
 import { deselect } from "../selection.ts";
-import { currentStep, remarks, route, steps } from "../state.ts";
+import { currentStep, remarks, route, slice, steps, tab } from "../state.ts";
 import { Rows } from "../widgets/rows.ts";
 import { clip, count, prose } from "../wording.ts";
 import { assemblyCells } from "./cells.ts";
@@ -16,22 +16,28 @@ import { visitsCell } from "./history.ts";
 
 /** What a row calls the route that its step has of its own. An initializer's is that of its variable. */
 const ONWARD: Partial<Record<Role, string>> = { load: "Its stores", store: "Its loads", use: "Its loads" };
+/** What the steps of a slice are called. */
+const PORTS: Partial<Record<Role, string>> = { origin: "input", store: "output" };
 
 export function setUpRoute(): void {
   const rows = new Rows<Step>(byId("steps"), {
     render(step) {
       const { role, text, place, route: own } = step;
+      const port = slice.peek() && PORTS[role];
       return [
-        html("span", { class: "role", "data-role": role }, glyphIcon(role), role),
+        html("span", { class: "role", "data-role": role }, glyphIcon(role), port ?? role),
         html("span", { class: "text", title: text }, ...prose(text)),
-        own && html("span", { class: "choose", title: "Enter" }, ONWARD[role] ?? "Variable"),
+        own && html("span", { class: "choose", title: "Enter" }, port ? "Route" : (ONWARD[role] ?? "Variable")),
         visitsCell(step),
         ...assemblyCells(place.assembly.line),
       ];
     },
     move: (_step, index) => goToStep(index),
     choose({ place, route: own }) {
-      if (own) return void goToValue(own);
+      if (own) {
+        tab.value = "route";
+        return void goToValue(own);
+      }
       visit(place);
       panes.assembly.focus();
     },
@@ -52,7 +58,7 @@ export function setUpRoute(): void {
   onClick("next-step", () => stepBy(1));
   onClick("deselect", clearSelection);
 
-  effect(() => fill(byId("summary"), ...(route.value ? summary(route.value) : [])));
+  effect(() => fill(byId("summary"), ...(route.value ? summary(slice.value ?? route.value) : [])));
   effect(() => {
     const { added, target, source } = remarks.value;
     fill(
@@ -75,7 +81,7 @@ export function clearSelection(): void {
   if (hadFocus) (byId("crossings").checkVisibility() ? byId("crossings") : panes.assembly).focus();
 }
 
-function summary({ title, typeName, variable, summary }: Route): Child[] {
+function summary({ title, typeName, variable, summary }: Pick<Route, "title" | "typeName" | "variable" | "summary">): Child[] {
   const heading = html(
     "h2",
     {},

@@ -10,6 +10,8 @@ import { byId } from "../dom.ts";
 import { diagnostics } from "../state.ts";
 import { completion } from "./completion.ts";
 import { debugFolding } from "./debug-folding.ts";
+import { dimming } from "./dimming.ts";
+import { divergence } from "./divergence.ts";
 import { adoptEditorStyles, typeOverSelection } from "./editor-styles.ts";
 import { assemblyFolding, irFolding } from "./folding.ts";
 import { followIr, irAnnotations } from "./ir-text.ts";
@@ -35,6 +37,8 @@ function editor(pane: Pane, label: string, own: Extension[]): EditorView {
       rail(pane),
       ruler(pane),
       textMarks(pane),
+      dimming(pane),
+      divergence(pane),
       runNotes(pane),
       linking(pane, other, () => panes[other]),
       highlightSpecialChars(),

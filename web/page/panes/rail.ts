@@ -7,7 +7,7 @@ import { computed, type ReadonlySignal } from "@preact/signals-core";
 import type { Pane } from "../../package/engine.ts";
 import { fill, svg } from "../dom.ts";
 import { type Glyph, glyphAt } from "../roles.ts";
-import { route } from "../state.ts";
+import { route, slice } from "../state.ts";
 import { type Arrow, type Bundle, bundle } from "./lanes.ts";
 import { drawnMarks, type Mark, marginMarks, topMarks } from "./marks.ts";
 import { drawnLines, lineOf } from "./positions.ts";
@@ -57,7 +57,7 @@ export function railOf(marked: ReadonlySignal<Mark[]>, joined: ReadonlySignal<Ar
 function routeArrows(marks: Mark[]): Arrow[] {
   const top = topMarks(marks, ({ range }) => range.line);
   const isMissed = (line: number): boolean => top.get(line)?.glyph === "missed";
-  const all = route.value?.arrows ?? [];
+  const all = slice.value ? [] : (route.value?.arrows ?? []);
   return all.map((arrow) => (isMissed(arrow.from) || isMissed(arrow.to) ? { ...arrow, role: "missed" } : arrow));
 }
 

@@ -4,7 +4,7 @@ import { computed, effect, type Signal } from "@preact/signals-core";
 import type { Pass } from "../../package/engine.ts";
 import { byId, type Child, fill, html, onClick } from "../dom.ts";
 import { PASS_SUMMARIES, PASSES } from "../passes.ts";
-import { chooseView, currentFunction, names, overview, passes, sourceLines, view } from "../state.ts";
+import { chooseView, currentFunction, names, overview, passes, sourceLines, uniformity, view } from "../state.ts";
 import { count } from "../wording.ts";
 
 /** A function of more lines than this is offered the compact view. */
@@ -24,10 +24,11 @@ export function setUpViewMenu(): void {
       oneOf("names", names, "tint", "Tint names", "OpName, or else a number"),
     ),
     group("Debug info", sourceLinesChoice()),
+    group("Analysis", uniformityChoice()),
     group("Passes, in the order chosen", ...PASSES.map(passChoice)),
   );
   effect(() => {
-    const chosen = [view.value === "compact" ? "compact" : [], passes.value].flat();
+    const chosen = [view.value === "compact" ? "compact" : [], uniformity.value ? "uniformity" : [], passes.value].flat();
     byId("view-summary").textContent = chosen.join(" · ");
   });
   setUpOffer();
@@ -64,6 +65,12 @@ function sourceLinesChoice(): HTMLElement {
   });
   const toggle = (): void => void (sourceLines.value = !sourceLines.value);
   return choice(html("input", { type: "checkbox" }), "Source lines", detail, () => sourceLines.value, toggle);
+}
+
+function uniformityChoice(): HTMLElement {
+  const toggle = (): void => void (uniformity.value = !uniformity.value);
+  const detail = "Tint what is divergent, and warn where that is unsafe";
+  return choice(html("input", { type: "checkbox" }), "Uniformity", detail, () => uniformity.value, toggle);
 }
 
 /** A pass that is ticked runs after those that were ticked before it, and shows its turn. */

@@ -288,6 +288,9 @@ impl<'a> Dependences<'a> {
             Site::None => None,
         };
         made.is_none_or(|made| match goal {
+            Goal::Target(Target::After(control)) => {
+                scopes.sees(ir, made, scopes.time(ir.control_instruction(control)))
+            }
             Goal::Target(target) => scopes.sees(ir, made, scopes.arrival(target)),
             _ => scopes.parent(made.0).is_none(),
         })
