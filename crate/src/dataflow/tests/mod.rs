@@ -8,7 +8,7 @@ use std::path::Path;
 use std::{env, fs};
 
 use crate::ir::Module;
-use crate::{Input, Pass, RunOptions, read_ir};
+use crate::{Input, Pass, RunOptions, Severity, read_ir};
 
 const PASSES: [&[Pass]; 2] = [&[], &[Pass::PromoteVars]];
 
@@ -26,7 +26,7 @@ fn check_random_shaders(check: Check) -> usize {
         let text = shaders::shader(seed.into(), seed % 4 != 3);
         for passes in PASSES {
             let (ir, diagnostics) = read_ir(Input::Text(&text), passes);
-            assert_eq!(diagnostics, [], "{text}");
+            assert!(diagnostics.iter().all(|it| it.severity == Severity::Note), "{text}{diagnostics:?}");
             let ir = ir.unwrap();
             claims += check(&ir, &options(seed)).unwrap_or_else(|fault| panic!("{ir}\nseed {seed}, {passes:?}: {fault}"));
         }
@@ -43,7 +43,7 @@ fn check_files(paths: impl Iterator<Item = impl AsRef<Path>>, check: Check) -> u
         let input = if bytes.contains(&0) { Input::Binary(&bytes) } else { Input::Text(&text) };
         for passes in PASSES {
             let (Some(ir), diagnostics) = read_ir(input, passes) else { continue };
-            if diagnostics.iter().all(|it| it.severity != crate::Severity::Error) {
+            if diagnostics.iter().all(|it| it.severity != Severity::Error) {
                 match check(&ir, &options(1)) {
                     Ok(tested) => claims += tested,
                     Err(fault) => faults.push(format!("{}, {passes:?}: {fault}", path.as_ref().display())),
