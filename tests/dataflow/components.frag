@@ -11,7 +11,7 @@ layout(location = 2) out vec2 turned;
 layout(location = 3) out float chosen;
 layout(location = 4) out float replaced;
 layout(location = 5) out vec3 crossed;
-struct Pair { float first; float second; };
+struct Pair { vec2 first; vec2 second; };
 
 void main() {
   //= mixed.x depends on a.w, p.gain
@@ -37,10 +37,10 @@ void main() {
   chosen = local[pick] + p.table[pick];
 
   //= replaced depends on b.w
-  Pair pair = Pair(a.z, b.w);
+  Pair pair = Pair(a.zz, b.xw);
   Pair copy = pair;
-  replaced = copy.first;
-  replaced = copy.second;
+  replaced = copy.first.x;
+  replaced = copy.second.y;
 
   //= crossed.x depends on a.yz, b.yz
   crossed = cross(a.xyz, b.xyz);

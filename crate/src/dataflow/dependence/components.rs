@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::SmallVec;
 
 use crate::dataflow::Index;
@@ -23,6 +23,7 @@ struct Shape {
     width: u32,
     depth: u32,
     has_one_element: bool,
+    is_known: bool,
 }
 
 pub(super) struct Components {
@@ -34,25 +35,37 @@ impl Components {
     /// No type has more than `widest`.
     pub fn new(ir: &Module, widest: u32) -> Self {
         let mut all = Self { shapes: SecondaryMap::new(), paths: SecondaryMap::new() };
-        for ty in ir.types.keys() {
-            let has_one_element = matches!(ir[ty], Type::Array { element, .. } if {
-                let count = ir.element_count(ty).unwrap_or(u64::MAX);
-                count.saturating_mul(all.width(element).into()) > WIDEST_ARRAY
-            });
-            let (mut width, mut depth) = (0, 0);
-            for (_, element) in elements(ir, ty, has_one_element) {
-                // Only a faulty module has a type inside an earlier one.
-                width += if element < ty { all.width(element) } else { widest + 1 };
-                depth = depth.max(all.shapes[element].depth + 1);
-                if width > widest {
-                    break;
-                }
-            }
-            if width <= widest && depth <= DEEPEST {
-                all.shapes[ty] = Shape { width, depth, has_one_element };
+        let (mut work, mut opened) =
+            (Vec::from_iter(ir.types.keys().map(|ty| (ty, false))), EntitySet::new());
+        // A struct has its handle before its members have theirs, so this sorts the types.
+        while let Some((ty, is_ready)) = work.pop() {
+            if is_ready {
+                all.shapes[ty] = all.shape(ir, ty, widest);
+            } else if opened.insert(ty) {
+                work.push((ty, true));
+                let is_alike = !matches!(ir[ty], Type::Struct(_));
+                work.extend(elements(ir, ty, is_alike).map(|(_, element)| (element, false)));
             }
         }
         all
+    }
+
+    /// Its elements have theirs already, unless a faulty module has a type inside itself.
+    fn shape(&self, ir: &Module, ty: TypeId, widest: u32) -> Shape {
+        let has_one_element = matches!(ir[ty], Type::Array { element, .. } if {
+            let count = ir.element_count(ty).unwrap_or(u64::MAX);
+            count.saturating_mul(self.width(element).into()) > WIDEST_ARRAY
+        });
+        let whole = Shape { is_known: true, ..Shape::default() };
+        let mut shape = Shape { has_one_element, ..whole };
+        for (_, element) in elements(ir, ty, has_one_element) {
+            shape.width += self.width(element);
+            shape.depth = shape.depth.max(self.shapes[element].depth + 1);
+            if shape.width > widest || shape.depth > DEEPEST || !self.shapes[element].is_known {
+                return whole;
+            }
+        }
+        shape
     }
 
     #[inline]

@@ -64,7 +64,14 @@ const FUNCTIONS: usize = 3;
 pub(super) fn shader(seed: u64, is_structured: bool) -> String {
     let capability = if is_structured { "Shader" } else { "Kernel" };
     let text = format!("OpCapability {capability}\n{HEADER}");
-    let mut maker = Maker { rng: Rng::with_seed(seed), text, count: 0, function: 0, left: 0, counters: Vec::new() };
+    let mut maker = Maker {
+        rng: Rng::with_seed(seed),
+        text,
+        count: 0,
+        function: 0,
+        left: 0,
+        counters: Vec::new(),
+    };
     (0..FUNCTIONS).for_each(|function| maker.function(function, is_structured));
     maker.text
 }
@@ -143,7 +150,10 @@ impl Maker {
                 let has_fuel = self.make(format!("OpULessThan %bool {burnt} %k6"));
                 condition = self.make(format!("OpLogicalAnd %bool {condition} {has_fuel}"));
             }
-            self.line(format!("OpBranchConditional {condition} %block{target} %block{}", block + 1));
+            self.line(format!(
+                "OpBranchConditional {condition} %block{target} %block{}",
+                block + 1
+            ));
         }
         self.line(format!("%block{blocks} = OpLabel"));
     }
@@ -162,7 +172,9 @@ impl Maker {
         match self.rng.u32(..5) {
             which @ (0 | 1) => (format!("%g{which}"), "Private"),
             2 if self.function > 0 => (format!("%p{}", self.function), "Function"),
-            which => (format!("%{}{}", if which == 3 { "a" } else { "b" }, self.function), "Function"),
+            which => {
+                (format!("%{}{}", if which == 3 { "a" } else { "b" }, self.function), "Function")
+            }
         }
     }
 
@@ -183,15 +195,21 @@ impl Maker {
             1 if self.rng.bool() => "OpLoad %uint %group_in".into(),
             1 | 2 => return self.constant(8),
             3 | 4 if self.function > 0 => return format!("%x{}", self.function),
-            5 | 6 if !self.counters.is_empty() => return self.rng.choice(&self.counters).unwrap().clone(),
+            5 | 6 if !self.counters.is_empty() => {
+                return self.rng.choice(&self.counters).unwrap().clone();
+            }
             3..=9 => {
                 let index = self.constant(8);
-                format!("OpLoad %uint {}", self.make(format!("OpAccessChain %StorageBuffer %in %k0 {index}")))
+                format!(
+                    "OpLoad %uint {}",
+                    self.make(format!("OpAccessChain %StorageBuffer %in %k0 {index}"))
+                )
             }
             10..=16 => format!("OpLoad %uint {}", self.element()),
             17 => format!("OpGroupNonUniformIAdd %uint %k3 Reduce {}", self.value(0)),
             18 | 19 if self.function + 1 < FUNCTIONS => {
-                let (callee, argument) = (self.rng.usize(self.function + 1..FUNCTIONS), self.value(0));
+                let (callee, argument) =
+                    (self.rng.usize(self.function + 1..FUNCTIONS), self.value(0));
                 let name = if self.rng.bool() { "a" } else { "b" };
                 format!("OpFunctionCall %uint %f{callee} {argument} %{name}{}", self.function)
             }
@@ -222,7 +240,8 @@ impl Maker {
     }
 
     fn output(&mut self) {
-        let (value, lane, column) = (self.value(0), self.make("OpLoad %uint %lane_in".into()), self.constant(8));
+        let (value, lane, column) =
+            (self.value(0), self.make("OpLoad %uint %lane_in".into()), self.constant(8));
         let pointer = self.make(format!("OpAccessChain %StorageBuffer %out %k0 {lane} {column}"));
         self.line(format!("OpStore {pointer} {value}"));
     }
@@ -271,7 +290,9 @@ impl Maker {
             }
             4 | 5 if self.counters.len() < 2 => {
                 let [before, counter, next] = [(); 3].map(|()| self.id());
-                self.line(format!("OpBranch {before}\n{before} = OpLabel\nOpBranch {first}\n{first} = OpLabel"));
+                self.line(format!(
+                    "OpBranch {before}\n{before} = OpLabel\nOpBranch {first}\n{first} = OpLabel"
+                ));
                 self.line(format!("{counter} = OpPhi %uint %k0 {before} {next} {third}"));
                 self.line(format!("OpLoopMerge {merge} {third} None\nOpBranch {second}"));
                 self.counters.push(counter.clone());
@@ -280,7 +301,9 @@ impl Maker {
                 self.line(format!("{third} = OpLabel\n{next} = OpIAdd %uint {counter} %k1"));
                 let limit = self.below("%k4");
                 let goes_on = self.make(format!("OpULessThan %bool {counter} {limit}"));
-                self.line(format!("OpBranchConditional {goes_on} {first} {merge}\n{merge} = OpLabel"));
+                self.line(format!(
+                    "OpBranchConditional {goes_on} {first} {merge}\n{merge} = OpLabel"
+                ));
                 let pointer = self.element();
                 return self.line(format!("OpStore {pointer} {counter}"));
             }

@@ -40,7 +40,11 @@ impl Observer for Watch<'_> {
 }
 
 /// None if it is undefined or does not end.
-fn outcome(ir: &Module, options: &RunOptions, watched: Option<(InstructionId, ValueId)>) -> Option<Outcome> {
+fn outcome(
+    ir: &Module,
+    options: &RunOptions,
+    watched: Option<(InstructionId, ValueId)>,
+) -> Option<Outcome> {
     let mut machine = Machine::new(&Program::new(ir, options).ok()?, options).ok()?;
     let mut results = vec![Vec::new(); machine.lanes()];
     machine.finish(&mut Watch(watched, &mut results));
@@ -53,7 +57,9 @@ fn leaves(ports: &[run::Port], values: &BTreeMap<String, Value>, is_input: bool)
         let mut work = Vec::from_iter(values.get(&port.key).map(|value| (value, Vec::new())));
         while let Some((value, path)) = work.pop() {
             match value {
-                Value::List(items) => work.extend((0..).zip(items).map(|(at, it)| (it, [&path[..], &[Index::At(at)]].concat()))),
+                Value::List(items) => work.extend(
+                    (0..).zip(items).map(|(at, it)| (it, [&path[..], &[Index::At(at)]].concat())),
+                ),
                 _ => found.push(Leaf { key: port.key.clone(), variable: port.variable, path }),
             }
         }
@@ -69,16 +75,19 @@ impl Leaf {
         })
     }
 
-    /// The indices into the type. A run has an array for what a kernel's pointer points into.
+    /// The indices into the type. A run has an array for what a kernel's pointer points into,
+    /// and a port for each built-in of a block.
     fn typed_path(&self, ir: &Module) -> Vec<Index> {
-        if ir.is_global(self.variable) { self.path.clone() } else { Vec::new() }
+        let is_member = self.key.starts_with("builtin") && ir.decorations(self.variable).is_empty();
+        if ir.is_global(self.variable) && !is_member { self.path.clone() } else { Vec::new() }
     }
 
     fn is_among(&self, ir: &Module, slice: &Slice) -> bool {
         slice.ports.iter().any(|port| match port {
             Port::Memory(place) => {
                 let mut indices = place.path.iter().zip(self.typed_path(ir));
-                place.root.pointer().is_none_or(|root| root == self.variable) && indices.all(|(one, other)| one.may_equal(other))
+                place.root.pointer().is_none_or(|root| root == self.variable)
+                    && indices.all(|(one, other)| one.may_equal(other))
             }
             Port::Value(value) => *value == self.variable,
             Port::Result(function) => ir.function_value(*function) == self.variable,
@@ -98,8 +107,12 @@ pub(super) fn check(ir: &Module, options: &RunOptions) -> Result<usize, String> 
 
 fn hold_to_runs(ir: &Module, options: &RunOptions, slice: Slicer) -> Result<usize, String> {
     let Some(first) = outcome(ir, options, None) else { return Ok(0) };
-    let Some(other) = outcome(ir, &RunOptions { seed: options.seed + 1, ..options.clone() }, None) else { return Ok(0) };
-    let (mut given, mut others, mut left) = (first.machine.inputs().clone(), other.machine.inputs().clone(), first.machine.outputs(0));
+    let Some(other) = outcome(ir, &RunOptions { seed: options.seed + 1, ..options.clone() }, None)
+    else {
+        return Ok(0);
+    };
+    let (mut given, mut others, mut left) =
+        (first.machine.inputs().clone(), other.machine.inputs().clone(), first.machine.outputs(0));
     let ports = &first.machine.program().ports;
     let (inputs, mut outputs) = (leaves(ports, &given, true), leaves(ports, &left, false));
     // What a run leaves as it was says nothing.
@@ -125,27 +138,49 @@ fn hold_to_runs(ir: &Module, options: &RunOptions, slice: Slicer) -> Result<usiz
     }
     let is_plain = |&it: &InstructionId| {
         let is_number = |&result: &ValueId| ir.address_space(ir.type_of(result)).is_none();
-        matches!(ir.kind(it), Kind::Operation(_)) && ir.block_of(it).is_some() && ir.callee(it).is_none() && ir.results(it).first().is_some_and(is_number)
+        matches!(ir.kind(it), Kind::Operation(_))
+            && ir.block_of(it).is_some()
+            && ir.callee(it).is_none()
+            && ir.results(it).first().is_some_and(is_number)
     };
     for instruction in rng.choose_multiple(ir.instructions.keys().filter(is_plain), TRIES) {
         let result = ir.results(instruction)[0];
-        let slice = slice(&[Criterion::Value(result, Vec::new()), Criterion::Runs(instruction)], Direction::Backward);
+        let slice = slice(
+            &[Criterion::Value(result, Vec::new()), Criterion::Runs(instruction)],
+            Direction::Backward,
+        );
         let changed = with_others(&mut inputs.iter().filter(|it| !it.is_among(ir, &slice)));
-        let [one, other] = [options, &changed].map(|it| outcome(ir, it, Some((instruction, result))));
+        let [one, other] =
+            [options, &changed].map(|it| outcome(ir, it, Some((instruction, result))));
         let Some((one, other)) = one.zip(other) else { continue };
         if one.results != other.results {
-            return Err(format!("{:?} depends on more than {:?}", ir.source_id(result), slice.ports));
+            return Err(format!(
+                "{:?} depends on more than {:?}",
+                ir.source_id(result),
+                slice.ports
+            ));
         }
         claims += usize::from(one.results.iter().any(|lane| !lane.is_empty()));
     }
-    let is_read_only = |leaf: &&Leaf| ports.iter().all(|it| it.key != leaf.key || left.get(&it.key).is_none_or(|it| Some(it) == first.machine.inputs().get(&leaf.key)));
+    let is_read_only = |leaf: &&Leaf| {
+        ports.iter().all(|it| {
+            it.key != leaf.key
+                || left
+                    .get(&it.key)
+                    .is_none_or(|it| Some(it) == first.machine.inputs().get(&leaf.key))
+        })
+    };
     for input in rng.choose_multiple(inputs.iter().filter(is_read_only), TRIES) {
         let slice = slice(&[input.criterion(ir)], Direction::Forward);
-        let Some(again) = outcome(ir, &with_others(&mut [input].into_iter()), None) else { continue };
+        let Some(again) = outcome(ir, &with_others(&mut [input].into_iter()), None) else {
+            continue;
+        };
         let mut now = again.machine.outputs(0);
         let mut outside = outputs.iter().filter(|it| !it.is_among(ir, &slice));
         let is_discarded = slice.ports.iter().any(|it| matches!(it, Port::Instruction(_)));
-        if let Some(output) = outside.find(|it| !is_discarded && it.of(&mut now) != it.of(&mut left)) {
+        if let Some(output) =
+            outside.find(|it| !is_discarded && it.of(&mut now) != it.of(&mut left))
+        {
             return Err(format!("{input:?} affects {output:?}, beside {:?}", slice.ports));
         }
         claims += 1;
@@ -161,7 +196,11 @@ fn the_check_notices_a_slice_that_lacks_a_port() {
             let dataflow = Dataflow::new(&ir);
             let slice = |criteria: &[Criterion], direction| {
                 let mut slice = Slice::new(&ir, &dataflow, criteria, direction);
-                slice.ports.truncate(if direction == damaged { slice.ports.len() / 2 } else { usize::MAX });
+                slice.ports.truncate(if direction == damaged {
+                    slice.ports.len() / 2
+                } else {
+                    usize::MAX
+                });
                 slice
             };
             hold_to_runs(&ir, &options(0), &slice).is_err()

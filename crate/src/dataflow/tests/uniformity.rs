@@ -11,7 +11,10 @@ pub(super) fn check(ir: &Module, options: &RunOptions) -> Result<usize, String> 
 }
 
 fn hold_to_a_run(ir: &Module, options: &RunOptions, said: &Uniformity) -> Result<usize, String> {
-    let Ok(mut machine) = Program::new(ir, options).and_then(|it| Machine::new(&it, options)) else { return Ok(0) };
+    let Ok(mut machine) = Program::new(ir, options).and_then(|it| Machine::new(&it, options))
+    else {
+        return Ok(0);
+    };
     let mut watch = Watch { ir, said, subgroup: options.subgroup_size as usize, verdict: Ok(0) };
     machine.finish(&mut watch);
     watch.verdict
@@ -44,12 +47,16 @@ impl Watch<'_> {
     fn value(&mut self, machine: &Machine, value: ValueId, lanes: &Mask, line: Option<u32>) {
         let (ir, size) = (self.ir, self.agreeing(self.said.values[value]));
         // Each lane has its own variables, at addresses of their own.
-        if size == 1 || ir.constant(value).is_some() || matches!(ir[ir.type_of(value)], Type::Pointer { .. }) {
+        if size == 1
+            || ir.constant(value).is_some()
+            || matches!(ir[ir.type_of(value)], Type::Pointer { .. })
+        {
             return;
         }
         let agree = |(one, other): (usize, usize)| {
             let mut cells = machine.cells(value, one).zip(machine.cells(value, other));
-            one / size != other / size || cells.all(|(a, b)| !a.defined || !b.defined || a.bits == b.bits)
+            one / size != other / size
+                || cells.all(|(a, b)| !a.defined || !b.defined || a.bits == b.bits)
         };
         let holds = lanes.lanes().zip(lanes.lanes().skip(1)).all(agree);
         self.claim(holds, || format!("{:?} differs on line {line:?}", ir.source_id(value)));
@@ -62,15 +69,20 @@ impl Observer for Watch<'_> {
         if machine.lanes() < 2 || !machine.faults().is_empty() {
             return;
         }
-        let has_result = matches!(ir.kind(instruction), Kind::Operation(_)) && ir.callee(instruction).is_none();
+        let has_result =
+            matches!(ir.kind(instruction), Kind::Operation(_)) && ir.callee(instruction).is_none();
         let results = ir.results(instruction).iter().copied().filter(|_| has_result);
         for value in ir.operands(instruction).iter().map(|&it| ir.value(it)).chain(results) {
             self.value(machine, value, lanes, line);
         }
         let size = self.agreeing(self.said.instructions[instruction]);
-        let is_together = |lane: usize| lane.is_multiple_of(size) || lanes.contains(lane) == lanes.contains(lane - 1);
+        let is_together = |lane: usize| {
+            lane.is_multiple_of(size) || lanes.contains(lane) == lanes.contains(lane - 1)
+        };
         if size > 1 {
-            self.claim((0..machine.lanes()).all(is_together), || format!("only some lanes run line {line:?}"));
+            self.claim((0..machine.lanes()).all(is_together), || {
+                format!("only some lanes run line {line:?}")
+            });
         }
     }
 }
