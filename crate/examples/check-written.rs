@@ -11,7 +11,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use spirv_throughline::Pass::{self, Inline, PromoteVars, RemoveDead, Robustness};
-use spirv_throughline::{AssembleOptions, Input, Version, WriteOptions, assemble, read_ir, write};
+use spirv_throughline::ir::{AddressSpace, BlockId, Constant, Type, ValueId};
+use spirv_throughline::{
+    AssembleOptions, Input, RunOptions, Version, WriteOptions, assemble, read_ir, run, write,
+};
 
 const PIPELINES: [&[Pass]; 6] = [
     &[],
@@ -24,6 +27,7 @@ const PIPELINES: [&[Pass]; 6] = [
 
 /// The most functions that are extracted from one module, at even distances.
 const MOST_EXTRACTED: usize = 100;
+const MOST_OUTPUTS: usize = 3;
 
 fn extractable(input: Input) -> Vec<String> {
     let Some(ir) = read_ir(input, &[]).0 else { return Vec::new() };
@@ -33,7 +37,56 @@ fn extractable(input: Input) -> Vec<String> {
         .map(|it| ir.function_value(it))
         .collect();
     let chosen = functions.iter().step_by((functions.len() / MOST_EXTRACTED).max(1));
-    chosen.filter_map(|&it| ir.source_id(it)).map(String::from).collect()
+    let is_output = |&&value: &&ValueId| {
+        matches!(
+            ir[ir.type_of(value)],
+            Type::Pointer { space: AddressSpace::Out | AddressSpace::Storage, .. }
+        )
+    };
+    let outputs = ir.instructions(BlockId::ROOT).flat_map(|it| ir.results(it)).filter(is_output);
+    chosen
+        .chain(outputs.take(MOST_OUTPUTS))
+        .filter_map(|&it| ir.source_id(it))
+        .map(String::from)
+        .collect()
+}
+
+/// A slice of an output computes that output as the whole module does, where that is defined.
+fn changed_output(input: Input, id: &str, extracted: &[u8]) -> Option<String> {
+    let ir = read_ir(input, &[]).0?;
+    let variable = ir
+        .instructions(BlockId::ROOT)
+        .find(|&it| ir.results(it).iter().any(|&it| ir.source_id(it) == Some(id)))?;
+    let number = |&value| {
+        if let Some(Constant::Immediate(text)) = ir.constant(value) { &ir[*text] } else { "" }
+    };
+    let key = ir.attributes(variable).iter().find_map(|attribute| {
+        let numbers = attribute.arguments.iter().map(number).collect::<Vec<_>>().join(".");
+        let kinds = [("location", "location"), ("binding_point", "binding")];
+        kinds
+            .iter()
+            .find(|kind| ir[attribute.name] == *kind.0)
+            .map(|kind| format!("{} {numbers}", kind.1))
+    })?;
+    let mut options = RunOptions::default();
+    options.max_steps = Some(20_000);
+    let whole = Some(run(input, &options)).filter(|whole| whole.diagnostics.is_empty())?;
+    let part = run(Input::Binary(extracted), &options);
+    let differs = part
+        .outputs
+        .get(&key)
+        .is_some_and(|value| whole.outputs.get(&key).is_some_and(|it| it != value));
+    (differs || part.discarded != whole.discarded).then(|| format!("{key} is not what it was"))
+}
+
+/// After `robustness`, a run goes out of bounds only where the pass says that it cannot clamp.
+fn out_of_bounds(input: Input) -> Option<String> {
+    let mut options = RunOptions::default();
+    (options.read.passes, options.max_steps) = (vec![Robustness], Some(20_000));
+    let told = run(input, &options).diagnostics;
+    let outside = told.iter().find(|it| it.message.contains("out of bounds"))?;
+    let is_warned_of = told.iter().any(|it| it.code == "indices-not-clamped");
+    (!is_warned_of).then(|| format!("after robustness, line {}: {}", outside.line, outside.message))
 }
 
 /// Gives how many different modules were written, and the faults.
@@ -59,14 +112,14 @@ fn check(bytes: &[u8], environment: &str) -> (usize, Vec<String>) {
                     if write(Input::Binary(&written.binary), &WriteOptions::default()).binary
                         == written.binary =>
                 {
-                    return None;
+                    changed_output(input, options.extract.as_ref()?, &written.binary)?
                 }
                 Ok(()) => "it changes when it is written again".into(),
             },
         };
         Some(format!("{passes:?} {}: {fault}", options.extract.unwrap_or_default()))
     });
-    let faults = faults.collect();
+    let faults = faults.chain(out_of_bounds(input)).collect();
     (seen.len(), faults)
 }
 

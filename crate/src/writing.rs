@@ -1,86 +1,64 @@
 //! From an input to the SPIR-V that its IR is written as, after the passes.
 
 use crate::diagnostic::{Finding, Findings};
-use crate::ir::{Module, Source, Subject};
-use crate::routes::NO_SUCH_VALUE;
+use crate::ide::Analysis;
+use crate::ir::Module;
 use crate::spirv::numbering::{self, Numbers};
 use crate::stages::Checked;
-use crate::text::{Escaped, Span};
+use crate::text::Span;
 use crate::writer::{self, WriteError, codes};
-use crate::{Assembled, Input, WriteOptions, input, passes, pipeline, spirv};
+use crate::{Assembled, Input, Names, ReadOptions, WriteOptions, input, pipeline};
 
 /// A module that has been written, or the reasons why not.
 pub(crate) struct Written {
-    pub checked: Checked,
-    numbers: Numbers,
     pub result: Assembled,
+    #[cfg_attr(
+        not(feature = "wasm"),
+        expect(dead_code, reason = "only the bindings give assembly")
+    )]
+    pub source: (Checked, Numbers),
 }
 
 impl Written {
     /// `original` is the binary whose disassembly the input was, and its ids keep their numbers.
     pub fn new(input: Input, options: &WriteOptions, original: Option<&[u8]>) -> Self {
-        let mut findings = Findings::default();
-        let (loaded, _) = input::choose(input, options.module, &mut findings);
-        let checked = pipeline::check_loaded(loaded, &mut findings, &mut |_| {});
+        let (checked, mut findings, ir) = transform(input, options);
+        if checked.module.is_piece && findings.error_count() == 0 {
+            let message = "the input is only a piece of a module, so there is none to write";
+            findings.add(Finding::error(codes::CANNOT_WRITE, Span::default(), message.into()));
+        }
         let numbers = numbering::kept(&checked.module, original);
-        let binary = write(&checked, options, &numbers, &mut findings);
+        let binary = ir.filter(|_| findings.error_count() == 0).and_then(|mut ir| {
+            ir.header.version = ir.header.version.or(options.version);
+            write(ir, &checked, &numbers).map_err(|fault| findings.add(fault)).ok()
+        });
         let (ok, diagnostics) = (binary.is_some(), findings.locate(&checked.lines));
         let result = Assembled { ok, binary: binary.unwrap_or_default(), diagnostics };
-        Self { checked, numbers, result }
-    }
-
-    /// The disassembly, in which each id is spelt as the input spells it.
-    pub fn assembly(&self) -> Option<String> {
-        let module = &self.checked.module;
-        let names = module.ids.keys().map(|id| (self.numbers[id], module.name(id))).collect();
-        spirv::binary::print_with_names(&self.result.binary, &names)
+        Self { result, source: (checked, numbers) }
     }
 }
 
-fn write(
-    checked: &Checked,
-    options: &WriteOptions,
-    numbers: &Numbers,
-    findings: &mut Findings,
-) -> Option<Vec<u8>> {
-    if checked.module.is_piece && findings.error_count() == 0 {
-        let message = "the input is only a piece of a module, so there is none to write";
-        findings.add(Finding::error(codes::CANNOT_WRITE, Span::default(), message.into()));
-    }
-    if findings.error_count() > 0 {
-        return None;
-    }
-    let mut ir = pipeline::transform(checked, &options.passes, findings, &mut |_| {})?.ir;
+/// The IR after the passes and any extraction, before propagation.
+fn transform(input: Input, options: &WriteOptions) -> (Checked, Findings, Option<Module>) {
     if let Some(name) = &options.extract {
-        extract(checked, &mut ir, name).map_err(|missing| findings.add(missing)).ok()?;
+        let (passes, module) = (options.passes.clone(), options.module);
+        let read = ReadOptions { names: Names::Source, passes, module, ..ReadOptions::default() };
+        return Analysis::new(input, &read).into_extract(name);
     }
-    ir.header.version = ir.header.version.or(options.version);
+    let mut findings = Findings::default();
+    let (loaded, _) = input::choose(input, options.module, &mut findings);
+    let checked = pipeline::check_loaded(loaded, &mut findings, &mut |_| {});
+    let is_valid = findings.error_count() == 0;
+    let built = is_valid
+        .then(|| pipeline::transform(&checked, &options.passes, &mut findings, &mut |_| {}));
+    (checked, findings, built.flatten().map(|built| built.ir))
+}
+
+fn write(ir: Module, checked: &Checked, numbers: &Numbers) -> Result<Vec<u8>, Finding> {
     let origins = ir.origins.instructions.clone();
-    let written = writer::write(ir, numbers).map_err(|WriteError { message, instruction }| {
+    writer::write(ir, numbers).map_err(|WriteError { message, instruction }| {
         let index = instruction.and_then(|instruction| origins[instruction].index.expand());
         let span = index.map_or(Span::default(), |index| checked.module[index].span);
-        findings.add(Finding::error(codes::CANNOT_WRITE, span, message));
-    });
-    written.ok().filter(|_| findings.error_count() == 0)
-}
-
-/// `name` is a function's id, its OpName or the name of its entry point.
-fn extract(checked: &Checked, ir: &mut Module, name: &str) -> Result<(), Finding> {
-    let (bare, module) = (name.trim().trim_start_matches('%'), &checked.module);
-    let id = module.ids.keys().find(|&id| &module.name(id)[1..] == bare);
-    let by_id = id.and_then(|id| ir.origins.value(Subject::Id(id))).filter(|&it| ir.is_present(it));
-    let by_name = || ir.functions().find(|&it| ir.name(ir.function_value(it)) == Some(bare));
-    let by_entry_point =
-        || ir.entry_points().iter().find(|it| &ir[it.name] == bare).map(|it| it.function);
-    match by_id
-        .or_else(|| by_name().or_else(by_entry_point).map(|it| ir.function_value(it)))
-        .map(|it| ir.source(it))
-    {
-        Some(Source::Function(function)) => passes::extract::function(ir, function),
-        _ => {
-            let message = format!("there is no function or value {} to extract", Escaped(name));
-            return Err(Finding::error(NO_SUCH_VALUE, Span::default(), message));
-        }
-    }
-    Ok(())
+        Finding::error(codes::CANNOT_WRITE, span, message)
+    })
 }

@@ -57,7 +57,6 @@ impl Slice {
     /// own operands, the controls around it and the calls that lead to it. With each receiver it has
     /// every live edge's terminator and argument. Other terminators, results of controls and
     /// parameters of blocks are in it only if they matter.
-    #[allow(dead_code)]
     pub fn executable(ir: &Module, dataflow: &Dataflow, criteria: &[Criterion]) -> Self {
         Slicer::new(ir, dataflow, Question::Extraction).slice(criteria, Direction::Backward)
     }

@@ -8,6 +8,7 @@ mod answers;
 pub(crate) mod comparison;
 mod download;
 mod editor;
+mod extract;
 mod graph;
 mod inspect;
 mod ir_hover;

@@ -38,7 +38,7 @@ impl Analysis {
     }
 
     /// A name, and the component after it. A member of a block that has no name may stand alone.
-    fn split(&self, name: &str, seen: Option<Names>) -> (String, String) {
+    pub(super) fn split(&self, name: &str, seen: Option<Names>) -> (String, String) {
         let (base, component) = name.split_at(name.find(['.', '[']).unwrap_or(name.len()));
         if !component.is_empty() && !self.readings(name, seen).is_empty() {
             return (name.into(), String::new());

@@ -138,7 +138,7 @@ pub use constant::Constant;
 pub(crate) use constant::{ConstantKey, Form};
 pub(crate) use copy::Copies;
 pub(crate) use dominance::Dominance;
-pub(crate) use effects::{Convergence, Effect, PointerUse};
+pub(crate) use effects::{Convergence, Effect};
 pub use handles::{
     BlockId, ControlId, EdgeId, FunctionId, InstructionId, OperandId, StructId, Symbol, TypeId,
     ValueId,

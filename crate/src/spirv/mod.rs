@@ -19,11 +19,10 @@ mod words;
 
 pub(crate) use grammar::SetFamily;
 pub(crate) use literal::parse_word;
-pub(crate) use module::{
-    Extended, Id, Instruction, InstructionIndex, Module, NumberType, Operand, OperandKind,
-    string_words,
-};
 pub use module::{FloatFormat, Version};
+pub(crate) use module::{
+    Id, Instruction, InstructionIndex, Module, NumberType, Operand, OperandKind, string_words,
+};
 pub(crate) use spirv_names::{
     AccessQualifier, AddressingModel, BuiltIn, Capability, Decoration, Dim, ExecutionMode,
     ExecutionModel, FPRoundingMode, FunctionParameterAttribute, GlslStd450Op, GroupOperation,

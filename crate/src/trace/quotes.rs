@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use crate::SourceLine;
-use crate::ir::{InstructionId, Kind, Operation, Source, Subject, ValueId};
+use crate::ir::{InstructionId, Kind, Operation, Source, ValueId};
 use crate::print::identifier;
 use crate::source::Sources;
 use crate::spirv::Module;

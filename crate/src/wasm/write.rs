@@ -5,6 +5,7 @@ use tsify::Tsify;
 use wasm_bindgen::prelude::*;
 
 use super::{parse_version, to_js};
+use crate::spirv::binary::print_with_names;
 use crate::writing::Written;
 use crate::{Assembled, Input, WriteOptions};
 
@@ -35,9 +36,13 @@ pub fn write(
     let version = version.as_deref().map(parse_version).transpose()?;
     let options = WriteOptions { passes, module, version, extract };
     let input = text.as_deref().map_or(Input::Binary(bytes), Input::Text);
-    let output = Written::new(input, &options, original.as_deref());
-    let written = (as_assembly && output.result.ok).then(|| output.assembly()).flatten();
-    let assembly = if output.result.diagnostics.is_empty() { "" } else { &output.checked.text[..] };
-    let (written, assembly) = (written.unwrap_or_default(), assembly.into());
-    Ok(to_js(&Emitted { result: output.result, written, assembly }))
+    let Written { result, source: (checked, numbers) } =
+        Written::new(input, &options, original.as_deref());
+    // Each id is spelt as the input spells it.
+    let names =
+        || checked.module.ids.keys().map(|id| (numbers[id], checked.module.name(id))).collect();
+    let written = (as_assembly && result.ok).then(|| print_with_names(&result.binary, &names()));
+    let assembly = if result.diagnostics.is_empty() { "" } else { &checked.text[..] };
+    let (written, assembly) = (written.flatten().unwrap_or_default(), assembly.into());
+    Ok(to_js(&Emitted { result, written, assembly }))
 }

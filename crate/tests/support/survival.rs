@@ -4,7 +4,8 @@
 
 use spirv_throughline::ide::{Analysis, Pane, Position};
 use spirv_throughline::{
-    CompareOptions, Input, Names, Pass, ReadOptions, Reading, RunOptions, Severity, compare,
+    CompareOptions, Input, Names, Pass, ReadOptions, Reading, RunOptions, Severity, WriteOptions,
+    compare, write,
 };
 
 /// Reads `bytes` with each kind of names, with and without passes, and panics at a broken promise.
@@ -15,13 +16,16 @@ pub fn read_every_way(bytes: &[u8]) {
     // The length decides which names go with the pass, so that all four pairs are tried.
     let mut names = [Names::Tint, Names::Source];
     names.rotate_left(bytes.len() / 4 % 2);
-    for (names, passes) in names.into_iter().zip([vec![], vec![Pass::PromoteVars]]) {
+    let mut all = vec![Pass::Inline, Pass::PromoteVars, Pass::RemoveDead, Pass::Robustness];
+    all.rotate_left(bytes.len() / 8 % 4);
+    for (names, passes) in names.into_iter().zip([vec![], all]) {
         let mut options = ReadOptions::default();
         (options.names, options.passes) = (names, passes);
         let analysis = Analysis::new(input, &options);
         let reading = analysis.reading();
         check(&reading);
         ask_as_the_page_does(&analysis, &reading);
+        write_it(input, &reading, &options.passes);
         let mut options = RunOptions::default();
         options.max_steps = Some(2000);
         assert!(reading.ok || !analysis.run(&options).ok);
@@ -30,6 +34,19 @@ pub fn read_every_way(bytes: &[u8]) {
     let stages = compare(&[("one", input), ("other", input)], &CompareOptions::default()).stages;
     if let [one, other] = &stages[..] {
         assert!(!one.ok || other.changes.is_empty(), "it differs from itself: {:?}", other.changes);
+    }
+}
+
+/// As a whole, and then cut down to the first value that has a trace.
+fn write_it(input: Input, reading: &Reading, passes: &[Pass]) {
+    let mut options = WriteOptions::default();
+    options.passes = passes.into();
+    let written = write(input, &options);
+    assert!(reading.ok || !written.ok);
+    assert_eq!(written.ok, !written.binary.is_empty());
+    options.extract = reading.traces.first().map(|trace| trace.id.clone());
+    if options.extract.is_some() {
+        write(input, &options);
     }
 }
 

@@ -2,13 +2,14 @@
 
 import { effect } from "@preact/signals-core";
 import type { Role, Route, SourceLine, Step } from "../../package/engine.ts";
+import { extractButton } from "../documents/extract.ts";
 import { button, byId, type Child, fill, html, onClick } from "../dom.ts";
 import { goToStep, goToValue, stepBy, visit } from "../navigation.ts";
 import { panes } from "../panes/panes.ts";
 import { glyphIcon } from "../roles.ts";
 import { visits } from "../run/shown.ts";
 import { deselect } from "../selection.ts";
-import { currentStep, remarks, route, slice, steps, tab } from "../state.ts";
+import { currentStep, overview, remarks, route, slice, steps, tab } from "../state.ts";
 import { Rows } from "../widgets/rows.ts";
 import { clip, count, prose } from "../wording.ts";
 import { assemblyCells } from "./cells.ts";
@@ -58,7 +59,7 @@ export function setUpRoute(): void {
   onClick("next-step", () => stepBy(1));
   onClick("deselect", clearSelection);
 
-  effect(() => fill(byId("summary"), ...(route.value ? summary(slice.value ?? route.value) : [])));
+  effect(() => fill(byId("summary"), ...(route.value ? summary(slice.value ?? route.value, extractable()) : [])));
   effect(() => {
     const { added, target, source } = remarks.value;
     fill(
@@ -81,14 +82,23 @@ export function clearSelection(): void {
   if (hadFocus) (byId("crossings").checkVisibility() ? byId("crossings") : panes.assembly).focus();
 }
 
-function summary({ title, typeName, variable, summary }: Pick<Route, "title" | "typeName" | "variable" | "summary">): Child[] {
+/** The name of the function or the backward slice that is shown, if the module can be written. */
+function extractable(): string | undefined {
+  const id = overview.value?.ok ? route.value?.id : undefined;
+  if (overview.value?.outline.functions.some((summary) => summary.id === id)) return id;
+  return id && tab.value === "depends" && slice.value ? id + slice.value.component : undefined;
+}
+
+type Told = Pick<Route, "title" | "typeName" | "variable" | "summary">;
+
+function summary({ title, typeName, variable, summary }: Told, extractable: string | undefined): Child[] {
   const heading = html(
     "h2",
     {},
     html("code", { class: "value" }, clip(title, 80)),
     typeName && html("code", { class: "type", title: typeName }, typeName),
   );
-  return [heading, html("p", {}, ...prose(summary)), variable && remark("Variable", html("code", {}, variable))];
+  return [heading, html("p", {}, ...prose(summary), " ", extractable && extractButton(extractable)), variable && remark("Variable", html("code", {}, variable))];
 }
 
 function remark(label: string, ...content: Child[]): HTMLElement {

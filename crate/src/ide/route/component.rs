@@ -9,7 +9,7 @@ const LETTERS: [&str; 3] = ["xyzw", "rgba", "stpq"];
 const MOST_CHOICES: u64 = 32;
 
 /// The indices of an element, or of the vector that several components were chosen from.
-pub(super) struct Component {
+pub(in crate::ide) struct Component {
     path: Vec<Index>,
     /// The type at `path`.
     pub ty: TypeId,

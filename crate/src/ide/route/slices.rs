@@ -13,6 +13,7 @@ use crate::ir::{
 use crate::passes::promote::{Held, Transfer, Variable};
 use crate::print::{Line, identifier, spell_type};
 use crate::spirv::{InstructionIndex, Op};
+use crate::text::Escaped;
 use crate::{Direction, Role, Route, Step};
 
 const COARSE: &str =
@@ -42,28 +43,41 @@ impl Router<'_> {
         component: &str,
         direction: Direction,
     ) -> Result<Sliced, String> {
-        let (ir, title) = (self.ir, clipped(&self.route.title));
-        let ty =
-            self.sliced_type(selected).ok_or_else(|| format!("{title} has no value in the IR"))?;
-        let component = Component::parse(ir, ty, component).map_err(|(inner, rest)| {
-            let known = clipped(&component[..component.len() - rest.len()]);
-            let ty = clipped(&spell_type(ir, &self.naming, inner));
-            format!("{title}{known} has no component {}: its type is {ty}", clipped(rest))
-        })?;
-        let paths = component.paths().into_iter();
-        let criteria: Vec<_> =
-            paths.flat_map(|path| self.criteria(selected, path, direction)).collect();
+        let (component, criteria) =
+            self.component_of(selected, &self.route.title, component, direction)?;
+        let ir = self.ir;
         let slice = Slice::new(ir, &self.facts.dataflow, &criteria, direction);
         let suffix = component.spell(ir);
         self.route.id += &suffix;
         self.route.title += &suffix;
-        let is_typed = ty != TypeId::VOID && !component.is_swizzle();
+        let is_typed = component.ty != TypeId::VOID && !component.is_swizzle();
         self.route.type_name = is_typed.then(|| spell_type(ir, &self.naming, component.ty));
         let removed = self.removed_transfers(&slice, selected, direction);
         let names = self.ports(&slice, direction);
         let sliced = Sliced { slice, direction, component, removed, names };
         self.sum_up_slice(&sliced);
         Ok(sliced)
+    }
+
+    /// A component of what is selected, which the user calls `title`, and where its slice starts.
+    pub(in crate::ide) fn component_of(
+        &self,
+        selected: Selected,
+        title: &str,
+        component: &str,
+        direction: Direction,
+    ) -> Result<(Component, Vec<Criterion>), String> {
+        let (ir, title) = (self.ir, clipped(title));
+        let ty =
+            self.sliced_type(selected).ok_or_else(|| format!("{title} has no value in the IR"))?;
+        let component = Component::parse(ir, ty, component).map_err(|(inner, rest)| {
+            let known = clipped(&component[..component.len() - rest.len()]);
+            let ty = clipped(&spell_type(ir, &self.naming, inner));
+            format!("{title}{known} has no component {}: its type is {ty}", Escaped(&clipped(rest)))
+        })?;
+        let paths = component.paths().into_iter();
+        let criteria = paths.flat_map(|path| self.criteria(selected, path, direction)).collect();
+        Ok((component, criteria))
     }
 
     /// The type that components are chosen from. For a pointer, that is what it points at.

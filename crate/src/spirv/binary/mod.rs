@@ -37,6 +37,7 @@ pub(crate) fn load(bytes: &[u8], raw_ids: bool, findings: &mut Findings) -> Load
 }
 
 /// The disassembly of a sound binary, with these spellings for the ids of these numbers.
+#[cfg_attr(not(feature = "wasm"), expect(dead_code, reason = "only the bindings ask for it"))]
 pub(crate) fn print_with_names(bytes: &[u8], names: &FxHashMap<u32, &str>) -> Option<String> {
     let mut module = decode::decode(words(bytes).ok()?, bytes.len()).module;
     names::assign_given(&mut module, names);
