@@ -2,7 +2,7 @@
 
 use super::Analysis;
 use super::route::Selected;
-use crate::dataflow::Slice;
+use crate::dataflow::{Criterion, Slice};
 use crate::diagnostic::{Finding, Findings};
 use crate::ir::{FunctionId, InstructionId, Module, Source};
 use crate::passes::extract;
@@ -62,12 +62,17 @@ impl Analysis {
             let gone = || format!("a pass has removed the function {}", Escaped(name));
             return ir.is_present(value).then_some(Kept::Function(function)).ok_or_else(gone);
         }
-        let (_, criteria) = self.router().ok_or_else(missing)?.component_of(
+        let (_, mut criteria) = self.router().ok_or_else(missing)?.component_of(
             selected,
             &base,
             &component,
             Direction::Backward,
         )?;
+        if let Some(&Criterion::Value(value, _)) = criteria.first()
+            && let Source::Result(made, _) = ir.source(value)
+        {
+            criteria.push(Criterion::Runs(made));
+        }
         let instructions = Slice::executable(ir, &facts.dataflow, &criteria).instructions;
         Ok(Kept::Slice(instructions.iter().filter(|&it| ir.block_of(it).is_some()).collect()))
     }

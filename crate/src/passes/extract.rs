@@ -42,7 +42,7 @@ pub(crate) fn slice(ir: &mut Module, instructions: &[InstructionId]) {
     let globals =
         instructions.iter().flat_map(|&it| ir.results(it)).copied().filter(|&it| ir.is_global(it));
     let roots: Vec<_> = tops.into_iter().map(|top| ir.function_value(top)).chain(globals).collect();
-    dead::sweep::all_but(ir, instructions.iter().copied());
+    dead::sweep::all_but(ir, instructions);
     dead::fold(ir);
     unused::remove(ir, roots);
 }

@@ -17,7 +17,7 @@ use crate::passes::unused;
 /// from there. Gives whether it removed anything.
 pub(super) fn all_but_effects(ir: &mut Module, needed: &EntitySet<FunctionId>) -> bool {
     let dataflow = Dataflow::new(ir);
-    let (mut marks, is_whole) = (Marks::new(ir, &dataflow, true), unused::is_whole(ir));
+    let (mut marks, is_whole) = (Marks::new(ir, &dataflow), unused::is_whole(ir));
     for function in needed.iter() {
         let returned =
             dataflow.flow.returns(function).iter().filter_map(|&ret| ir.operand_value(ret, 0));
@@ -56,20 +56,18 @@ pub(super) fn all_but_effects(ir: &mut Module, needed: &EntitySet<FunctionId>) -
     kept.sweep(ir)
 }
 
-/// Keeps these instructions with what they need, but for other writes to memory. Barriers stay,
-/// and so does whatever ends or discards the invocation.
-pub(in crate::passes) fn all_but(
-    ir: &mut Module,
-    instructions: impl IntoIterator<Item = InstructionId>,
-) {
+/// Keeps a slice, which has the writes that its reads need. Barriers stay too, and so does whatever
+/// returns or discards, with all that decides it.
+pub(in crate::passes) fn all_but(ir: &mut Module, instructions: &[InstructionId]) {
     use crate::spirv::Op::*;
     let dataflow = Dataflow::new(ir);
-    let mut marks = Marks::new(ir, &dataflow, false);
+    let mut marks = Marks::new(ir, &dataflow);
+    marks.served.extend(instructions.iter().copied());
     let all = ir.walk_all().filter_map(Event::instruction);
     let binding = all.filter(|&it| {
         matches!(ir.op(it), Some(ControlBarrier | MemoryBarrier | DemoteToHelperInvocation))
     });
-    instructions.into_iter().chain(binding).for_each(|instruction| marks.effect(instruction));
+    instructions.iter().copied().chain(binding).for_each(|instruction| marks.effect(instruction));
     let kept = marks.finish();
     kept.sweep(ir);
 }
@@ -83,7 +81,8 @@ struct Kept {
 struct Marks<'a> {
     ir: &'a Module,
     dataflow: &'a Dataflow,
-    follows_memory: bool,
+    /// The instructions whose writes the caller has chosen already.
+    served: EntitySet<InstructionId>,
     kept: Kept,
     regions: FxHashSet<Region>,
     /// The functions whose calls stay even if their results are not used.
@@ -95,19 +94,10 @@ struct Marks<'a> {
 
 impl<'a> Marks<'a> {
     /// Starts from the terminators that leave a function, and the loops that nothing leaves.
-    fn new(ir: &'a Module, dataflow: &'a Dataflow, follows_memory: bool) -> Self {
-        let (kept, regions, effectful, effects, instructions, values) = Default::default();
-        let mut marks = Self {
-            ir,
-            dataflow,
-            follows_memory,
-            kept,
-            regions,
-            effectful,
-            effects,
-            instructions,
-            values,
-        };
+    fn new(ir: &'a Module, dataflow: &'a Dataflow) -> Self {
+        let (served, kept, regions, effectful, effects, instructions, values) = Default::default();
+        let mut marks =
+            Self { ir, dataflow, served, kept, regions, effectful, effects, instructions, values };
         for instruction in ir.walk_all().filter_map(Event::instruction) {
             match ir.kind(instruction) {
                 Kind::Terminator(Terminator::Return) => marks.instructions.push(instruction),
@@ -187,7 +177,7 @@ impl<'a> Marks<'a> {
             self.instructions
                 .extend(targets.flat_map(|it| ir.incoming(it)).map(|&edge| ir.origin(edge)));
         }
-        if self.follows_memory {
+        if !self.served.contains(instruction) {
             let accesses = pointers.accesses_by(ir, instruction);
             accesses
                 .iter()
