@@ -51,7 +51,7 @@ pub(crate) fn tell(ir: &Module, report: &Report, findings: &mut Findings) {
             count => format!(", and in {count} more"),
         };
         let message = format!(
-            "robustness leaves an index as it is in this instruction{others}: the module cannot ask for the length of that array"
+            "robustness leaves an index as it is in this instruction{others}: SPIR-V has no way to clamp it there"
         );
         findings.add(Finding::warning(codes::INDICES_NOT_CLAMPED, span(first), message));
     }

@@ -3,8 +3,8 @@
 //! An index is taken as unsigned, so a negative one becomes the last.
 
 use crate::ir::{
-    ArrayCount, Builder, Code, Constant, Decorations, Event, InstructionId, Module, OperandId,
-    Source, Type, TypeId, ValueId,
+    ArrayCount, BlockId, Builder, Code, Constant, Decorations, Event, InstructionId, Module,
+    OperandId, Source, Type, TypeId, ValueId,
 };
 use crate::spirv::{Decoration, GlslStd450Op, Op, OpenclStd100Op, StorageClass};
 
@@ -13,7 +13,18 @@ pub(super) fn run(ir: &mut Module) -> Vec<InstructionId> {
     let bodies = ir.functions().filter_map(|function| ir.body(function));
     let instructions: Vec<_> =
         bodies.flat_map(|body| ir.walk(body)).filter_map(Event::instruction).collect();
-    instructions.into_iter().filter(|&it| clamp_all(ir, it) == Some(false)).collect()
+    let mut unclamped: Vec<_> =
+        ir.instructions(BlockId::ROOT).filter(|&it| has_indices(ir, it)).collect();
+    unclamped.extend(instructions.into_iter().filter(|&it| clamp_all(ir, it) == Some(false)));
+    unclamped
+}
+
+/// Whether a chain has any index but 0. In the root block there is no instruction to clamp it with.
+fn has_indices(ir: &Module, instruction: InstructionId) -> bool {
+    path(ir, instruction).is_some_and(|Path { first, has_element, .. }| {
+        let operands = ir.spirv_operands(instruction);
+        operands.iter().skip(first - usize::from(has_element)).any(|&it| ir.integer(it) != Some(0))
+    })
 }
 
 /// Where an instruction's indices are.
