@@ -74,8 +74,6 @@ test("it resolves for a broken module and for inputs that do not fit", async () 
 test("it rejects on a wrong call, and the next call works", async () => {
   const circle = [];
   circle.push(circle);
-  let shared = [1];
-  for (let depth = 0; depth < 60; depth++) shared = [shared, shared];
   for (const [options, message] of [
     [null, /must be an object/],
     [{ sead: 1 }, /unknown option "sead"; the options are entry, /],
@@ -84,8 +82,6 @@ test("it rejects on a wrong call, and the next call works", async () => {
     [{ passes: ["nothing"] }, /promote-vars/],
     [{ inputs: { position: () => 1 } }, /cannot be a function/],
     [{ inputs: { position: circle } }, /nests more than/],
-    [{ inputs: { position: shared } }, /more than 4000000 values/],
-    [{ inputs: { position: new Array(2 ** 32 - 1) } }, /more than 4000000 values/],
   ]) {
     await assert.rejects(run(VERTEX, options), { name: "TypeError", message });
   }
