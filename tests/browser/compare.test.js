@@ -106,6 +106,16 @@ pageTest("Run both opens each stage's run at the first wrong value", async (tab)
   await becomes(tab.textOf("#held code"), new RegExp(`\\b${was}$`));
 });
 
+pageTest("Run both selects the state of a variable that a wrong phi stands for", async (tab) => {
+  await drop(tab, ["variables", STAGES[1], 1], ["phis", STAGES[5], 2]);
+  await tab.button("Run both").click();
+  await tab.page
+    .locator("#both")
+    .getByRole("button", { name: /^Before/ })
+    .click();
+  await becomes(tab.textOf("#held code"), /^%filled\w* = \d+$/);
+});
+
 browserTest("one click leaves for a stage, and a link holds the comparison or the stage", async ({ open }) => {
   const tab = await open();
   await openPipeline(tab);
@@ -173,6 +183,14 @@ pageTest("an invalid stage is red and shown as assembly, and the next is compare
   await becomes(differing(tab.before), ["%raised"]);
   await tab.press("Alt+PageDown");
   await becomes(tab.textOf("#verdict"), /little in common/);
+});
+
+browserTest("the files that the command serves are compared", async ({ open, context }) => {
+  await context.route("**/module", (route) => route.fulfill({ body: STAGES[4] }));
+  await context.route("**/module-2", (route) => route.fulfill({ body: STAGES[5] }));
+  const tab = await open("#open=old.spvasm&open=new.spvasm");
+  await becomes(current(tab), "2 new.spvasm");
+  await becomes(differing(tab.after), ["%level"]);
 });
 
 pageTest("a second module that is typed in leaves the editor in place", async (tab) => {

@@ -65,6 +65,11 @@ impl Series {
         to_js(&self.0.side(side).and_then(|analysis| analysis.route(id)))
     }
 
+    /// Whether a stage has a value.
+    pub fn has(&mut self, stage: u32, id: &str) -> bool {
+        self.0.has(stage, id)
+    }
+
     /// What a value of one stage is in another.
     #[wasm_bindgen(unchecked_return_type = "Counterpart | undefined")]
     pub fn follow(&mut self, from: u32, to: u32, id: &str) -> JsValue {

@@ -8,16 +8,20 @@ import { clip, prose } from "../wording.ts";
 import { type Side, SIDES } from "./layout.ts";
 import { leaveFor } from "./moves.ts";
 import { SIDE_NAMES } from "./side.ts";
-import { openStage, stageBefore, stages, verdicts } from "./stages.ts";
+import { openStage, series, stageBefore, stages, verdicts } from "./stages.ts";
 
 /** Runs one side of the difference that a stage makes. */
-export function runBoth(stage: number, side: Side): void {
+export async function runBoth(stage: number, side: Side): Promise<void> {
   const { options, cause } = verdicts.value[stage - 1].difference!;
-  const witness = side ? cause?.after : cause?.before;
-  leaveFor(side ? stage : stageBefore(stage), {
+  const [witness, other] = side ? [cause?.after, cause?.before] : [cause?.before, cause?.after];
+  const [own, opposite] = side ? [stage, stageBefore(stage)] : [stageBefore(stage), stage];
+  // A witness names a variable as a whole, and the other side's value leads to the one state of it.
+  const id = other?.id;
+  const state = id === undefined ? id : await series.value?.ask((viewer) => viewer.follow(opposite, own, id));
+  leaveFor(own, {
     // The witness counts steps with this pass alone.
     passes: ["promote-vars"],
-    selection: witness?.id,
+    selection: state?.id?.startsWith(`${witness?.id}@`) ? state.id : witness?.id,
     run: true,
     graph: false,
     runOptions: options[side],
@@ -59,7 +63,7 @@ function banner(stage: number, shown: Side, { message, output, cause }: Differen
     const value = cause ? witness?.value : output?.[side].value;
     return button(
       { "aria-pressed": String(side === shown), title: `Run stage ${number}, ${stages.peek()[number - 1]?.name}` },
-      () => runBoth(stage, side),
+      () => void runBoth(stage, side),
       html("strong", {}, SIDE_NAMES[side], value !== undefined && html("code", {}, spell(value))),
       witness && html("span", {}, ...prose(witness.message)),
     );

@@ -37,6 +37,8 @@ export function setUpComparison(): void {
   effect(() => {
     if (isComparing.value && !isBuilt) untracked(build);
     isBuilt ||= isComparing.value;
+    // What has the focus is about to be hidden.
+    if (isBuilt && byId("comparison").contains(document.activeElement)) byId("toggle-comparison").focus();
     document.body.classList.toggle("is-comparing", isComparing.value);
     if (isBuilt) byId("comparison").hidden = !isComparing.value;
   });

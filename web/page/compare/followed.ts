@@ -61,6 +61,10 @@ export function setUpFollowing(): void {
     isTrailWhole.value = !isPossible;
     if (!isPossible) return;
     let isWanted = true;
+    // A link, or a pass of the ordinary view, may name a value that the stage lacks.
+    void shown
+      .ask((viewer) => viewer.has(start.stage, start.id))
+      .then((has) => isWanted && !has && (followed.value = undefined));
     const walks = [-1, 1].map((direction) => walk(shown, start, direction, () => isWanted));
     void Promise.all(walks).then(() => (isTrailWhole.value ||= isWanted));
     return () => (isWanted = false);

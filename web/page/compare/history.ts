@@ -20,7 +20,7 @@ interface Event {
 const ROLES = {
   starts: "definition",
   appears: "definition",
-  changes: "exit",
+  changes: "origin",
   goes: "use",
   renamed: "note",
   stays: "note",

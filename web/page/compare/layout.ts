@@ -62,6 +62,13 @@ export class Layout {
     return rows.subarray(0, place.line - firstLine + 1).findLast(Boolean) ?? 0;
   }
 
+  /** Where the first word that differs on a row ends, as a column. */
+  firstWordEnd(side: Side, row: number): number | undefined {
+    const { words } = this.spread.pages[side];
+    const at = words.findIndex((value, index) => index % 3 === 0 && value === row);
+    return at < 0 ? undefined : words[at + 2];
+  }
+
   /** The runs of rows that differ. */
   hunks(): Stretch[] {
     return stretchesOf(Uint8Array.from({ length: this.rowCount }, (_, at) => Number(this.differing.has(at + 1))));

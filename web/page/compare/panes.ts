@@ -3,7 +3,8 @@
 import { EditorView } from "@codemirror/view";
 import { effect } from "@preact/signals-core";
 import { button, byId, html } from "../dom.ts";
-import { heightInPane, isInView, revealLine } from "../panes/scrolling.ts";
+import { lineOf, offsetOf } from "../panes/positions.ts";
+import { heightInPane, isInView, revealOffset } from "../panes/scrolling.ts";
 import { currentFinding, findings } from "./findings.ts";
 import { routeOn, routes } from "./followed.ts";
 import { type Layout, type Side, SIDES } from "./layout.ts";
@@ -59,11 +60,14 @@ export class Panes {
 
   /** Takes both panes to the later side's row, or else to the earlier one's. */
   private reveal([before, after]: number[]): void {
-    const [row, view] = [after || before, this.views[after ? 1 : 0]];
+    const [row, side] = after ? [after, 1 as const] : [before, 0 as const];
     if (!row) return;
+    const [view, column] = [this.views[side], layout.peek()?.firstWordEnd(side, row)];
     // Until the editors have measured a new text or new folds, they cannot tell what is in view.
     cancelAnimationFrame(this.revealing);
-    this.revealing = requestAnimationFrame(() => revealLine(view, row));
+    this.revealing = requestAnimationFrame(() =>
+      revealOffset(view, offsetOf(view.state.doc, row, column ?? lineOf(view.state.doc, row).text.search(/\S|$/) + 1)),
+    );
   }
 
   private scrollWith(side: Side): void {

@@ -45,7 +45,7 @@ function story(number: number, stage: Stage | undefined): Child[] {
     { "data-outcome": outcome },
     OUTCOMES[outcome],
     stage?.difference
-      ? button({ class: "action", title: "Run both stages on these inputs" }, () => runBoth(number, 1), "Run both")
+      ? button({ class: "action", title: "Run both stages on these inputs" }, () => void runBoth(number, 1), "Run both")
       : changes && html("span", { class: "hint" }, changes),
   );
   if (!stage) return [heading];

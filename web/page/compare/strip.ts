@@ -20,6 +20,7 @@ import {
 export function setUpStrip(): void {
   const list = byId("stages");
   const chips = (): HTMLElement[] => Array.from(list.querySelectorAll("button"));
+  const reveal = (): void => list.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
   effect(() => void (byId("strip").hidden = !hasSeveral.value));
   stages.subscribe((all) => fill(list, ...all.map(({ name }, index) => chip(name, index + 1))));
   effect(() => {
@@ -37,10 +38,10 @@ export function setUpStrip(): void {
       chip.ariaCurrent = index + 1 === current ? "step" : null;
       chip.tabIndex = index + 1 === Math.max(current, 1) ? 0 : -1;
     }
-    const chip = current ? chips()[current - 1] : undefined;
-    if (hadFocus) chip?.focus({ preventScroll: true });
-    chip?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    if (hadFocus) chips()[current - 1]?.focus({ preventScroll: true });
+    reveal();
   });
+  new ResizeObserver(reveal).observe(list);
   list.addEventListener("keydown", (event) => {
     const [current, last] = [currentStage.value, stages.value.length];
     const stage = { ArrowLeft: Math.max(current - 1, 1), ArrowRight: current + 1, Home: 1, End: last }[event.key];

@@ -45,6 +45,7 @@ const service = {
     ask((series) => series.show(before, after, asIr, options)),
   selects: (side: number, position: Position) => ask((series) => series.selects(side, position)),
   route: (side: number, id: string) => ask((series) => series.route(side, id)),
+  has: (stage: number, id: string) => ask((series) => series.has(stage, id)),
   follow: (from: number, to: number, id: string) => ask((series) => series.follow(from, to, id)),
 };
 

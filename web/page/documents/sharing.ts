@@ -1,15 +1,18 @@
 // Makes a link to the open document, puts it in the address bar and copies it.
 
 import { byId, onClick } from "../dom.ts";
+import { comparing } from "../state.ts";
 import { setAddress } from "./address.ts";
-import { downloadAssembly } from "./downloads.ts";
+import { downloadAssembly, downloadSource } from "./downloads.ts";
 import { storedOf } from "./format.ts";
 import { encodeLink } from "./link.ts";
 import { currentSnapshot } from "./workspace.ts";
 
 export function setUpSharing(): void {
   byId("share-menu").addEventListener("beforetoggle", ({ newState }) => newState === "open" && void share());
-  onClick("share-download", downloadAssembly);
+  onClick("share-download", () =>
+    comparing.value ? currentSnapshot().sources.forEach(downloadSource) : downloadAssembly(),
+  );
 }
 
 async function share(): Promise<void> {
@@ -19,7 +22,7 @@ async function share(): Promise<void> {
 
   const fragment = await encodeLink(storedOf(currentSnapshot()));
   if (fragment === undefined) {
-    status.textContent = "This module is too large for a link. Send it as a file instead.";
+    status.textContent = `This ${comparing.value ? "comparison" : "module"} is too large for a link. Send it as a file instead.`;
     byId("share-download").hidden = false;
     return byId("share-download").focus();
   }

@@ -127,7 +127,8 @@ function analyzeText(delay: number): void {
       // The analysis of a dump points into its disassembly, so none of it fits the text in the editor.
       overview.value = route.value = undefined;
       if (convertsDump && result.modules.length === 0) void replaceDump();
-      else warn("dump", "This text is a dump of a binary.", { label: "Disassemble it", run: replaceDump });
+      else if (!comparing.peek())
+        warn("dump", "This text is a dump of a binary.", { label: "Disassemble it", run: replaceDump });
     },
   );
 }

@@ -53,8 +53,12 @@ impl Links {
         for edit in &matched.edits {
             subjects(edit).into_iter().for_each(|subject| _ = edits.entry(subject).or_insert(edit));
         }
+        let are_unrelated = matched.matching.are_unrelated();
         let exceptions = [BEFORE, AFTER].map(|side| {
             let link = |own: &Selectable| {
+                if are_unrelated {
+                    return Some((own.id.clone(), Counterpart { id: None, change: None }));
+                }
                 let partner = own.part.and_then(|part| matched.matching.partner(side, part));
                 let id = sides[1 - side].counterpart(own, partner).map(|other| &other.id);
                 let edit = own.part.and_then(|part| edits.get(&(side, part)));

@@ -89,9 +89,7 @@ impl Series {
         }
         let sides = [self.read(stages[BEFORE])?, self.read(stages[AFTER])?];
         let sides = self.shown.insert(sides);
-        let pair = Pair::new([&sides[BEFORE], &sides[AFTER]]);
-        self.links.entry(stages).or_insert_with(|| Links::new(&pair));
-        Some(align::spread(&pair, pane))
+        Some(align::spread(&Pair::new([&sides[BEFORE], &sides[AFTER]]), pane))
     }
 
     /// One of the two stages that were last shown.
@@ -99,8 +97,13 @@ impl Series {
         Some(self.shown.as_ref()?.get(side)?)
     }
 
-    /// What the value with the [`Route::id`](crate::Route::id) `id` in one stage is in another, which
-    /// may be an earlier one. None if either has no IR.
+    /// Whether something in a stage has this [`Route::id`](crate::Route::id).
+    pub fn has(&mut self, stage: u32, id: &str) -> bool {
+        self.read(stage).is_some_and(|analysis| analysis.route(id).is_some())
+    }
+
+    /// What a value that one stage [has](Self::has) is in another, which may be an earlier one.
+    /// None if either has no IR.
     pub fn follow(&mut self, from: u32, to: u32, id: &str) -> Option<Counterpart> {
         let stages = [from.min(to), from.max(to)];
         if !self.links.contains_key(&stages) {

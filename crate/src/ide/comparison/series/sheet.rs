@@ -37,17 +37,24 @@ impl<'a> Sheet<'a> {
     pub fn of_ir(matched: &Matched<'a>, side: Side) -> Self {
         let (ir, shown) = (&matched.sides[side].built.ir, matched.sides[side].shown);
         let printed = &shown.printed;
-        let names = printed.values.keys().filter_map(|value| {
-            Some((printed.value_name(value)?, matched.key_of_value(side, value)?))
+        // The compact view spells a variable without its `%`, as it does where it declares it.
+        let names = printed.values.iter().filter_map(|(value, span)| {
+            let key = matched.key_of_value(side, value)?;
+            let (name, declared) = (printed.value_name(value)?, span.of(&printed.text));
+            let is_bare = declared.trim_start_matches('$') == &name[1..];
+            Some([(name, key), (if is_bare { declared } else { name }, key)])
         });
-        let names: FxHashMap<_, _> = names.collect();
+        let names: FxHashMap<_, _> = names.flatten().collect();
         let mut edited: Vec<_> =
             edited_arguments(matched, side).map(|it| printed.operands[it].start).collect();
         edited.sort_unstable();
         let line = |(number, &line): (u32, &print::Line)| {
             let words = words(&printed.text, shown.lines.span(number)).map(|span| {
                 let text = span.of(&printed.text);
-                let key = names.get(text).copied().unwrap_or_else(|| key(without_number(text)));
+                let is_member = matches!(line, print::Line::Struct(_))
+                    || printed.text[..span.start as usize].ends_with('.');
+                let named = names.get(text).copied().filter(|_| !is_member);
+                let key = named.unwrap_or_else(|| key(without_number(text)));
                 Word { span, key, is_edited: edited.binary_search(&span.start).is_ok() }
             });
             let part = match line {

@@ -111,3 +111,10 @@ fn a_store_is_followed_to_its_new_line() {
     let ids: Vec<_> = lines.map(|it| format!("store:{}", it.1)).collect();
     assert_eq!(series(&[PIPELINE]).follow(1, 2, &ids[0]).unwrap().id.as_ref(), Some(&ids[1]));
 }
+
+#[test]
+fn nothing_is_followed_into_an_unrelated_module() {
+    let mut series = series(&[PIPELINE, NEWTON]);
+    assert!(series.has(6, "%main") && series.has(7, "%main") && !series.has(6, "%hue"));
+    assert_eq!(series.follow(6, 7, "%main").unwrap().id, None);
+}
