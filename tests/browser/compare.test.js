@@ -113,7 +113,7 @@ pageTest("Run both selects the state of a variable that a wrong phi stands for",
     .locator("#both")
     .getByRole("button", { name: /^Before/ })
     .click();
-  await becomes(tab.textOf("#held code"), /^%filled\w* = \d+$/);
+  await becomes(tab.textOf("#summary"), /what %filled holds after loop_1/);
 });
 
 browserTest("one click leaves for a stage, and a link holds the comparison or the stage", async ({ open }) => {

@@ -7,7 +7,7 @@ use super::pair::{Key, Matched, Pair, key};
 use crate::compare::{Edit, Part, Side, Slot};
 use crate::ir::{BlockRole, InstructionId, Kind, OperandId};
 use crate::print;
-use crate::spirv::{Id, InstructionIndex};
+use crate::spirv::{Id, InstructionIndex, Op};
 use crate::text::{Lines, Span};
 
 pub(super) struct Sheet<'a> {
@@ -93,6 +93,12 @@ impl<'a> Sheet<'a> {
         for (index, instruction) in module.instructions.iter() {
             let (range, whole) = (checked.lines.range(instruction.span), instruction.span);
             let mut identity = instruction.result.map(|id| ids[id]).or(effects[index]);
+            // A number is one word, however it is spelt.
+            let is_number = matches!(instruction.op, Some(Op::Constant | Op::SpecConstant))
+                && !instruction.damaged
+                && range.line == range.end_line;
+            let literal = module.arguments(index).last().filter(|_| is_number);
+            let whole = Span { end: literal.map_or(whole.end, |it| it.span.start), ..whole };
             for number in range.line..=range.end_line {
                 let Span { start, end } = checked.lines.span(number);
                 let within = Span { start: start.max(whole.start), end: end.min(whole.end) };
@@ -100,6 +106,11 @@ impl<'a> Sheet<'a> {
                     let key = names.get(span.of(text)).copied().unwrap_or(key(span.of(text)));
                     Word { span, key, is_edited: false }
                 });
+                let words = words.chain(literal.map(|it| Word {
+                    span: it.span,
+                    key: key(module.encoding(it)),
+                    is_edited: false,
+                }));
                 match lines.last_mut().filter(|last| last.number >= number) {
                     Some(last) => last.words.extend(words),
                     None => lines.push(Line {
