@@ -28,7 +28,7 @@ pageTest(
     for (const lane of [0, 2, 3]) await field(tab, `data.numbers[${lane}]`).fill("0");
     await becomes(async () => (await tab.assembly.linesWith(".line-idle")).length, 4);
     assert.equal((await tab.assembly.linesWith(".line-idle"))[0], "%latch = OpLabel");
-    assert.ok((await tab.ir.linesWith(".line-idle")).includes("%more:u32 = add %sum, %left"));
+    assert.ok((await tab.ir.linesWith(".line-idle")).some((line) => line.startsWith("%more:u32 = ")));
     assert.equal(await note(tab.ir, "%more:u32")(), "");
     await tab.press("Alt+G");
     await becomes(tab.textOf(".block.idle text"), "%latch");

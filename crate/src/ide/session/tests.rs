@@ -161,7 +161,7 @@ fn an_input_that_does_not_fit_is_left_out_and_the_rest_runs() {
 
 #[test]
 fn a_compact_line_shows_its_condition_as_it_is_written_and_the_count_of_its_own_exit() {
-    let u = Value::Object(vec![("count".into(), 2.0.into()), ("cutoff".into(), 99.0.into())]);
+    let u = Value::Object(vec![("count".into(), 3.0.into()), ("cutoff".into(), 99.0.into())]);
     let read = ReadOptions { view: View::Compact, ..by_ids() };
     let mut session = record(LIGHTS, &read, &[("u", u)], None);
     let (values, exits) = (session.seek(u64::MAX, 0).ir, session.summary().counts.ir.exits);
@@ -170,7 +170,7 @@ fn a_compact_line_shows_its_condition_as_it_is_written_and_the_count_of_its_own_
     assert_eq!(note(&exits, text, "if !(i < u.count)"), Some("×1"));
     assert_eq!(note(&values, text, "> u.cutoff"), Some("false"));
     assert_eq!(note(&exits, text, "> u.cutoff"), Some("×0"));
-    assert_eq!(note(&values, text, "i += 1"), Some("2"));
+    assert_eq!(note(&values, text, "i += 1"), Some("3"));
 }
 
 #[test]

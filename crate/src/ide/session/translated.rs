@@ -88,6 +88,16 @@ impl Translated {
                     .map(|count| (block.label, count)),
             );
         }
+        // A block that only leads on to one other ran as often as that, if nothing else leads there.
+        let parents = parents(module, function);
+        for block in function.blocks.values().rev() {
+            if let [to] = Vec::from_iter(targets(block))[..]
+                && module[to].result.is_some_and(|id| parents[&id].len() == 1)
+                && let Some(&count) = known.get(&to)
+            {
+                known.entry(block.label).or_insert(count);
+            }
+        }
         let mut arriving = FxHashMap::<_, u64>::default();
         for block in function.blocks.values() {
             let count =

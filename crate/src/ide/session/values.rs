@@ -108,7 +108,11 @@ fn in_ir(
             (_, held) => (Claim::Folded, span, held),
         }
     });
-    let passed = passed.into_iter();
+    // A constant is there to be read.
+    let is_constant =
+        |user, at| ir.operand_value(user, at).is_some_and(|it| ir.constant(it).is_some());
+    let passed =
+        passed.into_iter().filter(|&(user, _)| !is_constant(user, 0) && !is_constant(user, 1));
     let passed =
         passed.map(|(user, held)| (Claim::PassedOn, shown.printed.instructions[user], held));
     notes(held.chain(passed), &shown.lines)
