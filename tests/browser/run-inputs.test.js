@@ -23,7 +23,7 @@ pageTest("Run runs at once, and again after an edit of an input or of the module
 
   await tab.assembly.click("%more = OpIAdd", "%left");
   await tab.press("End");
-  for (const _ of "left") await tab.press("Backspace");
+  for (let letters = 0; letters < "left".length; letters++) await tab.press("Backspace");
   await becomes(status(tab), "It cannot run: the module has errors.");
   await becomes(tab.count(".notes"), 0);
   await tab.page.keyboard.insertText("one");

@@ -64,7 +64,12 @@ export function createRunner(ask: Ask) {
       for (const topic of tasks.keys()) drop(topic);
     },
     record: () => askSession((session) => ({ hasEnded: forATurn(() => session.record()), steps: session.steps() })),
-    runSummary: () => askSession((session) => session.summary()),
+    /** The inputs are large and most edits leave them alone, so they come as JSON, which the page can compare. */
+    runSummary: () =>
+      askSession((session) => {
+        const { inputs, ...summary } = session.summary();
+        return { ...summary, inputs: inputs.map(({ value, ...input }) => ({ ...input, json: JSON.stringify(value) })) };
+      }),
     seek: (step: number, lane: number) => askSession((session) => session.seek(step, lane)),
     held: (id: string, lane: number) => askSession((session) => session.held(id, lane)),
 

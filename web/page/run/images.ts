@@ -36,7 +36,11 @@ export function paint(
   colour: (at: number) => number[],
 ): void {
   const pixels = new ImageData(width, height);
-  for (let at = 0; at < width * height; at++) pixels.data.set(colour(at), at * 4);
+  const { data } = pixels;
+  for (let at = 0; at < width * height; at++) {
+    const bytes = colour(at);
+    for (let part = 0; part < 4; part++) data[at * 4 + part] = bytes[part];
+  }
   Object.assign(canvas, { width, height });
   canvas.getContext("2d")!.putImageData(pixels, 0, 0);
 }

@@ -102,7 +102,7 @@ export class PictureView {
     }
     const painting = PAINTERS[pigment.by](pixels);
     paint(this.canvas, this.size, this.size, painting.colour);
-    const blank = pixels.numbers.some(Number.isNaN) && html("p", { class: "blank" }, BLANKS[pigment.by]);
+    const blank = pixels.numbers.includes(NaN) && html("p", { class: "blank" }, BLANKS[pigment.by]);
     fill(
       this.legend,
       ...(pigment.by === "exit" ? this.ways(pixels, painting) : scale(pigment, pixels, painting)),

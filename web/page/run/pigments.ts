@@ -101,7 +101,9 @@ export function asValues(pixels: Pixels): Painting {
 }
 
 function inChannels({ components, numbers }: Pixels, at: number, level: (number: number) => number): Colour {
-  const [red, green = 0, blue = 0] = numbers.subarray(at * components, (at + 1) * components);
+  const red = numbers[at * components];
+  const green = numbers[at * components + 1];
+  const blue = components > 2 ? numbers[at * components + 2] : 0;
   if (Number.isNaN(red) || Number.isNaN(green) || Number.isNaN(blue)) return CLEAR;
   return [toByte(level(red)), toByte(level(green)), components > 2 ? toByte(level(blue)) : 0, 255];
 }

@@ -2,7 +2,7 @@
 
 import { batch, computed, effect, type ReadonlySignal, type Signal, signal, untracked } from "@preact/signals-core";
 import type { Remote } from "comlink";
-import type { Cause, Held, Motion, Place, Route, RunSummary, Standing, Taken } from "../../package/engine.ts";
+import type { Cause, Held, Motion, Place, Route, RunSummary, Standing, Taken, Value } from "../../package/engine.ts";
 import type { Analyzer } from "../analysis/client.ts";
 import type { Answers, Pixel, Topic } from "../analysis/runner.ts";
 import type { Engine } from "../analysis/worker.ts";
@@ -56,6 +56,8 @@ export class Run {
 
   /** For each piece of work that is wanted, what tells it from an earlier one of its kind. */
   private readonly turns = new Map<Work, object>();
+  /** The inputs by their JSON. One that has not changed stays the same object, and is not drawn again. */
+  private parsed = new Map<string, Value>();
   private isStopped = false;
   private isSeeking = false;
   private showsArrival = false;
@@ -212,8 +214,12 @@ export class Run {
       this.stepsSoFar.value = progress.steps;
       if (progress.hasEnded) break;
     }
-    const summary = await ask((engine) => engine.runSummary());
-    if (!summary || !isWanted()) return;
+    const sent = await ask((engine) => engine.runSummary());
+    if (!sent || !isWanted()) return;
+    const earlier = this.parsed;
+    this.parsed = new Map(sent.inputs.map(({ json }) => [json, earlier.get(json) ?? (JSON.parse(json) as Value)]));
+    const inputs = sent.inputs.map(({ json, ...input }) => ({ ...input, value: this.parsed.get(json) ?? null }));
+    const summary = { ...sent, inputs };
     batch(() => {
       this.latest.value = this.summary.value = summary;
       this.basis.value = basis;

@@ -74,7 +74,8 @@ export class Tree {
       const wanted = this.unfolded.get(id) ?? (isUnfoldedAtFirst && this.rows.size < UNFOLDED_ROWS ? FIRST_PARTS : 0);
       const shown = Math.min(size, wanted);
       const row = add(`${id} ${node.name} ${this.signature(node)}`, node, () => this.row(node));
-      row.querySelector(".fold-row")?.setAttribute("aria-expanded", String(shown > 0));
+      const [heading, isUnfolded] = [row.firstElementChild!, String(shown > 0)];
+      if (size > 0 && heading.ariaExpanded !== isUnfolded) heading.ariaExpanded = isUnfolded;
       const stride = this.component(node) ? IN_A_ROW : 1;
       for (let index = 0; index < shown; index += stride) {
         visit(stride > 1 ? slice(node, index) : this.child(node, index));
@@ -167,9 +168,11 @@ export class Tree {
     const element = html("div", { class: "datum", "data-texture": isTexture && JSON.stringify({ key, path }) });
     element.style.setProperty("--depth", String(Math.min(depth, 6)));
     fill(element, heading, html("span", { class: "cells" }, ...cells.map((cell) => cell.element)), forget);
+    let shown: Value | undefined;
     const show = ({ value, given }: Node): void => {
       element.classList.toggle("given", given !== undefined);
-      for (const cell of cells) cell.show(value);
+      if (!Object.is(value, shown)) for (const cell of cells) cell.show(value);
+      shown = value;
     };
     return { element, show };
   }
