@@ -1,7 +1,7 @@
 // What a run shows in a pane: each line's value, how often each exit was taken, what did not run, and the step.
 
-import { type Extension, type Range as Ranged, StateField } from "@codemirror/state";
-import { Decoration, EditorView, WidgetType } from "@codemirror/view";
+import { countColumn, type Extension, type Range as Ranged, StateField } from "@codemirror/state";
+import { Decoration, EditorView, ViewPlugin, WidgetType } from "@codemirror/view";
 import { computed } from "@preact/signals-core";
 import type { Note, Pane } from "../../package/engine.ts";
 import { html } from "../dom.ts";
@@ -12,12 +12,15 @@ import { decorate, watch } from "./watch.ts";
 
 /** Its words are attributes, so that they are neither selected nor copied with the text. */
 class Notes extends WidgetType {
-  constructor(private readonly notes: [kind: string, Note][]) {
+  constructor(
+    private readonly notes: [kind: string, Note][],
+    private readonly columns: number,
+  ) {
     super();
   }
 
   override eq(other: Notes): boolean {
-    return JSON.stringify(this.notes) === JSON.stringify(other.notes);
+    return this.columns === other.columns && JSON.stringify(this.notes) === JSON.stringify(other.notes);
   }
 
   override ignoreEvent(): boolean {
@@ -28,9 +31,35 @@ class Notes extends WidgetType {
     const notes = this.notes.map(([kind, { text, title }]) =>
       html("span", { [`data-${kind}`]: text, title: title ?? text }),
     );
-    return html("span", { class: "notes" }, ...notes);
+    const element = html("span", { class: "notes" }, ...notes);
+    element.style.setProperty("--columns", String(this.columns));
+    return element;
   }
 }
+
+/** Tells the style sheet where in the text the pane's right edge is. */
+const rightEdge = ViewPlugin.define(
+  (view) => {
+    const { scrollDOM, contentDOM } = view;
+    const request = {
+      read: () => [scrollDOM.scrollLeft + scrollDOM.clientWidth - contentDOM.offsetLeft, view.defaultCharacterWidth],
+      write([edge, column]: number[]) {
+        scrollDOM.style.setProperty("--edge", `${edge}px`);
+        scrollDOM.style.setProperty("--column", `${column}px`);
+      },
+    };
+    const measure = (): void => view.requestMeasure(request);
+    measure();
+    return { measure, update: ({ geometryChanged }) => void (geometryChanged && measure()) };
+  },
+  {
+    eventObservers: {
+      scroll() {
+        this.measure();
+      },
+    },
+  },
+);
 
 /** Whether keys put the cursor where it is, and not the pointer or a step. */
 const isTypedIn = StateField.define<boolean>({
@@ -67,7 +96,7 @@ export function runNotes(pane: Pane): Extension {
       );
     return decorations;
   });
-  return [decorated, isTypedIn];
+  return [decorated, rightEdge, isTypedIn];
 }
 
 function notes(kinds: Record<string, Note[]>, view: EditorView): Ranged<Decoration>[] {
@@ -78,7 +107,8 @@ function notes(kinds: Record<string, Note[]>, view: EditorView): Ranged<Decorati
       lines.set(note.line, [...(lines.get(note.line) ?? []), [kind, note]]);
     }
   }
-  return [...lines].map(([line, notes]) =>
-    Decoration.widget({ widget: new Notes(notes), side: 1 }).range(view.state.doc.line(line).to),
-  );
+  return [...lines].map(([line, notes]) => {
+    const { text, to } = view.state.doc.line(line);
+    return Decoration.widget({ widget: new Notes(notes, countColumn(text, view.state.tabSize)), side: 1 }).range(to);
+  });
 }
