@@ -10,6 +10,7 @@ pub mod series;
 mod speaker;
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use self::speaker::Speaker;
 use crate::compare::{self, AFTER, BEFORE, Matching, Obstacle, Side, Verdict, codes};
@@ -20,6 +21,8 @@ use crate::run::{Fault, Program};
 use crate::stages::{Built, Checked};
 use crate::text::{Escaped, Span};
 use crate::{Behaviour, ChangeKind, CompareOptions, Input, Pass, ReadOptions, Stage, ir, pipeline};
+
+const UNCHANGED: &str = "nothing changed";
 
 /// Judges each module of each named input.
 pub(crate) fn judge_all(
@@ -164,12 +167,19 @@ impl Comparer {
 
     /// Gives the side that cannot be run, if that is why the behaviour is unknown.
     fn compare(&self, sides: [&Held; 2], stage: &mut Stage) -> Option<Side> {
+        stage.since = Some(sides[BEFORE].number);
+        let is_repeated = sides.iter().all(|side| side.is_valid) && is_repeated(sides);
+        // A debug build goes the long way, and checks that it ends at the same place.
+        if is_repeated && !cfg!(debug_assertions) {
+            (stage.behaviour, stage.reason) = (Behaviour::Same, UNCHANGED.into());
+            return None;
+        }
         let matching = Matching::new(sides.map(|side| &side.built.ir));
         let speakers = sides.map(|side| Speaker::new(&side.checked, &side.built));
         let mut edits = matching.edits();
         let promotions = sides.map(|side| (&side.built.ir, &side.built.report.promotion));
         edits.extend(compare::edits_of_promoted(promotions));
-        stage.since = Some(sides[BEFORE].number);
+        debug_assert!(!is_repeated || edits.is_empty(), "a module differs from itself: {edits:?}");
         stage.changes = changes::of(&speakers, &matching, &edits);
         if !sides.iter().all(|side| side.is_valid) {
             return None;
@@ -177,7 +187,7 @@ impl Comparer {
         let (CompareOptions { run, runs }, mut stuck) = (&self.options, None);
         let are_unrelated = stage.changes.iter().any(|it| it.kind == ChangeKind::Unmatched);
         let (behaviour, reason) = match () {
-            () if edits.is_empty() => (Behaviour::Same, "nothing changed".into()),
+            () if edits.is_empty() => (Behaviour::Same, UNCHANGED.into()),
             () if are_unrelated => (Behaviour::Unknown, "the two have little in common".into()),
             () if *runs == Some(0) => (Behaviour::Unknown, "the stages were not run".into()),
             () => match compare::judge(&matching, &edits, run, *runs) {
@@ -207,4 +217,21 @@ impl Comparer {
         (stage.behaviour, stage.reason) = (behaviour, Escaped(&reason).to_string());
         stuck
     }
+}
+
+/// Whether the later module is the earlier one word for word, as it is after half of a pipeline's passes.
+fn is_repeated(sides: [&Held; 2]) -> bool {
+    let [before, after] = sides.map(|side| &side.checked);
+    let lists = [before, after].map(|it| it.module.instructions.values().as_slice());
+    // The two sides of a diff share their text, so there it says nothing.
+    let is_apart = !Arc::ptr_eq(&before.text, &after.text)
+        || lists[BEFORE]
+            .last()
+            .zip(lists[AFTER].first())
+            .is_some_and(|(last, first)| last.span.end <= first.span.start);
+    let texts =
+        |side: Side| lists[side].iter().map(move |it| it.span.of(&sides[side].checked.text));
+    is_apart
+        && sides[BEFORE].built.ir.header.version == sides[AFTER].built.ir.header.version
+        && texts(BEFORE).eq(texts(AFTER))
 }
