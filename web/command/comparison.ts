@@ -119,8 +119,10 @@ export class Report {
     else if (inputs.length <= 2) yield `${start} when ${settings.join(" and ")}, and every other input is 0.\n`;
     else yield `${start} for these inputs, when every other is 0:\n${settings.map((line) => `  ${line}\n`).join("")}`;
 
-    if (!cause && kind === "undefined-behaviour") return;
-    if (!cause) return yield "\nThe runs could not be followed back to a first wrong value.\n";
+    if (!cause) {
+      if (kind !== "undefined-behaviour") yield "\nThe runs could not be followed back to a first wrong value.\n";
+      return;
+    }
     yield `\n${cause.message[0].toUpperCase()}${cause.message.slice(1)}:\n`;
     yield this.witness("before", this.earlier(stage), cause.before);
     yield this.witness("after", stage, cause.after);

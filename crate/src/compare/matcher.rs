@@ -366,7 +366,7 @@ impl<'a> Matcher<'a> {
 }
 
 /// All that a function holds, or what the root holds directly.
-fn members<'a>(graph: &'a Graph, scope: NodeId) -> impl Iterator<Item = NodeId> {
+fn members(graph: &Graph, scope: NodeId) -> impl Iterator<Item = NodeId> {
     let declared = if scope == ROOT { &graph[ROOT].children[..] } else { &[] };
     let later = (scope.index() + 1..graph.nodes.len()).map(NodeId::new);
     let is_inside = move |&node: &NodeId| {
