@@ -90,7 +90,9 @@ export function parseCall(args: string[]): Call {
   const trace = values[asked];
   if (open && (json || trace !== undefined)) throw new WrongCall(`--open does not go with --json or --${asked}`);
   const compare = values.compare ?? false;
-  const clash = (["names", "passes", "module", asked, "uniformity", "run"] as const).find((flag) => values[flag] !== undefined);
+  const clash = (["names", "passes", "module", asked, "uniformity", "run"] as const).find(
+    (flag) => values[flag] !== undefined,
+  );
   if (compare && clash) throw new WrongCall(`--compare does not go with --${clash}`);
   if (!compare && values.runs !== undefined) throw new WrongCall("--runs needs --compare");
   if (files.length === 0 && !(open || help || version)) throw new WrongCall(`no file is named (- is standard input)`);

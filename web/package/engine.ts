@@ -41,7 +41,14 @@ export async function analyze(
   options: ReadOptions = {},
   { traces = true } = {},
 ): Promise<Analyzed> {
-  checkOptions(options, { names: "a string", passes: "an array of strings", module: "a whole number from 1", view: "a string", sourceLines: "a boolean", uniformity: "a boolean" });
+  checkOptions(options, {
+    names: "a string",
+    passes: "an array of strings",
+    module: "a whole number from 1",
+    view: "a string",
+    sourceLines: "a boolean",
+    uniformity: "a boolean",
+  });
   // The caller may change its options while the wasm loads.
   const chosen = { ...options, passes: [...(options.passes ?? [])] };
   const source = sourceOf(input);
@@ -62,11 +69,18 @@ export async function analyze(
 }
 
 /** The route or a slice of a name. `seen` are the names of the IR in which the user may have read it, if known. */
-export async function routeIn({ reading, analysis }: Analyzed, id: string, seen: Names | undefined, slice?: Direction): Promise<Route> {
+export async function routeIn(
+  { reading, analysis }: Analyzed,
+  id: string,
+  seen: Names | undefined,
+  slice?: Direction,
+): Promise<Route> {
   const failed = (diagnostics: Diagnostic[]): Route => {
     return { ok: false, diagnostics, id, title: id, summary: "", origins: [], steps: [], arrows: [], isWhole: true };
   };
-  return analysis ? attempt(id.length, () => analysis.routeByName(id, seen, slice), failed) : failed(reading.diagnostics);
+  return analysis
+    ? attempt(id.length, () => analysis.routeByName(id, seen, slice), failed)
+    : failed(reading.diagnostics);
 }
 
 /** Runs the module of a reading. */

@@ -1,7 +1,17 @@
 // What the page shows. Each part of the page watches these signals, and none keeps a copy of its own.
 
 import { computed, signal } from "@preact/signals-core";
-import type { Inspection, ModuleSummary, Names, Pane, References, Route, SliceOutline, Step, View } from "../package/engine.ts";
+import type {
+  Inspection,
+  ModuleSummary,
+  Names,
+  Pane,
+  References,
+  Route,
+  SliceOutline,
+  Step,
+  View,
+} from "../package/engine.ts";
 import type { ReadOptions } from "../package/options.ts";
 import type { Overview } from "./analysis/overview.ts";
 import { attempt, writeItem } from "./documents/storage.ts";

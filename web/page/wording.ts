@@ -19,7 +19,7 @@ export function fileName(name: string, length = 80): string {
 }
 
 const NAME =
-  /(%\w+|\$B\d+|\b(?:if|loop|switch|scope)_\d+|\b(?:Op[A-Z]\w*|exit_[a-z]+|next_iteration|break_if)\b|^(?:continue|fallthrough)\b)/;
+  /(%\w+(?:\.\w+|\[(?:\d+|…)\])*|\$B\d+|\b(?:if|loop|switch|scope)_\d+|\b(?:Op[A-Z]\w*|exit_[a-z]+|next_iteration|break_if)\b|^(?:continue|fallthrough)\b)/;
 
 /** A sentence with its first few ids and controls set as code. */
 export function prose(sentence: string): Child[] {

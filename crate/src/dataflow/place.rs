@@ -76,13 +76,20 @@ impl Index {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Place {
     pub root: Root,
     pub path: SmallVec<[Index; 3]>,
     /// A cast or pointer arithmetic has lost the way: it is anywhere in the root, and has no path.
     pub is_anywhere: bool,
     pub region: Region,
+}
+
+/// A `SmallVec` clones its items one by one, and a slice clones a place for each component it reads.
+impl Clone for Place {
+    fn clone(&self) -> Self {
+        Self { path: SmallVec::from_slice(&self.path), ..*self }
+    }
 }
 
 impl Place {
@@ -98,7 +105,7 @@ impl Place {
     /// The component of this place at further indices.
     pub fn element(&self, indices: impl IntoIterator<Item = Index>) -> Self {
         let mut element = self.clone();
-        element.path.extend(indices);
+        indices.into_iter().for_each(|index| element.path.push(index));
         if self.is_anywhere || element.path.len() > LONGEST_PATH {
             self.anywhere()
         } else {

@@ -1,7 +1,15 @@
 // Runs the wasm off the main thread. Each of its engines keeps an analysis, and answers questions about it.
 
 import { expose, proxy } from "comlink";
-import { type Analysis, type Direction, analyze, disassemble, guarded, type Outline, type Position } from "../../package/engine.ts";
+import {
+  type Analysis,
+  type Direction,
+  analyze,
+  disassemble,
+  guarded,
+  type Outline,
+  type Position,
+} from "../../package/engine.ts";
 import type { ReadOptions } from "../../package/options.ts";
 import { emit } from "../../package/write.ts";
 import { type Overview, overviewOf } from "./overview.ts";

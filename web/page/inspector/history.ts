@@ -11,7 +11,9 @@ import { Rows } from "../widgets/rows.ts";
 import { clip, count, prose } from "../wording.ts";
 import { lineCell } from "./cells.ts";
 
-export const hasHistory = computed(() => run.latest.value !== undefined && route.value !== undefined && !isCause(route.value));
+export const hasHistory = computed(
+  () => run.latest.value !== undefined && route.value !== undefined && !isCause(route.value),
+);
 
 export function setUpHistory(): void {
   const go = ({ step }: Passage): void => run.goTo(step);

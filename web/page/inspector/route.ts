@@ -98,7 +98,11 @@ function summary({ title, typeName, variable, summary }: Told, extractable: stri
     html("code", { class: "value" }, clip(title, 80)),
     typeName && html("code", { class: "type", title: typeName }, typeName),
   );
-  return [heading, html("p", {}, ...prose(summary), " ", extractable && extractButton(extractable)), variable && remark("Variable", html("code", {}, variable))];
+  return [
+    heading,
+    html("p", {}, ...prose(summary), " ", extractable && extractButton(extractable)),
+    variable && remark("Variable", html("code", {}, variable)),
+  ];
 }
 
 function remark(label: string, ...content: Child[]): HTMLElement {

@@ -26,6 +26,7 @@ export function setUpSlice(): void {
     const choice = (name: string): HTMLElement =>
       button({ "aria-pressed": String(name === chosen) }, () => (component.value = name), clip(name || "all", 40));
     fill(byId("components"), ...components.map(choice));
+    byId("route-panel").classList.toggle("sliced", slice.value !== undefined);
     byId("components").hidden = components.length < 2;
     if (hadFocus) byId("components").querySelector<HTMLElement>('[aria-pressed="true"]')?.focus();
   });

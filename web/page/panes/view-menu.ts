@@ -28,7 +28,11 @@ export function setUpViewMenu(): void {
     group("Passes, in the order chosen", ...PASSES.map(passChoice)),
   );
   effect(() => {
-    const chosen = [view.value === "compact" ? "compact" : [], uniformity.value ? "uniformity" : [], passes.value].flat();
+    const chosen = [
+      view.value === "compact" ? "compact" : [],
+      uniformity.value ? "uniformity" : [],
+      passes.value,
+    ].flat();
     byId("view-summary").textContent = chosen.join(" · ");
   });
   setUpOffer();

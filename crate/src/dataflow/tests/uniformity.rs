@@ -15,7 +15,12 @@ fn hold_to_a_run(ir: &Module, options: &RunOptions, said: &Uniformity) -> Result
     else {
         return Ok(0);
     };
-    let mut watch = Watch { ir, said, subgroup: options.subgroup_size as usize, verdict: Ok(0) };
+    let subgroup = options.subgroup_size as usize;
+    // Where there are atomics, a run's subgroups take turns.
+    let is_atomic =
+        |it| ir.opcode(it).and_then(|it| it.name).is_some_and(|it| it.starts_with("Atomic"));
+    let together = if ir.instructions.keys().any(is_atomic) { subgroup } else { usize::MAX };
+    let mut watch = Watch { ir, said, subgroup, together, verdict: Ok(0) };
     machine.finish(&mut watch);
     watch.verdict
 }
@@ -24,6 +29,7 @@ struct Watch<'a> {
     ir: &'a Module,
     said: &'a Uniformity,
     subgroup: usize,
+    together: usize,
     verdict: Result<usize, String>,
 }
 
@@ -34,7 +40,7 @@ impl Watch<'_> {
             Some(Lanes::Quad) => 1,
             Some(Lanes::Subgroup) => 4,
             Some(Lanes::Workgroup) => self.subgroup,
-            None => usize::MAX,
+            None => self.together,
         }
     }
 
