@@ -119,16 +119,6 @@ impl<'a> Memory<'a> {
         (*function, place)
     }
 
-    /// Whether nothing in this invocation may write a place between two instructions, of which the
-    /// first dominates the second. What the first itself writes counts, and the second's does not.
-    pub fn is_unchanged(&mut self, place: &Place, from: InstructionId, to: InstructionId) -> bool {
-        let Some(function) = self.flow.function(from) else { return false };
-        self.survey(place.region);
-        let place = if self.is_coarse() { place.anywhere() } else { place.clone() };
-        let history = self.history(function, place);
-        self.version(history, from) == self.version(history, to)
-    }
-
     /// For a version that a call writes, the callee's versions at each of its `ret`s.
     pub fn returned(&mut self, version: Version) -> Vec<(InstructionId, Version)> {
         let (ir, flow, pointers) = (self.ir, self.flow, self.pointers);

@@ -11,7 +11,6 @@
 //! | Who reads or writes this memory, in any order? | [`Pointers::accesses`] |
 //! | What does this instruction, or this call with all that it calls, read and write? | [`Memory::effects`] |
 //! | Which writes reach this read? Which reads does this write reach? | [`Memory::reaching`], [`Memory::reached`] |
-//! | Does this memory hold the same here as there? | [`Memory::is_unchanged`] |
 //! | Which exits take this value on? Which bring it? | [`Way::onwards`], [`Way::back`] |
 //! | What does this depend on? What does it affect? | [`Slice`] |
 //! | Does this differ between lanes, and why? | [`Uniformity`] |
