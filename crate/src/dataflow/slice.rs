@@ -208,13 +208,16 @@ impl<'a> Slicer<'a> {
             _ if is_output(ir, place) => entries.iter().map(|entry| entry.function).collect(),
             _ => Vec::new(),
         };
-        for &function in &owners {
-            let left = self.all.left_at_return(function, place);
-            self.all.graph.uses(node, [left]);
-        }
         let is_last = space == Some(AddressSpace::Out)
             && !owners.is_empty()
             && entries.iter().all(|it| matches!(it.stage, Stage::Vertex | Stage::Fragment));
+        for &function in &owners {
+            let left = match is_last || !self.is_called_from_outside(function) {
+                true => Some(self.all.left_at_return(function, place)),
+                false => self.all.may_keep(function, place).then(|| self.all.initial(place)),
+            };
+            self.all.graph.uses(node, left);
+        }
         if !is_last {
             let written = self.all.written(place);
             self.all.graph.uses(node, [written]);

@@ -61,6 +61,13 @@ impl<'a> Dependences<'a> {
         node
     }
 
+    /// Whether a function may end without having written all of a place.
+    pub fn may_keep(&mut self, function: FunctionId, place: &Place) -> bool {
+        let mut exits = self.flow.returns(function).iter();
+        !self.discards.is_empty()
+            || exits.any(|&exit| !self.memory.reaching(exit, place).initial.is_empty())
+    }
+
     /// The places that a function or its callees may write.
     pub fn written_by(&mut self, function: FunctionId) -> Vec<Place> {
         self.memory.written_by(function)
