@@ -162,3 +162,24 @@ test("it colours a terminal, unless NO_COLOR is set", () => {
     assert.equal(onTerminal("1")[stream], plain[stream]);
   }
 });
+
+test("the help fits a screen, and names every flag that the manual does", () => {
+  const help = throughline(["--help"]).stdout;
+  const lines = help.trimEnd().split("\n");
+  assert.ok(lines.length <= 30 && lines.every((line) => line.length < 80));
+  const flagsIn = (text) => [...new Set(text.match(/(?<![\w-])--[a-z][\w-]*/g))].sort();
+  const table = readFileSync(join(root, "docs/api.md"), "utf8").match(/^\| `-.*?\| /gm).join();
+  assert.deepEqual(flagsIn(help.replace("spirv-opt --print-all", "")), flagsIn(table));
+});
+
+test("flags that make no sense together say so", () => {
+  for (const [args, message] of [
+    [["--run", "--view", "compact"], "--run does not go with --view"],
+    [["--compare", "--source-lines"], "--compare does not go with --source-lines"],
+    [["-o", "b.spv", "--names", "tint"], "-o does not go with --names"],
+    [["--runs", "3"], "--runs needs --compare"],
+  ]) {
+    const { status, stderr } = throughline(["a.spv", ...args]);
+    assert.deepEqual([status, stderr.split("\n")[0]], [2, `throughline: error: ${message}`]);
+  }
+});

@@ -36,7 +36,7 @@ test("a component that is not there, or two questions at once, is a wrong call",
   assert.deepEqual([missing.status, missing.stdout], [2, ""]);
   assert.match(missing.stderr, /%both has no component \.z: its type is vec2<f32>/);
   assert.match(throughline("calls", "--slice", "a", "--affects", "a").stderr, /--slice does not go with --affects/);
-  assert.match(throughline("calls", "--slice", "a", "--run").stderr, /--run does not go with --open or --slice/);
+  assert.match(throughline("calls", "--slice", "a", "--run").stderr, /--run does not go with --slice/);
 });
 
 test("uniformity adds warnings and a list, and changes nothing else", async () => {

@@ -110,7 +110,7 @@ test("--run says how the run ended", () => {
 
 test("a wrong flag or file of options is a wrong call", () => {
   for (const [args, message] of [
-    [["--seed", "1"], /need --run/],
+    [["--seed", "1"], /--seed needs --compare or --run/],
     [["--run", "--seed", "x"], /--seed takes a number/],
     [["--run", "--trace", "%1"], /does not go with/],
     [["--run", "--inputs", "missing.json"], /cannot read missing.json/],

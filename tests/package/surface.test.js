@@ -9,7 +9,7 @@ import * as exported from "spirv-throughline";
 import { COMMAND, assertSnapshot, outputOf, root } from "./support.js";
 
 test("the package exports its functions, and depends on nothing", () => {
-  assert.deepEqual(Object.keys(exported), ["assemble", "compare", "disassemble", "read", "route", "run"]);
+  assert.deepEqual(Object.keys(exported), ["assemble", "compare", "disassemble", "read", "route", "run", "write"]);
   const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
   assert.deepEqual(
     Object.keys(manifest).filter((key) => /dependencies/i.test(key)),

@@ -4,11 +4,12 @@
 import { version } from "../../package.json";
 import { analyze, listRunIn, routeIn, runIn } from "../package/engine.ts";
 import type { RunOptions } from "../package/options.ts";
-import { type Call, HELP, USAGE, WrongCall, parseCall } from "./arguments.ts";
+import { type Call, WrongCall, parseCall } from "./arguments.ts";
 import { compareFiles } from "./compare.ts";
 import { formatDiagnostics } from "./diagnostics.ts";
 import { emitFile } from "./emit.ts";
 import { causeOf, nameOf, readerOf, readInput } from "./files.ts";
+import { HELP, USAGE } from "./help.ts";
 import { jsonLine } from "./json.ts";
 import { colourIr, formatRoute, markDivergent } from "./results.ts";
 import { formatRun, runOptionsOf } from "./run.ts";
