@@ -168,7 +168,9 @@ test("the help fits a screen, and names every flag that the manual does", () => 
   const lines = help.trimEnd().split("\n");
   assert.ok(lines.length <= 30 && lines.every((line) => line.length < 80));
   const flagsIn = (text) => [...new Set(text.match(/(?<![\w-])--[a-z][\w-]*/g))].sort();
-  const table = readFileSync(join(root, "docs/api.md"), "utf8").match(/^\| `-.*?\| /gm).join();
+  const table = readFileSync(join(root, "docs/api.md"), "utf8")
+    .match(/^\| `-.*?\| /gm)
+    .join();
   assert.deepEqual(flagsIn(help.replace("spirv-opt --print-all", "")), flagsIn(table));
 });
 

@@ -109,7 +109,7 @@ pub struct FunctionSummary {
     /// Its OpName or entry point name.
     pub name: Option<String>,
     pub assembly: Range,
-    /// Absent for a function with a faulty branch.
+    /// Absent for a function that has a faulty branch, or that a pass has removed.
     pub ir: Option<Range>,
     pub blocks: u32,
 }

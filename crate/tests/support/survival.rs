@@ -24,6 +24,8 @@ pub fn read_every_way(bytes: &[u8]) {
         let analysis = Analysis::new(input, &options);
         let reading = analysis.reading();
         check(&reading);
+        let has_every_function = analysis.outline().functions.iter().all(|it| it.ir.is_some());
+        assert!(has_every_function || !reading.ok || !options.passes.is_empty());
         ask_as_the_page_does(&analysis, &reading);
         write_it(input, &reading, &options.passes);
         let mut options = RunOptions::default();
@@ -64,8 +66,7 @@ fn check(reading: &Reading) {
 
 fn ask_as_the_page_does(analysis: &Analysis, reading: &Reading) {
     const SAMPLES: usize = 3;
-    for (number, function) in analysis.outline().functions.iter().enumerate() {
-        assert!(!reading.ok || function.ir.is_some(), "{} is valid and has no IR", function.id);
+    for number in 0..analysis.outline().functions.len() {
         let graph = analysis.graph(number).unwrap();
         assert!(graph.edges.iter().all(|edge| (edge.to as usize) < graph.blocks.len()));
     }
