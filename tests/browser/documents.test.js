@@ -151,7 +151,7 @@ browserTest("one of several modules is chosen, and a link keeps the choice", asy
   await tab.openFile("report.txt", text);
   await tab.button("Open the stage before").click();
   await becomes(tab.ir.text, /loop_1/);
-  await tab.button("2 After").click();
+  await tab.page.locator(".stage").last().click();
   await becomes(tab.ir.text, /fallthrough/);
   await becomes(() => tab.assembly.shows("OpSwitch"), true);
   assert.match(String((await tab.download("Download", /^Assembly/)).content), /^(?![^]*OpLoopMerge)[^]*OpSwitch/);

@@ -1,6 +1,7 @@
 // Modules in and out: files, dumps, downloads and examples.
 
 import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
 import { assemble, read } from "../../dist/index.js";
 import { becomes, browserTest, example, pageTest } from "./support.js";
 
@@ -78,10 +79,10 @@ pageTest("the binary, the assembly and the IR download", async (tab) => {
   await becomes(tab.notices, /does not assemble. Line 1/);
 });
 
-pageTest("each example has a lesson, and each valid one a value that crosses an exit", async (tab) => {
+pageTest("each example has a lesson, and each valid module a value that crosses an exit", async (tab) => {
   const titles = await tab.page.locator("#examples-menu .item:has(span:not(:empty)) strong").allTextContents();
-  assert.equal(titles.length, 10);
-  for (const title of titles.filter((title) => title !== "An invalid module")) {
+  assert.equal(titles.length, readdirSync(new URL("../../web/page/examples", import.meta.url)).length);
+  for (const title of titles.filter((title) => !["An invalid module", "A pass that breaks it"].includes(title))) {
     await tab.openExample(new RegExp(`^${title}`));
     assert.notEqual(await tab.selected(), "", title);
     assert.ok(
