@@ -6,7 +6,7 @@
 
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { chromiumPath } from "./chromium.js";
+import { chromiumPath, firefoxPath } from "./browsers.js";
 import { fail, root, succeeds } from "./shell.js";
 import { hostEnvironment } from "./toolchain.js";
 
@@ -26,6 +26,7 @@ if (unknown) fail(`unknown suite "${unknown}"; the suites are ${Object.keys(suit
 
 const failed = names.filter((name) => !suites[name]());
 if (failed.length > 0) fail(`these suites failed: ${failed.join(", ")}`);
+if (names.includes("browser") && !firefoxPath()) console.log("Skipped: the tests in Firefox, since there is none");
 console.log(`These suites passed: ${names.join(", ")}`);
 
 /** @param {string} folder */

@@ -2,7 +2,7 @@
 
 import { basename } from "node:path";
 import { chromium } from "playwright-core";
-import { chromiumPath } from "../chromium.js";
+import { chromiumPath } from "../browsers.js";
 
 /** @import { Browser, Page } from "playwright-core" */
 /** @import { Row } from "./report.js" */

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { chromium } from "playwright-core";
 import sirv from "sirv";
-import { chromiumPath } from "../chromium.js";
+import { chromiumPath } from "../browsers.js";
 import { root } from "../shell.js";
 import { measurePage } from "./page.js";
 import { inputPath } from "./subjects.js";

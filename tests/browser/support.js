@@ -1,44 +1,25 @@
-// Serves the built site under a sub-path, and drives it as a user would.
+// Drives the site in Chromium as a user would.
 // Every test also fails on an error or a warning in the console, a breach of the content security policy or a request to another host.
 
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { after, before, test } from "node:test";
-import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
-import sirv from "sirv";
-import { chromiumPath } from "../../scripts/chromium.js";
+import { chromiumPath } from "../../scripts/browsers.js";
+import { address, becomes, PATIENCE_MS } from "./site.js";
 
-const BASE = "/some/path/";
-const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 30_000);
+export { becomes };
 
 const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 export const example = (name) => readFileSync(pathOf(`../../web/page/examples/${name}.spvasm`), "utf8");
 export const fixture = (name) => readFileSync(pathOf(`fixtures/${name}`), "utf8");
 
-const site = sirv(pathOf("../../dist/site"));
-const server = createServer((request, response) => {
-  if (!request.url.startsWith(BASE)) return response.writeHead(404).end();
-  request.url = request.url.slice(BASE.length - 1);
-  site(request, response);
-});
 let browser;
-let address;
 
-before(async () => {
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  address = `http://127.0.0.1:${server.address().port}${BASE}`;
-  browser = await chromium.launch({ executablePath: chromiumPath() });
-});
-
-after(async () => {
-  await browser?.close();
-  server.close();
-});
+before(async () => (browser = await chromium.launch({ executablePath: chromiumPath() })));
+after(() => browser?.close());
 
 /** Runs a test in a browser profile of its own. `open(fragment)` gives a new tab of it. */
 export function browserTest(name, body, { skip, ...options } = {}) {
@@ -69,19 +50,6 @@ export function pageTest(name, body, options) {
   browserTest(name, async ({ open }) => body(await open()), options);
 }
 
-/** Waits until `read` gives the expected value, or a text that matches the expected pattern. */
-export async function becomes(read, expected) {
-  const check = expected instanceof RegExp ? assert.match : assert.deepEqual;
-  for (const deadline = Date.now() + PATIENCE_MS; ; await setTimeout(25)) {
-    const actual = await read();
-    try {
-      return check(actual, expected);
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-  }
-}
-
 export async function assertAccessible({ page }) {
   if (await page.evaluate(() => !window.axe)) await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() => window.axe.run());
@@ -89,6 +57,16 @@ export async function assertAccessible({ page }) {
     violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
     [],
   );
+}
+
+/** The page does not scroll, and no bar or caption cuts off a button. */
+export async function assertFits({ page }) {
+  const cut = await page.locator("html, .bar, #strip, .caption").evaluateAll((all) =>
+    all
+      .filter((one) => one.scrollWidth > one.clientWidth + 1)
+      .map((one) => `${one.innerText.replace(/\s+/g, " ").slice(0, 80)}: ${one.scrollWidth} px in ${one.clientWidth}`),
+  );
+  assert.deepEqual(cut, []);
 }
 
 class Pane {

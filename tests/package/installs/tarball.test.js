@@ -7,7 +7,7 @@ import { test } from "node:test";
 import { chromium } from "playwright-core";
 import sirv from "sirv";
 import * as vite from "vite";
-import { chromiumPath } from "../../../scripts/chromium.js";
+import { chromiumPath } from "../../../scripts/browsers.js";
 import { SAMPLE, SAMPLE_IR, outputOf, root } from "../support.js";
 import { assertMainJob, packed, projectWith } from "./support.js";
 
