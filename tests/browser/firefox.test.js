@@ -60,7 +60,9 @@ firefoxTest("a route follows an edit, and a reload and a link bring both back", 
   await page.keyboard.press("Backspace");
   await page.keyboard.type("1 ");
   await becomes(textOf(page, "#ir-editor .cm-line"), /%sum:i32 = spirv\.add<i32> 1i, 1i/);
-  await click(page, "#assembly-editor ::-p-text(%copy)");
+  await click(page, "#assembly-editor [data-trace=use]");
+  await page.keyboard.press("Home");
+  await page.keyboard.press("ArrowRight");
   await becomes(textOf(page, "#summary .value"), "%copy");
 
   await page.reload();
