@@ -49,6 +49,8 @@ async function compile(profile, env) {
     `--remap-path-prefix=${env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`,
     `--remap-path-prefix=${output("rustc", ["--print", "sysroot"], env)}=rust`,
     "-Ctarget-feature=+simd128",
+    // Most of the code is seldom run, so only small functions and those marked #[inline] are inlined.
+    ...(profile === "wasm" ? ["-Cllvm-args=-inline-threshold=45 -inlinehint-threshold=250 -unroll-threshold=40"] : []),
   ];
   // Cargo optimizes across crates only if a cdylib is all that it makes.
   const library = ["-p", "spirv-throughline", "--lib", "--crate-type", "cdylib", "--all-features"];

@@ -5,6 +5,7 @@
 
 pub(crate) use crate::code::{Code, codes};
 use crate::limits;
+use crate::sort::SharedSort;
 use crate::text::{Escaped, Lines, Range, Span};
 
 /// How much a diagnostic matters. Only an error makes a reading not `ok`.
@@ -190,7 +191,7 @@ impl Findings {
     /// Errors, then warnings, then notes, each in the order of the text.
     pub fn locate(&self, lines: &Lines) -> Vec<Diagnostic> {
         let mut ordered: Vec<_> = self.kept.iter().collect();
-        ordered.sort_by_key(|finding| (finding.severity as u8, finding.span.start));
+        ordered.shared_sort_by_key(|finding| (finding.severity as u8, finding.span.start));
         let mut located: Vec<_> = ordered.iter().map(|finding| finding.locate(lines)).collect();
         let dropped = self.counts.iter().sum::<usize>() - self.kept.len();
         if let Some(last) = self.kept.last().filter(|_| dropped > 0) {

@@ -40,10 +40,13 @@ mod options;
 mod passes;
 mod pipeline;
 mod print;
+#[cfg(any(feature = "wasm", test))]
+mod printout;
 mod reader;
 mod reading;
 mod routes;
 mod run;
+mod sort;
 mod source;
 mod spirv;
 mod stages;

@@ -103,14 +103,8 @@ pub(crate) fn show(
     done: Observer,
 ) -> Option<Shown> {
     let naming = Naming::for_printing(checked, built, options);
-    let Ok((printed, lines)) = print::print(&built.ir, &naming) else {
-        let message = format!(
-            "the IR would be longer than {} MiB, which is the limit",
-            limits::PRINTED_BYTES >> 20
-        );
-        findings.add(Finding::error(limits::OUTPUT_TOO_LARGE, Span::default(), message));
-        return None;
-    };
+    let printed = print::print(&built.ir, &naming);
+    let (printed, lines) = printed.map_err(|error| findings.add(error.into())).ok()?;
     done("printer");
     Some(Shown { printed, lines })
 }

@@ -8,3 +8,10 @@ pub(crate) fn table<K: EntityRef, V: Clone + Default>(rows: usize) -> SecondaryM
     table.resize(rows);
     table
 }
+
+/// Likewise, with room for half as many rows again, which costs nothing until it is used.
+pub(crate) fn growing_table<K: EntityRef, V: Clone + Default>(rows: usize) -> SecondaryMap<K, V> {
+    let mut table = SecondaryMap::with_capacity(rows + rows / 2);
+    table.resize(rows);
+    table
+}

@@ -29,8 +29,48 @@ impl Span {
         self.start <= offset && offset <= self.end
     }
 
+    #[inline]
     pub fn of(self, text: &str) -> &str {
         &text[self.start as usize..self.end as usize]
+    }
+
+    /// Appends this part of `text`. See [`push_short`] for why it copies more and cuts that off.
+    #[inline(always)]
+    pub fn push_from(self, text: &str, out: &mut String) {
+        const COPIED: usize = 32;
+        let (start, length) = (self.start as usize, (self.end - self.start) as usize);
+        match text.get(start..start + COPIED) {
+            Some(copied) if length <= COPIED => {
+                let end = out.len() + length;
+                out.push_str(copied);
+                out.truncate(end);
+            }
+            _ => push_short(out, self.of(text)),
+        }
+    }
+}
+
+/// `push_str` for a word or a number. In wasm a copy of unknown length is a call into the host,
+/// which takes longer than the copy. Two that overlap and have a fixed length are plain stores.
+pub(crate) fn push_short(out: &mut String, text: &str) {
+    #[inline(always)]
+    fn push_ends<const N: usize>(out: &mut String, text: &str) {
+        let (Some(head), Some(tail)) = (text.get(..N), text.get(text.len() - N..)) else {
+            return out.push_str(text);
+        };
+        let tail_start = out.len() + text.len() - N;
+        out.push_str(head);
+        out.truncate(tail_start);
+        out.push_str(tail);
+    }
+    match text.len() {
+        0 => {}
+        1 => push_ends::<1>(out, text),
+        2..4 => push_ends::<2>(out, text),
+        4..8 => push_ends::<4>(out, text),
+        8..16 => push_ends::<8>(out, text),
+        16..=32 => push_ends::<16>(out, text),
+        _ => out.push_str(text),
     }
 }
 
@@ -68,7 +108,8 @@ impl Lines {
         let bytes = text.as_bytes();
         let breaks = memchr::memchr2_iter(b'\n', b'\r', bytes)
             .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'));
-        let mut starts = vec![0];
+        let mut starts = Vec::with_capacity(memchr::memchr_iter(b'\n', bytes).count() + 1);
+        starts.push(0);
         breaks.for_each(|at| starts.push(at as u32 + 1));
         Self::with_starts(text, starts)
     }
@@ -76,7 +117,8 @@ impl Lines {
     /// For a text whose writer knows where its lines start. The first starts at 0.
     pub fn with_starts(text: &str, starts: Vec<u32>) -> Self {
         let mut wide = Vec::new();
-        if !text.is_ascii() {
+        // Unlike `is_ascii`, this compiles to SIMD in wasm.
+        if !text.bytes().fold(0, |all, byte| all | byte).is_ascii() {
             let mut surplus = 0;
             for (at, character) in
                 text.char_indices().filter(|(_, character)| !character.is_ascii())
@@ -202,6 +244,20 @@ mod tests {
                 text.is_char_boundary(lines.offset(text, line, column) as usize),
                 "{line}:{column}"
             );
+        }
+    }
+
+    #[test]
+    fn any_part_of_a_text_is_pushed_as_it_is() {
+        let text = "%a é😀 OpInBoundsPtrAccessChain €€ 0123456789 0123456789 0123456789";
+        let bounds = || (0..=text.len()).filter(|&at| text.is_char_boundary(at));
+        for start in bounds() {
+            for end in bounds().filter(|&end| end >= start) {
+                let (mut out, part) = (String::from("é"), &text[start..end]);
+                push_short(&mut out, part);
+                Span::new(start, end).push_from(text, &mut out);
+                assert_eq!(out, format!("é{part}{part}"));
+            }
         }
     }
 

@@ -16,6 +16,7 @@ use super::matcher::{Pair, both};
 use super::matching::{AFTER, BEFORE, Matching, Side};
 use crate::ir::{Constant, Effect, Module, Type, TypeId};
 use crate::passes::promote::Promotion;
+use crate::sort::SharedSort;
 use crate::spirv::Op;
 
 /// One difference between two modules. Whatever comes in twos has the earlier module's first.
@@ -99,7 +100,7 @@ pub(crate) fn edits_of_promoted(sides: [(&Module, &Promotion); 2]) -> Vec<Edit> 
         let chains = promotion.variables.iter().flat_map(|variable| &variable.chains);
         let is_in_bounds = |chain| ir.op(chain) == Some(Op::InBoundsAccessChain);
         let mut chains: Vec<_> = chains.map(|&chain| (chain, is_in_bounds(chain))).collect();
-        chains.sort_unstable();
+        chains.shared_sort();
         chains
     });
     let counts = chains.each_ref().map(|list| (list.len(), list.iter().filter(|it| it.1).count()));
@@ -355,7 +356,7 @@ impl<'a> Finder<'a> {
                 lone.push(node);
             }
         }
-        lone.sort_by_key(|&node| (graph[node].children.is_empty(), std::cmp::Reverse(node)));
+        lone.shared_sort_by_key(|&node| (graph[node].children.is_empty(), std::cmp::Reverse(node)));
         for node in lone {
             if !self.covered[side].contains(node) {
                 let own = usize::from(graph[node].class == Class::Operation);

@@ -11,6 +11,7 @@ use crate::Version;
 use crate::ir::{
     BlockRole, Decorated, Identity, Kind, Module, Stage, Symbol, Terminator, Type, TypeId, ValueId,
 };
+use crate::sort::SharedSort;
 use crate::spirv::Decoration;
 
 #[derive(Clone, Debug)]
@@ -97,7 +98,7 @@ impl Matching<'_> {
             Part::Block(block) if ir.role(block) == BlockRole::Case => {
                 let (selectors, is_default) = ir.selectors(block);
                 let mut selectors = selectors.to_vec();
-                selectors.sort_by_key(|&selector| ir.integer(selector));
+                selectors.shared_sort_by_key(|&selector| ir.integer(selector));
                 facts.push(fact(Topic::Selectors(is_default), &selectors));
             }
             Part::Instruction(instruction) => {

@@ -14,6 +14,7 @@ use crate::ir::{
     Added, BlockId, BlockRole, ControlId, ControlKind, Effect, Event, FunctionId, InstructionId,
     Kind, Merge, Module, Operation, Source, Target, Terminator, TypeId, ValueId,
 };
+use crate::sort::SharedSort;
 use crate::spirv::{Decoration, Op, SetFamily};
 
 /// Each round finds the needless phis of one more level of loops. Those that are left only show as changes.
@@ -384,7 +385,7 @@ impl<'a> Graph<'a> {
                         inputs.push((source, self.operand(ir.value(argument))));
                     }
                 }
-                inputs.sort_unstable();
+                inputs.shared_sort();
                 (self.nodes[node].sources, self.nodes[node].operands) = inputs.into_iter().unzip();
             }
             _ => {}

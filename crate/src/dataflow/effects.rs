@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{Index, Place, Pointers, Root};
 use crate::ir::{InstructionId, Module, TypeId};
+use crate::sort::SharedSort;
 
 /// An array with more elements that no write names has one part for them all.
 const MOST_UNNAMED_PARTS: u64 = 16;
@@ -64,7 +65,7 @@ impl Effects {
     pub fn new(effects: Vec<Effect>) -> Self {
         let (mut writes, reads): (Vec<_>, _) =
             effects.into_iter().partition(|effect| effect.is_write);
-        writes.sort_by(|one, other| one.place.cmp(&other.place));
+        writes.shared_sort_by(|one, other| one.place.cmp(&other.place));
         Self { reads, writes }
     }
 

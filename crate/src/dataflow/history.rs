@@ -16,6 +16,7 @@ use crate::ir::{
     ValueId,
 };
 use crate::limits;
+use crate::sort::SharedSort;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct StateId(u32);
@@ -97,7 +98,7 @@ impl<'a> History<'a> {
             |write: Write| Timed { write, time: flow.scopes.time(write.instruction), state: None };
         let mut writes: Vec<_> = writes.map(timed).collect();
         let cost = writes.len();
-        writes.sort_unstable_by_key(|timed| (timed.time, !timed.write.replaces));
+        writes.shared_sort_by_key(|timed| (timed.time, !timed.write.replaces));
         writes.dedup_by_key(|timed| timed.time);
         let states = [State::Entry, State::Unreached].into_iter().collect();
         let (merges, pending) = Default::default();

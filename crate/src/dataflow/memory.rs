@@ -12,6 +12,7 @@ use super::effects::Effects;
 use super::lanes;
 use super::{Effect, Flow, History, Index, Place, Pointers, Region, Root, State, StateId, Write};
 use crate::ir::{FunctionId, InstructionId, Module, Source};
+use crate::sort::SharedSort;
 use crate::spirv::Op;
 use crate::{Lanes, limits};
 
@@ -307,7 +308,7 @@ impl<'a> Memory<'a> {
             .filter(|effect| self.flow.is_live(effect.instruction))
             .filter(|effect| !effect.place.root.is_local(ir))
             .collect();
-        summary.sort_by_key(|&effect| (effect.is_write, &effect.place));
+        summary.shared_sort_by_key(|&effect| (effect.is_write, &effect.place));
         summary.dedup_by_key(|&mut effect| (effect.is_write, &effect.place));
         let mut merged = Vec::new();
         for group in

@@ -5,6 +5,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{Access, Memory, Place, State, Version};
 use crate::ir::InstructionId;
+use crate::sort::SharedSort;
 
 /// Where what a place holds can come from.
 #[derive(Default)]
@@ -75,10 +76,10 @@ impl<'a> Memory<'a> {
             }
         }
         for list in [&mut found.writes, &mut found.calls] {
-            list.sort_unstable_by_key(|&instruction| self.flow.scopes.time(instruction));
+            list.shared_sort_by_key(|&instruction| self.flow.scopes.time(instruction));
             list.dedup();
         }
-        found.initial.sort();
+        found.initial.shared_sort();
         found.initial.dedup();
         found
     }
@@ -101,7 +102,7 @@ impl<'a> Memory<'a> {
             }
         }
         search.run(self);
-        search.links.sort_unstable();
+        search.links.shared_sort();
         let is_start = |&node: &usize| matches!(self.state(search.nodes[node].0), State::Written { instruction, .. } if *instruction == write);
         let mut work: Vec<_> = (0..search.nodes.len()).filter(is_start).collect();
         let mut seen: FxHashSet<_> = work.iter().copied().collect();

@@ -9,6 +9,7 @@ use super::dependence::{Dependences, Node, Question, Search, Site};
 use super::{Dataflow, Index, Place, Root};
 use crate::Direction;
 use crate::ir::{AddressSpace, Effect, FunctionId, InstructionId, Module, Source, Stage, ValueId};
+use crate::sort::SharedSort;
 use crate::spirv::Op;
 
 /// What a slice starts from.
@@ -115,7 +116,7 @@ impl<'a> Slicer<'a> {
         }
         let reached = ports.into_iter().filter(|&(_, node)| search.has_reached(node));
         slice.ports = reached.map(|(port, _)| port).collect();
-        slice.ports.sort();
+        slice.ports.shared_sort();
         slice.ports.dedup();
         slice
     }
@@ -304,7 +305,7 @@ impl<'a> Slicer<'a> {
         for instruction in self.all.discards.clone() {
             outputs.push((Port::Instruction(instruction), self.all.whole(instruction)));
         }
-        places.sort();
+        places.shared_sort();
         places.dedup();
         for place in places {
             for part in self.all.parts(&place) {

@@ -11,6 +11,7 @@ use super::lanes::{self, Spread};
 use super::{Dataflow, Place};
 use crate::ir::{ControlId, Decorations, FunctionId, InstructionId, Module, ValueId};
 use crate::limits;
+use crate::sort::SharedSort;
 use crate::spirv::Decoration;
 use crate::table::table;
 use crate::{Direction, Lanes};
@@ -81,7 +82,7 @@ impl Uniformity {
             found.controls[control] = groups[choice];
         }
         let can_run = functions_that_can_run(ir, dataflow);
-        all.special.sort_by_key(|&instruction| dataflow.flow.scopes.time(instruction));
+        all.special.shared_sort_by_key(|&instruction| dataflow.flow.scopes.time(instruction));
         for &instruction in &all.special {
             if let Some(needs) = lanes::needed_by(ir, instruction)
                 && found.instructions[instruction].is_some_and(|group| group <= needs)
@@ -128,7 +129,7 @@ fn is_linked(ir: &Module, function: FunctionId) -> bool {
 /// Those that an entry point calls, or all if the module has none.
 fn functions_that_can_run(ir: &Module, Dataflow { flow, .. }: &Dataflow) -> EntitySet<FunctionId> {
     let (mut functions, mut can_run) = (Vec::from_iter(ir.functions()), EntitySet::new());
-    functions.sort_by_key(|&function| std::cmp::Reverse(flow.rank(function)));
+    functions.shared_sort_by_key(|&function| std::cmp::Reverse(flow.rank(function)));
     for function in functions {
         let mut callers = flow.calls(function).iter().filter_map(|&call| flow.function(call));
         if ir.entry_points().is_empty()

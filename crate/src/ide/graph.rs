@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{ConstructKind, EdgeKind, Graph, GraphBlock, GraphConstruct, GraphEdge};
 use crate::cfg::{self, Block, BlockId, Constructs, Dominators, Function, Program};
 use crate::diagnostic::{Finding, Findings, Severity};
+use crate::sort::SharedSort;
 use crate::spirv::{Id, Module, Op, Operand};
 use crate::text::{Escaped, Lines, Span};
 
@@ -251,7 +252,7 @@ pub(crate) fn nesting(module: &Module, program: &Program, lines: &Lines) -> (Vec
         }
     }
     // By first line, and of two that start together the longer first.
-    extents.sort_by_key(|&[first, last]| (first, Reverse(last)));
+    extents.shared_sort_by_key(|&[first, last]| (first, Reverse(last)));
     (depths, extents.concat())
 }
 

@@ -6,6 +6,7 @@ use crate::diagnostic::{Finding, Findings};
 use crate::ir::ValueId;
 use crate::pipeline;
 use crate::routes::{AMBIGUOUS_NAME, NO_SUCH_VALUE};
+use crate::sort::SharedSort;
 use crate::stages::Shown;
 use crate::text::Span;
 use crate::{Names, ReadOptions, Route};
@@ -111,7 +112,7 @@ impl Analysis {
         let mut readings =
             Vec::from_iter(Selected::parse(correspondence, facts, name).map(|id| (None, id)));
         let mut namings = [Names::Tint, Names::Source];
-        namings.sort_by_key(|&names| Some(names) != seen);
+        namings.shared_sort_by_key(|&names| Some(names) != seen);
         for names in namings {
             if seen.is_some_and(|seen| seen != names) && !readings.is_empty() {
                 break;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::Analysis;
 use crate::diagnostic::Findings;
 use crate::run::{self, Form, Machine, Port, ShapeId, Shapes};
+use crate::sort::SharedSort;
 use crate::{Diagnostic, Run, RunOptions, Severity, Value};
 
 /// A run as the command prints it.
@@ -72,7 +73,7 @@ impl Analysis {
             machine.ok()
         });
         let mut diagnostics = self.diagnostics(&findings);
-        diagnostics.sort_by_key(|found| found.severity as u8);
+        diagnostics.shared_sort_by_key(|found| found.severity as u8);
         (machine, diagnostics)
     }
 }

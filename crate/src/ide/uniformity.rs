@@ -6,6 +6,7 @@ use crate::diagnostic::Finding;
 use crate::divergence::UNIFORMITY_IS_COARSE;
 use crate::ir::{Kind, Source, TypeId};
 use crate::print::Line;
+use crate::sort::SharedSort;
 use crate::text::Span;
 use crate::{Divergence, Lanes, Route};
 
@@ -71,7 +72,7 @@ impl Analysis {
             Some((printed.controls[control], assembly, printed.control_name(control), within?))
         });
         let mut all: Vec<_> = values.chain(controls).filter(|(shown, ..)| shown.end > 0).collect();
-        all.sort_by_key(|(shown, ..)| shown.start);
+        all.shared_sort_by_key(|(shown, ..)| shown.start);
         let entry = |(shown, assembly, name, within): (_, _, &str, _)| Divergence {
             name: route::clipped(name),
             within,

@@ -5,6 +5,7 @@ use super::extent::{self, Extent};
 use super::view::View;
 use super::{names, steps};
 use crate::diagnostic::{Finding, Findings};
+use crate::sort::SharedSort;
 use crate::spirv::{self, Module, codes, shorten};
 use crate::text::Span;
 
@@ -21,7 +22,7 @@ impl<'a> Listing<'a> {
     /// None if the text has no instruction, two if it is a diff, and else one.
     pub fn find(text: &'a str) -> Vec<Self> {
         let listings = steps::unwrap(text).into_iter().map(|(side, mut view)| {
-            view.remarks.sort_by_key(|(span, _)| span.start);
+            view.remarks.shared_sort_by_key(|(span, _)| span.start);
             let lines = classify(&view.text);
             Self { side, extents: extent::find(&view.text, &lines), view, lines }
         });

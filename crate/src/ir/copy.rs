@@ -56,7 +56,7 @@ impl Module {
             kind => self.add_instruction(kind, block, next),
         };
         self.instructions[copy].code = self.instructions[original].code;
-        self.instructions[copy].attributes = self.attributes(original).to_vec();
+        self.instructions[copy].attributes = self.instructions[original].attributes;
         self.origins.instructions[copy] = self.origins.instructions[original];
         self.copy_operands(original, copy, copies);
         for result in self.results(original).to_vec() {

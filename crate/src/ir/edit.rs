@@ -1,6 +1,6 @@
 //! Every change to a module. Each keeps the use lists, the sources and the lists of edges true.
 
-use cranelift_entity::EntityList;
+use cranelift_entity::{EntityList, EntityRef};
 
 use super::storage::{
     BlockData, ControlData, Definition, EdgeData, FunctionData, HIDDEN, InstructionData,
@@ -60,8 +60,16 @@ impl Module {
     /// Replaces an instruction's attributes. Those that name a decoration, a memory access or a
     /// control's hint are written as that, and the others are only printed.
     pub fn set_attributes(&mut self, instruction: InstructionId, attributes: Vec<Attribute>) {
-        self.instructions[instruction].attributes = attributes;
+        self.instructions[instruction].attributes = self.add_attribute_list(attributes);
         self.interpret_attributes(instruction);
+    }
+
+    pub(super) fn add_attribute_list(&mut self, attributes: Vec<Attribute>) -> u32 {
+        if attributes.is_empty() {
+            return 0;
+        }
+        self.attribute_lists.push(attributes);
+        self.attribute_lists.len() as u32 - 1
     }
 
     /// Makes an operand or argument hold another value.
@@ -166,6 +174,18 @@ impl Module {
         operand
     }
 
+    /// Gives an instruction that has no operand all of them at once.
+    pub(super) fn fill_operands(&mut self, instruction: InstructionId, values: &[ValueId]) {
+        let first = self.operands.len();
+        for (position, &value) in values.iter().enumerate() {
+            self.add_use(value, instruction, None, position);
+        }
+        let operands = (first..self.operands.len()).map(OperandId::new);
+        if !values.is_empty() {
+            self.instructions[instruction].operands.extend(operands, &mut self.operand_lists);
+        }
+    }
+
     /// An operand for an instruction's list of stated ones, which is not shown.
     pub(super) fn add_hidden_operand(
         &mut self,
@@ -222,7 +242,7 @@ impl Module {
             stated: None,
             results: EntityList::new(),
             edges: EntityList::new(),
-            attributes: Vec::new(),
+            attributes: 0,
             block: None.into(),
             previous: None.into(),
             next: None.into(),
@@ -319,17 +339,13 @@ impl Module {
         edge: Option<EdgeId>,
         position: usize,
     ) -> OperandId {
-        let (previous, next) = (None.into(), None.into());
-        let operand = self.operands.push(OperandData {
-            value,
-            user,
-            edge: edge.into(),
-            position: position as u32,
-            previous,
-            next,
-        });
-        self.link(operand);
-        operand
+        let operand = self.operands.next_key();
+        let next = std::mem::replace(&mut self.values[value].first_use, operand.into());
+        if let Some(next) = next.expand() {
+            self.operands[next].previous = operand.into();
+        }
+        let (edge, position, previous) = (edge.into(), position as u32, None.into());
+        self.operands.push(OperandData { value, user, edge, position, previous, next })
     }
 
     #[inline(always)]

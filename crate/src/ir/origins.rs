@@ -10,13 +10,13 @@ use cranelift_entity::packed_option::PackedOption;
 use rustc_hash::FxHashMap;
 
 use super::{
-    BlockId, ControlId, EdgeId, FunctionId, InstructionId, Module, OperandId, StructId, TypeId,
-    ValueId,
+    BlockId, ControlId, EdgeId, FunctionId, InstructionId, Module, OperandId, Room, StructId,
+    TypeId, ValueId,
 };
 use crate::spirv::{self, Id, InstructionIndex, Operand};
 use crate::text::Lines;
 
-use crate::table::table;
+use crate::table::{growing_table, table};
 
 #[derive(Clone, Default)]
 pub(crate) struct Origins {
@@ -151,16 +151,22 @@ pub(crate) struct Instance {
 }
 
 impl Origins {
-    /// With the rows for about this many instructions and ids.
-    pub fn with_room(instructions: usize, ids: usize) -> Self {
-        let (operands, values) = (table(2 * instructions), table(ids));
+    pub fn with_room(room: Room, ids: usize) -> Self {
         Self {
-            instructions: table(instructions),
-            operands,
-            values,
+            instructions: growing_table(room.instructions),
+            operands: growing_table(room.operands),
+            values: growing_table(room.values),
+            blocks: SecondaryMap::with_capacity(room.edges + room.edges / 2),
+            edges: SecondaryMap::with_capacity(room.edges + room.edges / 2),
             ids: table(ids),
             ..Self::default()
         }
+    }
+
+    /// Frees the large tables that no name depends on.
+    #[cfg(any(feature = "wasm", test))]
+    pub fn keep_only_names(&mut self) {
+        (self.instructions, self.operands, self.blocks, self.edges, self.ids) = Default::default();
     }
 
     pub fn name<'a>(&'a self, module: &'a spirv::Module, subject: Subject) -> &'a str {

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::scopes::Time;
 use super::{BlockId, BlockRole, Dominance, Event, Module, OperandId, Scopes, Target, ValueId};
 use crate::limits;
+use crate::sort::SharedSort;
 
 /// The terminators of a module would need more than two million arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +46,7 @@ impl Module {
                 hidden.push(operand);
             }
         }
-        hidden.sort_by_cached_key(|&operand| {
+        hidden.shared_sort_by_key(|&operand| {
             // An instruction's edges were made in the order of the text, after its operands.
             (scopes.time(self.user(operand)), self.edge_of(operand))
         });

@@ -9,6 +9,7 @@ use super::{
     Attribute, BlockId, BlockRole, ControlId, ControlKind, EdgeId, FunctionId, InstructionId, Kind,
     Module, OperandId, Target, TypeId, ValueId,
 };
+use crate::sort::SharedSort;
 use crate::spirv::Op;
 
 /// Where a value comes from.
@@ -115,7 +116,7 @@ impl Module {
 
     /// An instruction's attributes.
     pub fn attributes(&self, instruction: InstructionId) -> &[Attribute] {
-        &self.instructions[instruction].attributes
+        &self.attribute_lists[self.instructions[instruction].attributes as usize]
     }
 
     /// The block that holds an instruction. None once it is removed.
@@ -389,7 +390,8 @@ impl Module {
         let mut literals: Vec<_> = self.blocks(switch).iter().flat_map(of_case).collect();
         let stated = self.stated(self.control_instruction(switch)).iter().skip(1);
         let places: FxHashMap<_, _> = stated.map(|&it| self.value(it)).zip(0..).collect();
-        literals.sort_by_key(|(literal, _)| places.get(literal).copied().unwrap_or(usize::MAX));
+        literals
+            .shared_sort_by_key(|(literal, _)| places.get(literal).copied().unwrap_or(usize::MAX));
         literals
     }
 

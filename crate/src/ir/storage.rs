@@ -4,14 +4,15 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityList, EntityRef, EntitySet, ListPool, PrimaryMap, SecondaryMap};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use super::constant::ConstantKey;
 use super::header::Header;
 use super::types::TypeData;
 use super::{
-    Attribute, BlockId, BlockRole, Code, ControlId, ControlKind, Declaration, EdgeId, FloatFormat,
-    FunctionId, InstructionId, Kind, Mode, OperandId, Origins, Owner, Remarks, Source, Stage,
-    Struct, StructId, Symbol, Target, Type, TypeId, ValueId,
+    Attribute, BlockId, BlockRole, Code, ControlId, ControlKind, Declaration, Decorated, EdgeId,
+    FloatFormat, FunctionId, InstructionId, Kind, Mode, OperandId, Origins, Owner, Remarks, Source,
+    Stage, Struct, StructId, Symbol, Target, Type, TypeId, ValueId,
 };
 use crate::spirv::grammar::Enumeration;
 
@@ -36,6 +37,10 @@ pub struct Module {
     pub(crate) remarks: FxHashMap<ValueId, Remarks>,
     /// The attributes of parameters and receivers.
     pub(crate) value_attributes: FxHashMap<ValueId, Vec<Attribute>>,
+    /// The attributes of instructions. A list never changes, and the first is empty.
+    pub(super) attribute_lists: Vec<Vec<Attribute>>,
+    /// The list that spells a mask with its parameters, and a result's decorations.
+    pub(super) spelt_lists: FxHashMap<Spelt, u32>,
     /// The values that a type, a decoration or an execution mode names.
     pub(super) held: EntitySet<ValueId>,
     /// What each [`Form::Reference`](super::Form::Reference) names.
@@ -53,6 +58,17 @@ pub struct Module {
     pub(super) edge_lists: ListPool<EdgeId>,
     /// How many arguments all edges have.
     pub(super) argument_count: usize,
+}
+
+type Spelt = (SmallVec<[ValueId; 2]>, SmallVec<[Decorated; 1]>);
+
+/// About how many of each thing a module is going to have.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Room {
+    pub instructions: usize,
+    pub operands: usize,
+    pub values: usize,
+    pub edges: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -96,7 +112,8 @@ pub(crate) struct InstructionData {
     pub stated: Option<EntityList<OperandId>>,
     pub results: EntityList<ValueId>,
     pub edges: EntityList<EdgeId>,
-    pub attributes: Vec<Attribute>,
+    /// Its place among the module's lists of attributes.
+    pub attributes: u32,
     /// None once it is removed.
     pub block: PackedOption<BlockId>,
     pub previous: PackedOption<InstructionId>,
@@ -194,6 +211,8 @@ impl Module {
             functions: PrimaryMap::new(),
             remarks: FxHashMap::default(),
             value_attributes: FxHashMap::default(),
+            attribute_lists: vec![Vec::new()],
+            spelt_lists: FxHashMap::default(),
             held: EntitySet::new(),
             referents: FxHashMap::default(),
             carried: SecondaryMap::new(),
@@ -214,14 +233,24 @@ impl Module {
         module
     }
 
-    /// An empty module whose arenas seldom move while it gets about this many instructions.
-    pub(crate) fn with_room(instructions: usize) -> Self {
+    /// An empty module whose arenas seldom move. An arena that moves leaves its old room behind,
+    /// whereas room that is never used is never touched, so each gets half as much again.
+    pub(crate) fn with_room(room: Room) -> Self {
+        let Room { instructions, operands, values, edges } = room;
+        let [instructions, operands, values, edges] =
+            [instructions, operands, values, edges].map(|count| count + count / 2);
         let mut module = Self::new();
         module.instructions.reserve(instructions);
-        module.values.reserve(instructions);
-        module.operands.reserve(2 * instructions);
-        module.operand_lists = ListPool::with_capacity(5 * instructions);
-        module.value_lists = ListPool::with_capacity(4 * instructions);
+        module.values.reserve(values);
+        module.operands.reserve(operands);
+        module.edges.reserve(edges);
+        module.blocks.reserve(edges);
+        module.controls.reserve(edges / 2);
+        // The shortest list takes four words.
+        module.operand_lists = ListPool::with_capacity(4 * instructions);
+        module.value_lists = ListPool::with_capacity(4 * values);
+        module.edge_lists = ListPool::with_capacity(8 * edges);
+        module.block_lists = ListPool::with_capacity(2 * edges);
         module
     }
 

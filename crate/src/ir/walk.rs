@@ -47,6 +47,7 @@ struct Walk<'a> {
 impl Iterator for Walk<'_> {
     type Item = Event;
 
+    #[inline]
     fn next(&mut self) -> Option<Event> {
         while self.next.is_none() {
             self.next = self.module.body(FunctionId::new(self.functions.next()?)).map(Event::Enter);

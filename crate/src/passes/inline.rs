@@ -14,6 +14,7 @@ use crate::ir::{
     Source, Target, Terminator, TypeId, ValueId,
 };
 use crate::limits;
+use crate::sort::SharedSort;
 use crate::spirv::grammar::Enumeration;
 use crate::spirv::{Decoration, FunctionParameterAttribute, Op, StorageClass};
 
@@ -48,14 +49,14 @@ struct Contents {
 pub(super) fn run(ir: &mut Module) -> Vec<(InstructionId, Refusal)> {
     let (flow, needed) = (Flow::new(ir), unused::needed_whoever_calls(ir));
     let mut functions: Vec<_> = ir.functions().collect();
-    functions.sort_by_key(|&function| std::cmp::Reverse(flow.rank(function)));
+    functions.shared_sort_by_key(|&function| std::cmp::Reverse(flow.rank(function)));
     let mut waiting: SecondaryMap<FunctionId, Vec<Site>> = SecondaryMap::new();
     let (mut room, mut refused, mut instances) = (limits::INLINED, Vec::new(), Instances::new(ir));
     for function in functions {
         let Some(body) = ir.body(function) else { continue };
         let (contents, mut sites) =
             (contents(ir, &flow, body), std::mem::take(&mut waiting[function]));
-        sites.sort_by_key(|site| site.call);
+        sites.shared_sort_by_key(|site| site.call);
         let is_only_called = !needed.contains(function)
             && ir.uses(ir.function_value(function)).count() == sites.len();
         let growth = contents.size * sites.len().saturating_sub(is_only_called.into());

@@ -5,6 +5,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
 
 use crate::ir::{Copies, FunctionId, Identity, Instance, Module, Subject};
+use crate::sort::SharedSort;
 
 pub(super) struct Instances {
     copies: SecondaryMap<FunctionId, u32>,
@@ -31,7 +32,7 @@ impl Instances {
         let Some(assembly) = origins.assembly.clone() else { return };
         let mut pairs: Vec<_> =
             copies.values.iter().map(|(&original, &copy)| (original, copy)).collect();
-        pairs.sort_unstable();
+        pairs.shared_sort();
         for (original, value) in pairs {
             // A parameter's entry is its argument, which is no copy of it.
             if let Some(Identity::Is(subject)) = origins.values[original]

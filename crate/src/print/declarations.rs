@@ -31,6 +31,7 @@ impl Printer<'_> {
         self.end_line()
     }
 
+    #[inline(never)]
     fn structure(&mut self, id: StructId) -> Result<(), TooLong> {
         let (module, namer) = (self.module, &mut self.speller.namer);
         // Tint makes up the members' names before their struct's.
@@ -80,7 +81,7 @@ impl Printer<'_> {
         }
         self.last_source_line = None;
         self.start_line(Line::Function(function));
-        self.out.values[value] = self.value(value);
+        self.defined_name(value);
         self.text(" =");
         self.attributes(&module.function(function).attributes, " ");
         self.text(" func(");
@@ -96,7 +97,9 @@ impl Printer<'_> {
             module.walk(body).try_for_each(|event| self.event(event))?;
         }
         self.close(Line::FunctionEnd(function))?;
-        self.out.functions[function] = Span::new(start, self.out.text.len() - 1);
+        if self.keeps_spans {
+            self.out.functions[function] = Span::new(start, self.out.text.len() - 1);
+        }
         Ok(())
     }
 
@@ -104,7 +107,7 @@ impl Printer<'_> {
         let value = self.module.function_value(function);
         self.start_line(Line::Function(function));
         self.text("# ");
-        self.out.values[value] = self.value(value);
+        self.defined_name(value);
         self.text(" is left out: its control flow has a fault");
         self.end_line()
     }
@@ -120,7 +123,10 @@ impl Printer<'_> {
 
     fn open_block(&mut self, block: BlockId) -> Result<(), TooLong> {
         self.start_line(Line::Block(block));
-        self.out.blocks[block] = self.block_name(block);
+        let span = self.block_name(block);
+        if self.keeps_spans {
+            self.out.blocks[block] = span;
+        }
         let parameters = self.module.receivers(Target::Block(block));
         if !parameters.is_empty() {
             self.text(" (");
@@ -130,7 +136,7 @@ impl Printer<'_> {
         self.text(": {");
         if !matches!(self.module.owner(block), Owner::Function(_)) {
             self.text("  # ");
-            self.text(self.module.role(block).spelling());
+            self.word(self.module.role(block).spelling());
         }
         self.depth += 1;
         self.end_line()

@@ -5,6 +5,7 @@ use crate::ir::{
     ControlId, ControlKind, EdgeId, InstructionId, Kind, OperandId, Operation, Target, Terminator,
     TypeId, ValueId,
 };
+use crate::sort::SharedSort;
 use crate::text::Span;
 
 impl<'a> Printer<'a> {
@@ -23,7 +24,9 @@ impl<'a> Printer<'a> {
             Kind::Terminator(terminator) => self.terminator(instruction, terminator),
         }
         self.attributes(module.attributes(instruction), " ");
-        self.out.instructions[instruction] = self.since(start);
+        if self.keeps_spans {
+            self.out.instructions[instruction] = self.since(start);
+        }
         match module.kind(instruction) {
             Kind::Operation(_) => {}
             Kind::Control(control) => self.open_control(control),
@@ -36,17 +39,18 @@ impl<'a> Printer<'a> {
     }
 
     /// Tint's void result of a barrier or an image write has no id to go by.
+    #[inline]
     pub(super) fn shown_results(&self, instruction: InstructionId) -> &'a [ValueId] {
         let (module, results) = (self.module, self.module.results(instruction));
         let has_id = |&result: &ValueId| {
             module.type_of(result) != TypeId::VOID || module.origins.values[result].is_some()
         };
-        if self.style.goes_by_ids() && !results.first().is_some_and(has_id) { &[] } else { results }
+        if self.goes_by_ids && !results.first().is_some_and(has_id) { &[] } else { results }
     }
 
     fn operation(&mut self, instruction: InstructionId, operation: Operation) {
         let module = self.module;
-        self.text(operation.spelling(module));
+        self.word(operation.spelling(module));
         let template = match operation {
             Operation::Bitcast => {
                 module.results(instruction).first().map(|&result| module.type_of(result))
@@ -62,9 +66,10 @@ impl<'a> Printer<'a> {
         self.operands(module.operands(instruction));
     }
 
+    #[inline(never)]
     fn control(&mut self, instruction: InstructionId, control: ControlId) {
         let module = self.module;
-        self.text(module.control_kind(control).spelling());
+        self.word(module.control_kind(control).spelling());
         self.operands(module.operands(instruction));
         self.text(" [");
         if module.control_kind(control) == ControlKind::Switch {
@@ -82,7 +87,10 @@ impl<'a> Printer<'a> {
     fn open_control(&mut self, control: ControlId) {
         self.label_control(control);
         self.text(" {  # ");
-        self.out.controls[control] = self.control_name(control);
+        let span = self.control_name(control);
+        if self.keeps_spans {
+            self.out.controls[control] = span;
+        }
         self.depth += 1;
     }
 
@@ -97,7 +105,7 @@ impl<'a> Printer<'a> {
 
     pub(super) fn control_name(&mut self, control: ControlId) -> Span {
         let start = self.out.text.len();
-        self.out.text.push_str(self.out.control_labels[control].of(&self.out.labels));
+        self.out.control_labels[control].push_from(&self.out.labels, &mut self.out.text);
         self.since(start)
     }
 
@@ -107,7 +115,7 @@ impl<'a> Printer<'a> {
         let (selectors, is_default) = self.module.selectors(block);
         let mut texts: Vec<String> =
             selectors.iter().map(|&selector| self.speller.value(selector).into()).collect();
-        texts.sort();
+        texts.shared_sort();
         texts.extend(is_default.then(|| "default".into()));
         self.text("c: (");
         self.list(&texts, " ", |printer, text| printer.text(text));
@@ -117,14 +125,15 @@ impl<'a> Printer<'a> {
         self.text(")");
     }
 
+    #[inline(never)]
     fn terminator(&mut self, instruction: InstructionId, terminator: Terminator) {
         let (module, edges) = (self.module, self.module.edges(instruction));
-        self.text(terminator.spelling(module));
+        self.word(terminator.spelling(module));
         self.operands(module.operands(instruction));
         match *edges {
             [edge] => {
                 if let Target::After(control) = module.target(edge) {
-                    self.text(module.control_kind(control).spelling());
+                    self.word(module.control_kind(control).spelling());
                 }
                 self.operands(module.arguments(edge));
             }
@@ -189,7 +198,10 @@ impl<'a> Printer<'a> {
                 self.text(",");
             }
             self.text(" ");
-            self.out.operands[operand] = self.value(self.module.value(operand));
+            let span = self.value(self.module.value(operand));
+            if self.keeps_spans {
+                self.out.operands[operand] = span;
+            }
         }
     }
 }

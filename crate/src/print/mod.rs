@@ -19,13 +19,14 @@ pub(crate) use names::{Name, Style, given_name, identifier};
 
 use self::names::TintStyle;
 use self::spell::Speller;
+use crate::diagnostic::Finding;
 use crate::ir::{
     Attribute, BlockId, ControlId, FunctionId, InstructionId, Module, OperandId, StructId, Type,
     TypeId, ValueId,
 };
 use crate::limits;
 use crate::table::table;
-use crate::text::{Lines, Span};
+use crate::text::{Lines, Span, push_short};
 
 /// Indentation stops growing here, or the text of a deep nest would be quadratic.
 const DEEPEST: usize = 200;
@@ -33,6 +34,9 @@ const SPACES: &str = match str::from_utf8(&[b' '; DEEPEST]) {
     Ok(spaces) => spaces,
     Err(_) => unreachable!(),
 };
+
+/// The bytes after which a text with no spans starts a new chunk.
+const CHUNK: usize = 1 << 15;
 
 /// What a line of the text shows. A closing brace counts as the thing that it closes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,36 +106,47 @@ impl Printed {
 /// The text would pass [`limits::PRINTED_BYTES`].
 pub(crate) struct TooLong;
 
+impl From<TooLong> for Finding {
+    fn from(_: TooLong) -> Self {
+        let limit = limits::PRINTED_BYTES >> 20;
+        let message = format!("the IR would be longer than {limit} MiB, which is the limit");
+        Self::error(limits::OUTPUT_TOO_LARGE, Span::default(), message)
+    }
+}
+
 pub(crate) fn print(module: &Module, style: &dyn Style) -> Result<(Printed, Lines), TooLong> {
-    let mut speller = Speller::new(module, style);
-    speller.namer.expect_every_value();
-    let mut printer = Printer {
-        module,
-        style,
-        speller,
-        out: Printed {
-            text: String::with_capacity(module.instructions.len() * 72),
-            lines: Vec::with_capacity(module.instructions.len() + 3 * module.blocks.len()),
-            values: table(module.values.len()),
-            operands: table(module.operands.len()),
-            instructions: table(module.instructions.len()),
-            block_numbers: table(module.blocks.len()),
-            is_compact: style.is_compact(),
-            ..Printed::default()
-        },
-        line_starts: Vec::new(),
-        has_faults: style.has_faults(),
-        depth: 0,
-        last_source_line: None,
-        block_count: 0,
-        control_counts: [0; 4],
+    let line_count = module.instructions.len() + 3 * module.blocks.len();
+    let out = Printed {
+        text: String::with_capacity(module.instructions.len() * 72),
+        lines: Vec::with_capacity(line_count),
+        values: table(module.values.len()),
+        operands: table(module.operands.len()),
+        instructions: table(module.instructions.len()),
+        is_compact: style.is_compact(),
+        ..Printed::default()
     };
+    let mut printer = Printer::new(module, style, out);
+    printer.line_starts.reserve(line_count);
     if style.is_compact() { compact::print(&mut printer) } else { printer.declarations() }?;
     let Printer { mut out, mut line_starts, speller, .. } = printer;
     (out.names, out.value_names) = speller.namer.into_value_names();
     line_starts.push(out.text.len() as u32);
     let lines = Lines::with_starts(&out.text, line_starts);
     Ok((out, lines))
+}
+
+/// The text alone, in chunks of whole lines. The compact view lays its lines out by their spans, so
+/// it is printed as ever.
+#[cfg(any(feature = "wasm", test))]
+pub(crate) fn chunks(module: &Module, style: &dyn Style) -> Result<Vec<String>, TooLong> {
+    if style.is_compact() {
+        return Ok(vec![print(module, style)?.0.text]);
+    }
+    let mut printer =
+        Printer { keeps_spans: false, ..Printer::new(module, style, Printed::default()) };
+    printer.declarations()?;
+    printer.chunks.push(printer.out.text);
+    Ok(printer.chunks)
 }
 
 /// Spells a type or a constant on its own, for a message.
@@ -203,7 +218,15 @@ struct Printer<'a> {
     speller: Speller<'a>,
     out: Printed,
     line_starts: Vec<u32>,
+    /// Without them, the lines and the spans of `out` are not filled, and its text is the last chunk.
+    keeps_spans: bool,
+    chunks: Vec<String>,
+    /// The bytes that the limit leaves after those chunks.
+    room: usize,
+    /// What `style` says, since each instruction asks.
     has_faults: bool,
+    has_source_lines: bool,
+    goes_by_ids: bool,
     depth: usize,
     last_source_line: Option<u32>,
     block_count: u32,
@@ -211,11 +234,41 @@ struct Printer<'a> {
     control_counts: [u32; 4],
 }
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
+    fn new(module: &'a Module, style: &'a dyn Style, mut out: Printed) -> Self {
+        let mut speller = Speller::new(module, style);
+        speller.namer.expect_every_value();
+        out.block_numbers = table(module.blocks.len());
+        out.control_labels = table(module.controls.len());
+        Self {
+            module,
+            style,
+            speller,
+            out,
+            line_starts: Vec::new(),
+            keeps_spans: true,
+            chunks: Vec::new(),
+            room: limits::PRINTED_BYTES,
+            has_faults: style.has_faults(),
+            has_source_lines: style.has_source_lines(),
+            goes_by_ids: style.goes_by_ids(),
+            depth: 0,
+            last_source_line: None,
+            block_count: 0,
+            control_counts: [0; 4],
+        }
+    }
+
     fn start_line(&mut self, line: Line) {
-        self.out.lines.push(line);
-        self.line_starts.push(self.out.text.len() as u32);
-        self.text(&SPACES[..self.indentation()]);
+        if self.keeps_spans {
+            self.out.lines.push(line);
+            self.line_starts.push(self.out.text.len() as u32);
+        } else if self.out.text.len() >= CHUNK {
+            self.room = self.room.saturating_sub(self.out.text.len());
+            self.chunks.push(self.out.text.clone());
+            self.out.text.clear();
+        }
+        Span::new(0, self.indentation()).push_from(SPACES, &mut self.out.text);
     }
 
     fn indentation(&self) -> usize {
@@ -223,7 +276,12 @@ impl Printer<'_> {
     }
 
     /// Prints the line of the source that an instruction is from, unless that was the last one.
+    #[inline]
     fn source_line(&mut self, instruction: InstructionId) -> Result<(), TooLong> {
+        if self.has_source_lines { self.new_source_line(instruction) } else { Ok(()) }
+    }
+
+    fn new_source_line(&mut self, instruction: InstructionId) -> Result<(), TooLong> {
         let line = self.style.source_line(instruction);
         let Some(new) = line.filter(|_| line != self.last_source_line) else { return Ok(()) };
         self.last_source_line = line;
@@ -233,6 +291,7 @@ impl Printer<'_> {
         self.end_line()
     }
 
+    #[inline]
     fn end_line(&mut self) -> Result<(), TooLong> {
         self.out.text.push('\n');
         if self.is_too_long() { Err(TooLong) } else { Ok(()) }
@@ -247,7 +306,7 @@ impl Printer<'_> {
 
     /// One line can hold a long name any number of times, so nothing long is written once this holds.
     fn is_too_long(&self) -> bool {
-        self.out.text.len() > limits::PRINTED_BYTES
+        self.out.text.len() > self.room
     }
 
     #[inline(always)]
@@ -255,8 +314,13 @@ impl Printer<'_> {
         self.out.text.push_str(text);
     }
 
+    /// As [`Self::text`], for a short one that is not a literal.
+    fn word(&mut self, word: &str) {
+        push_short(&mut self.out.text, word);
+    }
+
     fn number(&mut self, number: u32) {
-        self.text(itoa::Buffer::new().format(number));
+        self.word(itoa::Buffer::new().format(number));
     }
 
     fn since(&self, start: usize) -> Span {
@@ -266,20 +330,29 @@ impl Printer<'_> {
     fn value(&mut self, value: ValueId) -> Span {
         let start = self.out.text.len();
         if !self.is_too_long() {
-            self.out.text.push_str(self.speller.value(value));
+            self.speller.push_value(value, &mut self.out.text);
         }
         self.since(start)
     }
 
     fn ty(&mut self, ty: TypeId) {
         if !self.is_too_long() {
-            self.out.text.push_str(self.speller.ty(ty));
+            self.speller.push_type(ty, &mut self.out.text);
+        }
+    }
+
+    /// A value's name, where it is defined.
+    #[inline]
+    fn defined_name(&mut self, value: ValueId) {
+        let span = self.value(value);
+        if self.keeps_spans {
+            self.out.values[value] = span;
         }
     }
 
     /// `%1:i32`, or for a parameter or a receiver `%1:i32 [@non_uniform]`
     fn definition(&mut self, value: ValueId) {
-        self.out.values[value] = self.value(value);
+        self.defined_name(value);
         self.text(":");
         self.ty(self.module.type_of(value));
         if let Some(attributes) = self.module.value_attributes.get(&value) {
@@ -289,7 +362,7 @@ impl Printer<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn list<T>(&mut self, items: &[T], separator: &str, mut print: impl FnMut(&mut Self, &T)) {
         for (position, item) in items.iter().enumerate() {
             if position > 0 {
@@ -302,7 +375,7 @@ impl Printer<'_> {
     fn attribute_list(&mut self, attributes: &[Attribute], separator: &str) {
         self.list(attributes, separator, |printer, attribute| {
             printer.text("@");
-            printer.text(&printer.module[attribute.name]);
+            printer.word(&printer.module[attribute.name]);
             if !attribute.arguments.is_empty() {
                 printer.text("(");
                 printer
@@ -313,6 +386,7 @@ impl Printer<'_> {
     }
 
     /// A space and the attributes, if there are any.
+    #[inline]
     fn attributes(&mut self, attributes: &[Attribute], separator: &str) {
         if !attributes.is_empty() {
             self.text(" ");

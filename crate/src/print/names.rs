@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Constant, InstructionId, Module, OperandId, StructId, ValueId};
-use crate::text::Span;
+use crate::text::{Span, push_short};
 
 /// What a value would like to be called, without the `%`.
 #[derive(Clone, Copy)]
@@ -36,6 +36,10 @@ pub(crate) trait Style {
     }
 
     fn is_compact(&self) -> bool {
+        false
+    }
+
+    fn has_source_lines(&self) -> bool {
         false
     }
 
@@ -154,6 +158,7 @@ impl<'a> Namer<'a> {
 
     pub fn expect_every_value(&mut self) {
         self.values.resize(self.module.values.len());
+        self.text.reserve(8 * self.module.values.len());
     }
 
     /// All names end to end, and where each value's is.
@@ -162,23 +167,30 @@ impl<'a> Namer<'a> {
     }
 
     /// A value's name, with its `%`.
-    #[inline(always)]
     pub fn value(&mut self, value: ValueId) -> &str {
+        let (span, names) = self.value_span(value);
+        span.of(names)
+    }
+
+    /// Where that is among all the names.
+    #[inline(always)]
+    pub fn value_span(&mut self, value: ValueId) -> (Span, &str) {
         if self.values[value].end == 0 {
             self.name_value(value);
         }
-        self.values[value].of(&self.text)
+        (self.values[value], &self.text)
     }
 
+    #[inline(never)]
     fn name_value(&mut self, value: ValueId) {
         let (start, style) = (self.text.len(), self.style);
         let is_reserved = |name: &str| style.reserves(name);
         self.count += 1;
         self.text.push('%');
         match style.name(self.module, value) {
-            Name::Numbered => self.text.push_str(itoa::Buffer::new().format(self.count)),
+            Name::Numbered => push_short(&mut self.text, itoa::Buffer::new().format(self.count)),
             Name::Wanted(name) => self.text += &self.value_names.take_wanted(name, &is_reserved),
-            Name::Exact(name) => self.text.push_str(name),
+            Name::Exact(name) => push_short(&mut self.text, name),
             Name::After(name) => self.text += &self.value_names.take(name, false, &is_reserved),
         }
         self.values[value] = Span::new(start, self.text.len());

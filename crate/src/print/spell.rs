@@ -38,36 +38,64 @@ impl<'a> Speller<'a> {
     }
 
     pub fn ty(&mut self, ty: TypeId) -> &str {
-        if self.types[ty].end == 0 {
-            let mut text = String::new();
-            self.write_type(&mut text, ty, LONGEST);
-            self.types[ty] = self.keep(&text);
-        }
-        self.types[ty].of(&self.texts)
+        self.type_span(ty).of(&self.texts)
+    }
+
+    #[inline(always)]
+    pub fn push_type(&mut self, ty: TypeId, out: &mut String) {
+        self.type_span(ty).push_from(&self.texts, out);
     }
 
     /// A constant's text, or any other value's name.
     pub fn value(&mut self, value: ValueId) -> &str {
-        if matches!(self.module.source(value), Source::Constant) {
-            self.constant(value)
-        } else {
-            self.namer.value(value)
-        }
+        let (span, texts) = self.value_span(value);
+        span.of(texts)
     }
 
-    fn constant(&mut self, value: ValueId) -> &str {
-        if self.constants[value].end == 0
-            && let Some(constant) = self.module.constant(value)
-        {
+    #[inline(always)]
+    pub fn push_value(&mut self, value: ValueId, out: &mut String) {
+        let (span, texts) = self.value_span(value);
+        span.push_from(texts, out);
+    }
+
+    #[inline(always)]
+    fn type_span(&mut self, ty: TypeId) -> Span {
+        if self.types[ty].end == 0 {
+            self.spell_type(ty);
+        }
+        self.types[ty]
+    }
+
+    #[inline(always)]
+    fn value_span(&mut self, value: ValueId) -> (Span, &str) {
+        if !matches!(self.module.source(value), Source::Constant) {
+            return self.namer.value_span(value);
+        }
+        if self.constants[value].end == 0 {
+            self.spell_constant(value);
+        }
+        (self.constants[value], &self.texts)
+    }
+
+    #[inline(never)]
+    fn spell_type(&mut self, ty: TypeId) {
+        let mut text = String::new();
+        self.write_type(&mut text, ty, LONGEST);
+        self.types[ty] = self.keep(&text);
+    }
+
+    #[inline(never)]
+    fn spell_constant(&mut self, value: ValueId) {
+        if let Some(constant) = self.module.constant(value) {
             let mut text = String::new();
             self.write_constant(&mut text, value, constant, LONGEST);
             self.constants[value] = self.keep(&text);
         }
-        self.constants[value].of(&self.texts)
     }
 
     /// Spells the strings, and each composite from its parts, which come before it. Gives those that are
     /// too long to repeat, each with its text: from here on they go by name. None past the limit on text.
+    #[inline(never)]
     pub fn spell_long_constants(&mut self) -> Option<Vec<(ValueId, Span)>> {
         // Tint's spelling decides for both views, or their values would have different numbers.
         let mut long_in_tint = FxHashSet::default();

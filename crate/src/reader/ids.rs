@@ -18,6 +18,7 @@ pub(super) enum Meaning {
 
 impl Reader<'_> {
     /// Makes `value` the meaning of an instruction's result id.
+    #[inline]
     pub(super) fn bind(&mut self, index: InstructionIndex, value: ValueId) {
         if let Some(id) = self.first_definition(index) {
             self.meanings[id] = Meaning::Value(value);
@@ -26,6 +27,7 @@ impl Reader<'_> {
     }
 
     /// What a value that is made for an instruction's result is to that id.
+    #[inline]
     pub(super) fn standing(&self, index: InstructionIndex) -> Option<Identity> {
         let again = || self.spirv[index].result.map(|id| Identity::Holds(Subject::Id(id)));
         self.first_definition(index).map(|id| Identity::Is(Subject::Id(id))).or_else(again)
@@ -62,6 +64,7 @@ impl Reader<'_> {
         self.spirv[index].result.filter(|&id| self.spirv.definition(id) == Some(index))
     }
 
+    #[inline]
     pub(super) fn result_type(&mut self, index: InstructionIndex) -> TypeId {
         self.ty(self.spirv[index].result_type)
     }

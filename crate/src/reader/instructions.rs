@@ -26,27 +26,35 @@ impl Reader<'_> {
         }
     }
 
+    #[inline(never)]
     fn operation(&mut self, index: InstructionIndex, block: BlockId) {
         let (id, (code, first)) = (self.spirv[index].result, self.code(index));
         let mut result = id.map(|_| self.result_type(index));
         let op = code.op();
-        let mentions: SmallVec<[Mention; 8]> = match op {
-            Some(Op::ConstantComposite | Op::SpecConstantComposite) => self
-                .continued_ids(index)
-                .into_iter()
-                .skip(first)
-                .map(|(index, at)| Mention::new(index, at))
-                .collect(),
-            _ => (first..self.spirv.arguments(index).len())
-                .map(|at| Mention::new(index, at))
-                .collect(),
-        };
-        let operands: SmallVec<[ValueId; 8]> = match op {
-            Some(op @ (Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse)) => {
-                [self.scalar(index, op, None)][..].into()
+        let mut mentions = SmallVec::<[Mention; 8]>::new();
+        let mut operands = SmallVec::<[ValueId; 8]>::new();
+        let spirv = self.spirv;
+        if matches!(op, Some(Op::ConstantComposite | Op::SpecConstantComposite)) {
+            for (index, at) in self.continued_ids(index).into_iter().skip(first) {
+                mentions.push(Mention::new(index, at));
+                operands.push(self.argument(index, at));
             }
-            _ => mentions.iter().map(|&mention| self.mentioned(mention, op)).collect(),
-        };
+        } else if let Some(op @ (Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse)) =
+            op
+        {
+            mentions
+                .extend((first..spirv.arguments(index).len()).map(|at| Mention::new(index, at)));
+            operands.push(self.scalar(index, op, None));
+        } else {
+            for (at, operand) in spirv.arguments(index).iter().enumerate().skip(first) {
+                mentions.push(Mention::new(index, at));
+                // Tint shows the indices of an OpCompositeExtract as constants.
+                operands.push(match op == Some(Op::CompositeExtract) && operand.id().is_none() {
+                    true => self.ir.u32(operand.word()),
+                    false => self.operand(index, operand),
+                });
+            }
+        }
         let refined = match (op, id.zip(result), operands.first()) {
             (Some(Op::Variable), Some((id, ty)), _) => self.buffer_type(id, ty),
             (
@@ -61,17 +69,6 @@ impl Reader<'_> {
         self.record(instruction, index, &mentions);
         if id.is_some() {
             self.define(index, self.ir.results(instruction)[0]);
-        }
-    }
-
-    /// Tint shows the indices of an OpCompositeExtract as constants.
-    fn mentioned(&mut self, mention: Mention, op: Option<Op>) -> ValueId {
-        let index = mention.index.unwrap();
-        match &self.spirv.arguments(index)[mention.position as usize] {
-            literal if op == Some(Op::CompositeExtract) && literal.id().is_none() => {
-                self.ir.u32(literal.word())
-            }
-            operand => self.operand(index, operand),
         }
     }
 

@@ -25,8 +25,10 @@ pub(crate) use annotations::Annotations;
 use self::ids::Meaning;
 use crate::cfg::Program;
 use crate::diagnostic::Findings;
-use crate::ir::{self, Assembly, BlockId, Layout, OperandId, Origins, StructId, TypeId, ValueId};
-use crate::spirv::{self, Id, InstructionIndex};
+use crate::ir::{
+    self, Assembly, BlockId, Layout, OperandId, Origins, Room, StructId, TypeId, ValueId,
+};
+use crate::spirv::{self, Id, InstructionIndex, Op};
 use crate::table::table;
 
 /// The edges into a block would need more arguments than the limit allows. It holds a branch.
@@ -38,8 +40,7 @@ pub(crate) fn read(
     findings: &mut Findings,
 ) -> Result<ir::Module, TooManyArguments> {
     let spirv = &*assembly.module;
-    // Most instructions become one of the IR's. Past this many, tables grow as they turn out to.
-    let room = spirv.instructions.len().min(1 << 18);
+    let room = room(spirv, program);
     let mut reader = Reader {
         spirv,
         program,
@@ -48,10 +49,7 @@ pub(crate) fn read(
         hidden: table(spirv.ids.len()),
         imports: FxHashMap::default(),
         references: Vec::new(),
-        has_logical_copies: spirv
-            .instructions
-            .values()
-            .any(|it| it.op == Some(spirv::Op::CopyLogical)),
+        has_logical_copies: spirv.instructions.values().any(|it| it.op == Some(Op::CopyLogical)),
         meanings: table(spirv.ids.len()),
         layouts: SecondaryMap::new(),
         fixed_structs: EntitySet::new(),
@@ -75,6 +73,32 @@ pub(crate) fn read(
     reader.read_locations();
     reader.resolve_references();
     Ok(reader.ir)
+}
+
+/// Most instructions of a block become one of the IR's, and so does each edge.
+fn room(spirv: &spirv::Module, program: &Program) -> Room {
+    let mut room = Room { values: spirv.ids.len(), ..Room::default() };
+    for function in &program.functions {
+        room.edges += function.successors.edges().count();
+        for block in function.blocks.values() {
+            room.instructions += 1;
+            for index in block.instructions().chain(block.terminator) {
+                let arguments = spirv.arguments(index).len();
+                let (instructions, operands) = match spirv[index].op {
+                    Some(Op::Nop | Op::Line | Op::NoLine | Op::Branch | Op::SelectionMerge) => {
+                        (0, 0)
+                    }
+                    Some(Op::Phi) => (0, arguments / 2),
+                    Some(Op::BranchConditional) => (1, 1),
+                    _ => (1, arguments),
+                };
+                room.instructions += instructions;
+                room.operands += operands;
+            }
+        }
+    }
+    room.instructions += room.edges;
+    room
 }
 
 struct Reader<'a> {

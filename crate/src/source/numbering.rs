@@ -7,6 +7,7 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::sort::SharedSort;
 use crate::text::Span;
 
 /// More `#line`s than this under unknown conditions leave the numbering unknown.
@@ -107,7 +108,7 @@ fn number(text: &str, files: &mut IndexSet<String, FxBuildHasher>) -> Option<Lin
                     numberings.iter().map(|&(file, _)| (named.unwrap_or(file), number));
                 let mut renumbered: Vec<_> = renumbered.collect();
                 renumbered.extend(numberings.iter().filter(|_| kept == Kept::Perhaps));
-                renumbered.sort_unstable();
+                renumbered.shared_sort();
                 renumbered.dedup();
                 numberings = Some(renumbered).filter(|all| all.len() <= MOST_NUMBERINGS)?;
             }

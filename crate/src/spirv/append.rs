@@ -56,6 +56,7 @@ impl Module {
         self.instructions.last().map_or(0, |(_, last)| last.operands.end as usize)
     }
 
+    #[inline]
     pub(super) fn open_operands(&self) -> &[Operand] {
         &self.operands[self.first_open_operand()..]
     }

@@ -2,6 +2,7 @@
 
 use super::grammar::{self, Enumeration};
 use super::{InstructionIndex, Module, NumberType, Operand, OperandKind};
+use crate::text::push_short;
 
 impl Module {
     /// Writes an operand that is no id as the assembly spells it, or else its words as numbers.
@@ -33,7 +34,7 @@ impl Module {
             OperandKind::Opcode => u16::try_from(word).ok().and_then(grammar::opcode_name),
             _ => None,
         };
-        out.push_str(name.unwrap_or(itoa::Buffer::new().format(word)));
+        push_short(out, name.unwrap_or(itoa::Buffer::new().format(word)));
         true
     }
 
@@ -70,7 +71,7 @@ fn write_enumerant(enumeration: Enumeration, word: u32, out: &mut String) -> boo
         if out.len() > start {
             out.push('|');
         }
-        out.push_str(entry.name());
+        push_short(out, entry.name());
     }
     true
 }

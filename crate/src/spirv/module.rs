@@ -200,12 +200,14 @@ impl Module {
     }
 
     /// All operands in the order of the binary: the result type, the result, then the arguments.
+    #[inline]
     pub fn operands(&self, index: InstructionIndex) -> &[Operand] {
         let range = &self[index].operands;
         &self.operands[range.start as usize..range.end as usize]
     }
 
     /// The operands after the result type and the result.
+    #[inline]
     pub fn arguments(&self, index: InstructionIndex) -> &[Operand] {
         let Instruction { result_type, result, ref operands, .. } = self[index];
         let first = operands.start + u32::from(result_type.is_some()) + u32::from(result.is_some());
@@ -213,6 +215,7 @@ impl Module {
     }
 
     /// The argument at `position`, if there is one and it is an id.
+    #[inline]
     pub fn id_argument(&self, index: InstructionIndex, position: usize) -> Option<Id> {
         self.arguments(index).get(position)?.id()
     }
@@ -228,6 +231,7 @@ impl Module {
     }
 
     /// An id as the assembly spells it, with its `%`.
+    #[inline]
     pub fn name(&self, id: Id) -> &str {
         self.ids[id].name.of(&self.names)
     }
@@ -252,6 +256,7 @@ impl Module {
     }
 
     /// The opcode of the instruction that defines `id`.
+    #[inline]
     pub fn defining_op(&self, id: Id) -> Option<Op> {
         self[self.definition(id)?].op
     }
@@ -324,6 +329,7 @@ impl Module {
     }
 
     /// Whether an instruction is OpLine, OpNoLine or one of a debug-info set.
+    #[inline]
     pub fn is_debug(&self, index: InstructionIndex) -> bool {
         match self[index].op {
             Some(Op::Line | Op::NoLine) => true,

@@ -65,6 +65,7 @@ impl Module {
                 findings.add(Finding::warning(code, span, message));
             }
         };
+        let has_verbatim = self.operands.iter().any(|operand| operand.verbatim);
         for (index, instruction) in self.instructions.iter().filter(|entry| !entry.1.damaged) {
             if !instruction.is_understood() {
                 let what = format!("opcode {}", instruction.opcode);
@@ -78,7 +79,8 @@ impl Module {
                     format!("the instruction set \"{}\"", super::shorten(&self.string(name)));
                 warn(codes::UNKNOWN_INSTRUCTION_SET, name.span, what);
             }
-            for operand in self.operands(index).iter().filter(|operand| operand.verbatim) {
+            let operands = if has_verbatim { self.operands(index) } else { &[] };
+            for operand in operands.iter().filter(|operand| operand.verbatim) {
                 let (code, what) = match operand.kind {
                     OperandKind::Enumerant(kind) => (codes::UNKNOWN_ENUMERANT, kind.name()),
                     OperandKind::Opcode => (codes::UNKNOWN_OPCODE, "opcode"),

@@ -8,7 +8,7 @@ use spirv_names::Op;
 
 use super::append::LiteralType;
 use super::codes;
-use super::grammar::{self, Entry, Enumeration, Expected, Kind, Table};
+use super::grammar::{self, Count, Entry, Enumeration, Expected, Kind, Slot, Table};
 use super::module::string_bytes;
 use super::{FloatFormat, Id, Module, NumberType, Operand, OperandKind};
 use crate::diagnostic::Code;
@@ -24,19 +24,32 @@ pub(super) trait WordIds {
     fn spelt(&self, at: usize) -> Option<Id>;
 }
 
+impl Slot {
+    /// The kind of its operand, if that is exactly one id.
+    #[inline(always)]
+    pub(super) fn required_id(self) -> Option<OperandKind> {
+        match (self.kind, self.count) {
+            (Kind::ResultType, Count::One) => Some(OperandKind::ResultType),
+            (Kind::Result, Count::One) => Some(OperandKind::Result),
+            (Kind::Id, Count::One) => Some(OperandKind::Id),
+            _ => None,
+        }
+    }
+}
+
 /// What is wrong with an instruction's words.
 pub(super) type Fault = (Code, String);
 
 /// The operands of one instruction: the words from `at` to `end`.
-pub(super) struct Words<'a> {
+pub(super) struct Words<'a, I> {
     pub module: &'a mut Module,
-    pub ids: &'a mut dyn WordIds,
+    pub ids: &'a mut I,
     pub expected: &'a mut Expected,
     pub at: usize,
     pub end: usize,
 }
 
-impl Words<'_> {
+impl<I: WordIds> Words<'_, I> {
     /// Pushes all the words as operands, with no spans, and leaves the instruction open.
     pub fn read(mut self, opcode: u16) -> Result<(), Fault> {
         let outcome = match grammar::instruction(opcode) {
@@ -54,7 +67,16 @@ impl Words<'_> {
 
     /// Stops early, with no fault, where the grammar stops explaining the words.
     fn known_operands(&mut self, entry: Entry) -> Result<(), Fault> {
-        self.expected.start(entry.slots());
+        // Most operands are ids that stand first and are required, which needs no bookkeeping.
+        let mut slots = entry.slots();
+        while self.at < self.end
+            && let [first, rest @ ..] = slots
+            && let Some(kind) = first.required_id()
+        {
+            self.id(kind);
+            slots = rest;
+        }
+        self.expected.start(slots);
         let mut understood = true;
         while self.at < self.end {
             let Some(kind) = self.expected.advance() else {
@@ -179,6 +201,7 @@ impl Words<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn id(&mut self, kind: OperandKind) {
         let id = self.ids.id(self.module, self.at);
         self.push(kind, id.as_u32());
@@ -188,6 +211,7 @@ impl Words<'_> {
         self.push(kind, self.module.words[self.at]);
     }
 
+    #[inline(always)]
     fn push(&mut self, kind: OperandKind, value: u32) {
         self.module.operands.push(Operand::new(kind, value, Span::default()));
         self.at += 1;

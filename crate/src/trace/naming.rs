@@ -75,6 +75,10 @@ impl Style for Naming<'_> {
         self.view == View::Compact
     }
 
+    fn has_source_lines(&self) -> bool {
+        !self.quotes.texts.is_empty()
+    }
+
     fn source_line(&self, instruction: InstructionId) -> Option<u32> {
         self.quotes.lines[instruction]
     }

@@ -11,6 +11,7 @@ use crate::diagnostic::Finding;
 use crate::ir::Subject;
 use crate::ir::{BlockRole, Event, OperandId, Target, ValueId};
 use crate::passes::promote::{Transfer, Variable};
+use crate::sort::SharedSort;
 use crate::spirv::{Id, Op};
 use crate::text::Span;
 use crate::{Hop, Trace, limits};
@@ -61,7 +62,7 @@ impl Correspondence<'_> {
             return Err(Finding::warning(limits::TRACES_TOO_LARGE, Span::default(), message));
         }
         let mut traces: Vec<_> = tracer.drafts.into_iter().map(|draft| draft.trace).collect();
-        traces.sort_by_key(|trace| trace.definition.assembly.line);
+        traces.shared_sort_by_key(|trace| trace.definition.assembly.line);
         Ok(traces)
     }
 }
@@ -207,7 +208,7 @@ impl Tracer<'_> {
         for value in sources.into_iter().filter(|&value| is_traced.insert(value)) {
             uses.extend(ir.uses(value).filter(|&operand| ir.edge_of(operand).is_none()));
         }
-        uses.sort_by_key(|&operand| printed.operands[operand].start);
+        uses.shared_sort_by_key(|&operand| printed.operands[operand].start);
         uses.into_iter().for_each(|operand| self.add_use(operand));
     }
 

@@ -14,6 +14,7 @@ use crate::diagnostic::Finding;
 use crate::spirv::{Id, InstructionIndex, Op};
 use crate::text::Span;
 
+#[inline(never)]
 pub(super) fn check(checker: &mut FunctionChecker) {
     let function = checker.function;
     let trusted = (!checker.doubts.edges.is_empty()).then(|| trusted_edges(checker));

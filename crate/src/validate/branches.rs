@@ -16,6 +16,7 @@ use crate::diagnostic::{Code, Finding};
 use crate::spirv::{InstructionIndex, Op};
 
 /// Fills in a function's successors and its blocks' merges.
+#[inline(never)]
 pub(super) fn resolve(checker: &mut Checker, function: &mut Function) -> Doubts {
     let (mut doubts, mut edges, mut headers) =
         (Doubts::default(), Vec::new(), FxHashMap::default());

@@ -22,6 +22,7 @@ struct Use {
 }
 
 /// `is_unfinished` says that the input ends inside a function.
+#[inline(never)]
 pub(super) fn check(checker: &mut Checker, is_unfinished: bool) {
     let module = checker.module;
     let mut ids = Ids {
@@ -110,6 +111,7 @@ impl Ids<'_, '_> {
 
     /// Tells whether an instruction that we cannot read may define the id. An opcode of the future
     /// may define anything but a label.
+    #[cold]
     fn check_undefined(&mut self, found: Use) -> bool {
         let module = self.checker.module;
         let unread = self.unread.get_or_insert_with(|| unread_results(module));
@@ -121,6 +123,7 @@ impl Ids<'_, '_> {
         excused
     }
 
+    #[cold]
     fn report_duplicate(&mut self, id: Id, second: InstructionIndex) {
         let module = self.checker.module;
         let Some(first) = module.definition(id) else { return };
@@ -129,6 +132,7 @@ impl Ids<'_, '_> {
         self.checker.report(finding.related(module.result_span(first), "it is first defined here"));
     }
 
+    #[cold]
     fn report_wrong_kind(&mut self, found: Use, kind: Kind, wanted: Kind) {
         // Operands that are swapped or shifted are one fault.
         if self.checker.first_misuse(found.id, found.user)
@@ -165,6 +169,7 @@ impl Ids<'_, '_> {
     }
 
     /// One error for each id, or one for them all where a module's declarations are missing.
+    #[cold]
     fn report_undefined(&mut self) {
         const MANY: usize = 8;
         /// A suggestion compares thousands of names.

@@ -54,6 +54,7 @@ fn check_all(module: &Module, may_be_structured: bool, findings: &mut Findings) 
 }
 
 /// Tells whether the branches and merge instructions keep all their rules.
+#[inline(never)]
 fn check_function(checker: &mut Checker, function: &Function, doubts: Doubts) -> bool {
     let mut checker = FunctionChecker::new(checker, function, doubts);
     if checker.shared.capabilities.structured {

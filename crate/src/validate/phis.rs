@@ -12,6 +12,7 @@ use crate::cfg::BlockId;
 use crate::diagnostic::Finding;
 use crate::spirv::{Id, InstructionIndex, Module, Op};
 
+#[inline(never)]
 pub(super) fn check(checker: &mut FunctionChecker) {
     let (module, function) = (checker.module, checker.function);
     let mut phis = Phis {

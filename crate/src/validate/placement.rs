@@ -20,6 +20,7 @@ pub(super) struct Placement {
     pub is_unfinished: bool,
 }
 
+#[inline(never)]
 pub(super) fn sort(module: &Module, findings: &mut Findings) -> Placement {
     let mut homes = SecondaryMap::new();
     homes.resize(module.instructions.len());

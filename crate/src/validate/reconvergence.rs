@@ -13,6 +13,7 @@ use crate::spirv::{Id, InstructionIndex, Op};
 
 const MODE: &str = "the execution mode MaximallyReconvergesKHR";
 
+#[inline(never)]
 pub(super) fn check(checker: &mut Checker, globals: &[InstructionIndex], functions: &[Function]) {
     let module = checker.module;
     let asks = |&&index: &&InstructionIndex| {

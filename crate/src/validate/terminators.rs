@@ -7,6 +7,7 @@ use crate::cfg::BlockId;
 use crate::diagnostic::{Code, Finding};
 use crate::spirv::{InstructionIndex, Op, Version};
 
+#[inline(never)]
 pub(super) fn check(checker: &mut FunctionChecker) {
     let module = checker.module;
     for (block, contents) in &checker.function.blocks {

@@ -7,6 +7,7 @@ mod clock;
 mod compare;
 mod options;
 mod place;
+mod printout;
 mod queries;
 pub(crate) mod run;
 mod series;

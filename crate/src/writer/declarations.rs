@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::output::{Attempt, Item, MOST_OPERAND_WORDS, Section, Words, Writer};
 use crate::ir::{BlockId, Constant, ConstantKey, Form, InstructionId, Type, TypeId, ValueId};
+use crate::sort::SharedSort;
 use crate::spirv::{Id, InstructionIndex, Op};
 
 impl Writer<'_> {
@@ -21,7 +22,7 @@ impl Writer<'_> {
             items.retain(|&item| self.origin(item).is_some());
         }
         items.extend(ir.all_instructions(BlockId::ROOT).map(Item::Instruction));
-        items.sort_by_cached_key(|&item| self.origin(item).map_or(u32::MAX, |it| it.as_u32()));
+        items.shared_sort_by_key(|&item| self.origin(item).map_or(u32::MAX, |it| it.as_u32()));
         let mut trailing = Vec::new();
         for item in items {
             match (item, self.origin(item)) {

@@ -5,6 +5,7 @@ use cranelift_entity::SecondaryMap;
 use super::graph::{Edge, End, Graph, Node, NodeId};
 use super::output::{Section, Words, Writer};
 use crate::ir::{FunctionId, InstructionId, ValueId};
+use crate::sort::SharedSort;
 use crate::spirv::{InstructionIndex, Op};
 
 /// The id of each node that is written.
@@ -88,7 +89,7 @@ impl Writer<'_> {
             self.merge(node, &labels, &mut stubs);
             self.terminator(node, &labels);
         }
-        stubs.sort_unstable();
+        stubs.shared_sort();
         stubs.dedup();
         for label in stubs {
             self.emit(Section::Functions, Op::Label, &[label]);

@@ -21,6 +21,7 @@ pub use error::WriteError;
 use self::graph::Graph;
 use self::output::Writer;
 use crate::ir::Module;
+use crate::sort::SharedSort;
 use crate::spirv::numbering::{self, Numbers};
 
 impl Module {
@@ -56,7 +57,7 @@ pub(crate) fn write(mut ir: Module, numbers: &Numbers) -> Result<Vec<u8>, WriteE
     let mut functions: Vec<_> =
         ir.functions().map(|function| (function, Graph::new(&mut ir, function))).collect();
     // SPIR-V wants the functions that are only declared first.
-    functions.sort_by_key(|(_, graph)| graph.is_some());
+    functions.shared_sort_by_key(|(_, graph)| graph.is_some());
 
     let mut writer = Writer::new(&ir, numbers);
     let mut trailing = writer.declarations().into_iter().peekable();

@@ -7,6 +7,7 @@ use super::trial::{Setup, Trial};
 use crate::compare::{AFTER, BEFORE, Matching};
 use crate::ir::{Constant, Type};
 use crate::run::{Cell, RunOptions, Scalar};
+use crate::sort::SharedSort;
 
 /// How many ways there are to follow one aim.
 pub(super) const ATTEMPTS: u32 = 3;
@@ -47,7 +48,7 @@ impl Mutator {
         }
         for numbers in [&mut integers, &mut floats] {
             numbers.retain(|number| number.abs() < 1e10);
-            numbers.sort_by(f64::total_cmp);
+            numbers.shared_sort_by(f64::total_cmp);
             numbers.dedup();
         }
         Self { random: Rng::with_seed(seed.into()), integers, floats }

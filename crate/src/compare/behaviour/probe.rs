@@ -11,6 +11,7 @@ use crate::ir::{
     ValueId,
 };
 use crate::run::{Machine, Mask, Observer};
+use crate::sort::SharedSort;
 use crate::spirv::Op;
 
 /// How often one run is watched at one comparison, and in how many lanes.
@@ -120,7 +121,7 @@ impl<'a> Probe<'a> {
     ) -> Option<()> {
         let ir = self.ir;
         let mut values = [ir.spirv_operand(at, 0)?, ir.spirv_operand(at, 1)?];
-        values.sort_by_key(|&value| ir.constant(value).is_some());
+        values.shared_sort_by_key(|&value| ir.constant(value).is_some());
         let (found, other) = (number(machine, values[0], lane)?, number(machine, values[1], lane)?);
         self.reach(Goal::Order(at, found.partial_cmp(&other)?));
         let program = machine.program();

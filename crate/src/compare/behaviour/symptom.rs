@@ -6,6 +6,7 @@ use super::outcome::{Outcome, Output};
 use super::trial::{Trial, convert};
 use crate::compare::{AFTER, BEFORE, Side};
 use crate::run::{Cell, Fault, Scalar};
+use crate::sort::SharedSort;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Symptom {
@@ -76,7 +77,7 @@ pub(super) fn of(trial: &Trial, outcomes: &[Outcome; 2]) -> Vec<Symptom> {
         }
     });
     symptoms.extend(outcomes[AFTER].undefined.clone().map(Symptom::Undefined));
-    symptoms.sort_by_key(|symptom| {
+    symptoms.shared_sort_by_key(|symptom| {
         (!symptom.is_plain(), !symptom.is_finite(), symptom.size() < NOTICEABLE)
     });
     symptoms

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Direction;
 use crate::ir::{InstructionId, Target, ValueId};
+use crate::sort::SharedSort;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::dataflow) struct Node(u32);
@@ -141,7 +142,7 @@ impl Graph {
         if returns.is_empty() {
             return true;
         }
-        returns.sort_unstable_by_key(|&(rank, result, ..)| (rank, result.0));
+        returns.shared_sort_by_key(|&(rank, result, ..)| (rank, result.0));
         let mut seen = vec![0; self.nodes.len()];
         for (round, calls) in (1u32..).zip(returns.chunk_by(|one, other| one.1 == other.1)) {
             let (mut work, mut parameters) = (vec![calls[0].1], Vec::new());

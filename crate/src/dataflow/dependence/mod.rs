@@ -24,6 +24,7 @@ use self::graph::Tie;
 pub(super) use self::graph::{Graph, Node, Search};
 use super::{Dataflow, Flow, Index, Memory, Place, Pointers, Region, Version};
 use crate::ir::{BlockId, ControlId, FunctionId, InstructionId, Module, Source, Target, ValueId};
+use crate::sort::SharedSort;
 use crate::table::table;
 use crate::{Direction, limits};
 
@@ -159,7 +160,7 @@ impl<'a> Dependences<'a> {
         };
         ir.instructions(BlockId::ROOT).for_each(|instruction| all.operation(instruction));
         let mut functions: Vec<_> = ir.functions().collect();
-        functions.sort_by_key(|&function| dataflow.flow.rank(function));
+        functions.shared_sort_by_key(|&function| dataflow.flow.rank(function));
         functions.into_iter().for_each(|function| all.function(function));
         all
     }

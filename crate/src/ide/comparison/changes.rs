@@ -4,6 +4,7 @@ use super::speaker::{Speaker, both_names};
 use crate::compare::{AFTER, BEFORE, Edit, Fact, Holder, Matching, Part, Side, Slot, Topic, Use};
 use crate::ide::route::count;
 use crate::ir::{Kind, Type, TypeId};
+use crate::sort::SharedSort;
 use crate::spirv::grammar::{self, Enumeration};
 use crate::spirv::{InstructionIndex, Op, shorten};
 use crate::text::Escaped;
@@ -25,9 +26,11 @@ pub(super) fn of(speakers: &[Speaker; 2], matching: &Matching, edits: &[Edit]) -
     }
     let [before, after] = speakers.each_ref().map(|it| it.checked.module.instructions.len() as u64);
     let mut told: Vec<_> = edits.iter().map(|edit| teller.tell(edit)).collect();
-    told.sort_by_key(|(.., places)| match places.map(|place| place.map(|it| it.as_u32() as u64)) {
-        [Some(place), _] => place * after,
-        [None, place] => place.unwrap_or(0) * before,
+    told.shared_sort_by_key(|(.., places)| {
+        match places.map(|place| place.map(|it| it.as_u32() as u64)) {
+            [Some(place), _] => place * after,
+            [None, place] => place.unwrap_or(0) * before,
+        }
     });
     told.into_iter().map(|(kind, message, places)| teller.change(kind, &message, places)).collect()
 }

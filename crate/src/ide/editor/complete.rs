@@ -11,6 +11,7 @@ use rustc_hash::FxBuildHasher;
 use super::fit::{Fit, Typed};
 use super::{Editor, signature};
 use crate::ide::{Completion, CompletionKind, Completions};
+use crate::sort::SharedSort;
 use crate::spirv::grammar::{self, Entry, Expected, Kind, Table};
 use crate::spirv::{Id, InstructionIndex, Lexer, Op, TokenKind, parse_word};
 use crate::validate::kinds;
@@ -174,7 +175,7 @@ impl Editor<'_> {
         if slot.looks_ahead {
             places.extend(self.awaited_ids(slot, function, offset));
         }
-        places.sort_by_cached_key(|&(id, place)| {
+        places.shared_sort_by_key(|&(id, place)| {
             let is_like = module.name(id)[1..].starts_with(typed.trim_start_matches('%'));
             let is_in_reach = slot.looks_ahead || place < here;
             let ty =

@@ -4,6 +4,7 @@ use super::words::clipped;
 use super::{Router, Side, block_name};
 use crate::dataflow::Way;
 use crate::ir::{Kind, OperandId, Target, Terminator, ValueId};
+use crate::sort::SharedSort;
 use crate::text::Span;
 use crate::{Edge, Role, Step};
 
@@ -15,7 +16,7 @@ impl Router<'_> {
         let mut hops: Vec<_> = (way.hops.iter())
             .filter_map(|(&receiver, hop)| Some((receiver, ir.as_receiver(receiver)?.0, hop)))
             .collect();
-        hops.sort_by_key(|&(receiver, target, hop)| match side {
+        hops.shared_sort_by_key(|&(receiver, target, hop)| match side {
             Side::Origins => (u32::from(Some(receiver) == end), scopes.arrival(target)),
             Side::Onwards => (hop.distance, scopes.arrival(target)),
         });

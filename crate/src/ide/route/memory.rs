@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{Router, Selected, Side, count};
 use crate::dataflow::{Access, Place, Root};
 use crate::ir::{InstructionId, Kind, Module, OperandId, Operation, Source, Subject, ValueId};
+use crate::sort::SharedSort;
 use crate::{Role, Step};
 
 const COARSE: &str =
@@ -110,7 +111,7 @@ impl Router<'_> {
         let reaching = memory.reaching(read, place);
         let is_promoted = self.transfer(read).is_some();
         let mut steps: Vec<_> = reaching.writes.iter().chain(&reaching.calls).copied().collect();
-        steps.sort_by_key(|&step| self.correspondence.origin(step));
+        steps.shared_sort_by_key(|&step| self.correspondence.origin(step));
         for step in steps {
             if is_promoted {
                 self.promoted_step(Side::Origins, step);

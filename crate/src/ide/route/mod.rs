@@ -27,6 +27,7 @@ use super::SliceOutline;
 use crate::dataflow::Hazard;
 use crate::diagnostic::Finding;
 use crate::ir::{InstructionId, Module, OperandId, ValueId};
+use crate::sort::SharedSort;
 use crate::text::Span;
 use crate::trace::{Correspondence, Naming};
 use crate::{Arrow, Direction, Names, Place, Role, Route, Step, limits};
@@ -183,6 +184,6 @@ impl<'a> Router<'a> {
     }
 
     fn sort(&self, operands: &mut [OperandId]) {
-        operands.sort_by_key(|&operand| self.operand_span(operand).start);
+        operands.shared_sort_by_key(|&operand| self.operand_span(operand).start);
     }
 }

@@ -12,6 +12,7 @@ use crate::ir::{
 };
 use crate::passes::promote::{Held, Transfer, Variable};
 use crate::print::{Line, identifier, spell_type};
+use crate::sort::SharedSort;
 use crate::spirv::{InstructionIndex, Op};
 use crate::text::Escaped;
 use crate::{Direction, Role, Route, Step};
@@ -219,7 +220,7 @@ impl Router<'_> {
             other => other.clone(),
         };
         let mut members: Vec<_> = slice.ports.iter().map(|port| (member(port), port)).collect();
-        members.sort();
+        members.shared_sort();
         let (mut names, mut seen) = (Vec::new(), FxHashSet::default());
         for parts in members.chunk_by(|one, other| one.0 == other.0) {
             let of_value =
@@ -395,7 +396,7 @@ impl Router<'_> {
         }
         let mut instructions: Vec<_> = slice.instructions.iter().chain(removed).collect();
         instructions.retain(|&it| ir.op(it) != Some(Op::Variable));
-        instructions.sort_by_cached_key(|&it| correspondence.origin(it));
+        instructions.shared_sort_by_key(|&it| correspondence.origin(it));
         for instruction in instructions {
             if ir.block_of(instruction).is_none() {
                 self.promoted_step(Side::Onwards, instruction);

@@ -7,6 +7,7 @@ use crate::dataflow::Way;
 use crate::ir::{
     Constant, Identity, Instance, InstructionId, OperandId, Source, Subject, Target, ValueId,
 };
+use crate::sort::SharedSort;
 use crate::spirv::{Id, Op};
 use crate::{Role, Step};
 
@@ -201,7 +202,7 @@ impl<'a> Router<'a> {
         let receivers = way.hops.keys().filter(|&&receiver| receiver != value);
         let later = receivers.flat_map(|&receiver| self.facts.promoted.stores_of(receiver));
         let mut later: Vec<_> = later.copied().collect();
-        later.sort_by_key(|&store| self.correspondence.origin(store));
+        later.shared_sort_by_key(|&store| self.correspondence.origin(store));
         self.sum_up(value, &way, stores.len());
         stores.into_iter().for_each(|store| self.promoted_step(Side::Onwards, store));
         self.hops(Side::Onwards, &way, None);
@@ -273,7 +274,7 @@ impl<'a> Router<'a> {
         let mut stops: Vec<_> = copies
             .filter_map(|(&copy, hop)| Some((copy, ir.as_receiver(copy)?.0, hop.arguments.len())))
             .collect();
-        stops.sort_by_key(|&(_, target, _)| self.facts.dataflow.flow.scopes.arrival(target));
+        stops.shared_sort_by_key(|&(_, target, _)| self.facts.dataflow.flow.scopes.arrival(target));
         let &(last, target, _) = stops.last()?;
         let control = correspondence.control_name(target);
         let noun = match stops.iter().any(|(_, stop, _)| matches!(stop, Target::Block(_))) {

@@ -7,6 +7,7 @@ use super::{Note, PaneCounts, RunCounts};
 use crate::ir::{BlockId, EdgeId, InstructionId, Kind, Module, Terminator};
 use crate::print::Line;
 use crate::run::{Machine, Mask, Observer};
+use crate::sort::SharedSort;
 use crate::trace::Correspondence;
 
 /// Each lane counts once, and helpers not at all.
@@ -94,7 +95,7 @@ impl Counts {
                 exits.push((is_implied, span.start, note(line, &ways)));
             }
         }
-        exits.sort_by_key(|(is_implied, start, note)| (note.line, *is_implied, *start));
+        exits.shared_sort_by_key(|(is_implied, start, note)| (note.line, *is_implied, *start));
         let on_one_line = exits.chunk_by(|a, b| a.2.line == b.2.line);
         let told = on_one_line.flat_map(|exits| {
             let spelt = exits.partition_point(|(is_implied, ..)| !is_implied);

@@ -15,6 +15,7 @@ use crate::ir::{
     BlockId, ControlId, EdgeId, InstructionId, Kind, Module, Target, Terminator, ValueId,
 };
 use crate::run::{Form, Machine, Mask, Observer, Port, Role, Value};
+use crate::sort::SharedSort;
 
 const PIXELS: usize = (SIZE * SIZE) as usize;
 
@@ -32,7 +33,7 @@ pub(super) fn choices(setup: &Setup) -> PictureChoices {
     let (correspondence, ir) = (setup.correspondence(), setup.ir());
     let mut outputs: Vec<_> =
         setup.program.ports.iter().filter(|port| is_drawable(setup, port)).collect();
-    outputs.sort_by_key(|port| !matches!(port.role, Role::Varying));
+    outputs.shared_sort_by_key(|port| !matches!(port.role, Role::Varying));
     let named =
         |port: &Port| (port.key.clone(), port.name.clone().unwrap_or_else(|| port.key.clone()));
     let choice = |control: ControlId| {

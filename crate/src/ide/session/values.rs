@@ -13,6 +13,7 @@ use super::{LaneState, Note, Standing};
 use crate::ir::{Identity, InstructionId, Kind, Module, Source, Stage, Target, ValueId};
 use crate::print::Line;
 use crate::run::Value;
+use crate::sort::SharedSort;
 use crate::stages::Shown;
 use crate::text::{Lines, Span};
 
@@ -78,7 +79,7 @@ fn in_assembly(
         (correspondence.origin_span(*user), tally.last_at(Point::Instruction(*user)), held)
     });
     let mut all: Vec<_> = defined.chain(passed).collect();
-    all.sort_by_key(|&(span, step, _)| (span.start, Reverse(step)));
+    all.shared_sort_by_key(|&(span, step, _)| (span.start, Reverse(step)));
     all.dedup_by_key(|(span, ..)| span.start);
     let claims = all.into_iter().map(|(span, _, held)| (Claim::Defined, span, held.clone()));
     notes(claims, &correspondence.checked.lines)
@@ -129,7 +130,8 @@ fn notes(values: impl Iterator<Item = (Claim, Span, Value)>, lines: &Lines) -> V
     let values = values.filter(|(_, span, _)| !span.is_empty());
     let mut values: Vec<_> =
         values.map(|(claim, span, value)| (lines.line(span.start), claim, span, value)).collect();
-    values.sort_by_key(|&(line, claim, span, _)| (line, claim, span.start, Reverse(span.end)));
+    values
+        .shared_sort_by_key(|&(line, claim, span, _)| (line, claim, span.start, Reverse(span.end)));
     values.dedup_by(|(line, claim, span, _), (kept_line, kept_claim, kept, _)| {
         line == kept_line
             && (claim != kept_claim || (*claim == Claim::Folded && span.start < kept.end))

@@ -1,10 +1,13 @@
 //! Decorations, masks and modes as attributes: Tint's where it has one, else in snake case.
 
+use smallvec::SmallVec;
+
 use super::names;
 use crate::ir::{
     Attribute, Decorated, Decorations, Form, FunctionId, InstructionId, Kind, Module, Source,
     Stage, Symbol, ValueId,
 };
+use crate::sort::SharedSort;
 use crate::spirv::grammar::Enumeration;
 use crate::spirv::{Decoration, ExecutionMode, Op};
 
@@ -41,18 +44,26 @@ impl Module {
 
     /// Works out an instruction's attributes: those of its mask, then those of its result.
     pub(crate) fn respell(&mut self, instruction: InstructionId) {
+        let after = |shown| self.stated(instruction).iter().skip(shown).map(|&it| self.value(it));
         let masked = match (self.kind(instruction), self.op(instruction)) {
-            (Kind::Control(control), _) => self.controls[control].hints.clone(),
-            (_, Some(Op::Load)) => self.spirv_operands(instruction).into_iter().skip(1).collect(),
-            (_, Some(Op::Store)) => self.spirv_operands(instruction).into_iter().skip(2).collect(),
-            _ => Vec::new(),
+            (Kind::Control(control), _) => self.controls[control].hints[..].into(),
+            (_, Some(Op::Load)) => after(1).collect(),
+            (_, Some(Op::Store)) => after(2).collect(),
+            _ => SmallVec::new(),
         };
-        let mut attributes = self.mask_attributes(&masked);
-        if let (Kind::Operation(_), &[result]) = (self.kind(instruction), self.results(instruction))
-        {
-            attributes.extend(self.attributes_of_value(result));
-        }
-        self.instructions[instruction].attributes = attributes;
+        let decorations = match (self.kind(instruction), self.results(instruction)) {
+            (Kind::Operation(_), &[result]) => self.decorations(result).into(),
+            _ => SmallVec::new(),
+        };
+        let key = (masked, decorations);
+        let list = self.spelt_lists.get(&key).copied().unwrap_or_else(|| {
+            let mut attributes = self.mask_attributes(&key.0);
+            attributes.extend(self.attributes_of(&key.1));
+            let list = self.add_attribute_list(attributes);
+            self.spelt_lists.insert(key, list);
+            list
+        });
+        self.instructions[instruction].attributes = list;
     }
 
     /// Its stages, its workgroup size, its other modes, its control mask and its decorations.
@@ -104,7 +115,7 @@ impl Module {
             let attribute = self.decoration_attribute(decorations, decorated);
             attributes.extend(attribute.filter(|new| !attributes.contains(new)));
         }
-        attributes.sort_by_key(|attribute| {
+        attributes.shared_sort_by_key(|attribute| {
             let rank = TINT_ORDER.iter().position(|&name| name == &self[attribute.name]);
             rank.unwrap_or(TINT_ORDER.len())
         });

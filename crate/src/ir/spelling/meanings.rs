@@ -13,6 +13,7 @@ use crate::ir::{
     Attribute, BinaryOp, Code, Constant, ControlKind, Decorated, InstructionId, Kind, Module,
     Operation, Type, TypeId, UnaryOp, ValueId,
 };
+use crate::sort::SharedSort;
 use crate::spirv::grammar::{Enumeration, InstructionSet, Table};
 use crate::spirv::{Decoration, GlslStd450Op, Op};
 
@@ -287,7 +288,7 @@ impl Module {
             }
             self.set_decorations(result, &decorations);
         }
-        self.instructions[instruction].attributes = attributes;
+        self.instructions[instruction].attributes = self.add_attribute_list(attributes);
     }
 
     /// A mask and its parameters, or nothing if no attribute names one of its bits.
@@ -295,7 +296,7 @@ impl Module {
         let mut bits: Vec<_> = (attributes.iter())
             .filter_map(|it| Some((named(enumeration, &self[it.name])?, &it.arguments)))
             .collect();
-        bits.sort();
+        bits.shared_sort();
         let mask = bits.iter().map(|&(bit, _)| bit).reduce(|mask, bit| mask | bit);
         let mask = mask.map(|mask| self.enumerant(enumeration, mask));
         mask.into_iter()

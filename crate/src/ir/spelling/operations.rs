@@ -25,11 +25,18 @@ impl Module {
         stated: &[ValueId],
     ) {
         let result = self.results(instruction).first().map(|&result| self.type_of(result));
-        let (op, (operation, shown)) = (code.op(), self.spell(code, result, stated));
+        let op = code.op();
+        let (operation, shown) = match op.map(names::of_opcode) {
+            // Most instructions are of this kind.
+            Some(Spelling::Own(operation)) if shows_all(operation, stated.len()) => {
+                (operation, None)
+            }
+            _ => self.spell(code, result, stated),
+        };
         let data = &mut self.instructions[instruction];
         (data.kind, data.code) = (Kind::Operation(operation), code);
         let Some(shown) = shown else {
-            stated.iter().for_each(|&value| _ = self.add_operand(instruction, value));
+            self.fill_operands(instruction, stated);
             return self.give_void_result(instruction, op.is_some_and(names::is_void_function));
         };
         let mut operands: SmallVec<[Option<OperandId>; 8]> = smallvec![None; stated.len()];
@@ -73,12 +80,14 @@ impl Module {
     }
 
     /// Each of Tint's built-in functions has a result, which uses up a number.
+    #[inline]
     fn give_void_result(&mut self, instruction: InstructionId, is_function: bool) {
         if is_function && self.results(instruction).is_empty() {
             self.add_result(instruction, TypeId::VOID);
         }
     }
 
+    #[inline(never)]
     fn spell(&mut self, code: Code, result: Option<TypeId>, stated: &[ValueId]) -> Spelt {
         let spelling = match code {
             Code::Extended { import, number, .. } => GlslStd450Op::from_u32(number)
@@ -131,15 +140,15 @@ impl Module {
         stated: &[ValueId],
     ) -> Option<Option<Slots>> {
         Some(match operation {
+            _ if shows_all(operation, stated.len()) => None,
             Operation::Var if stated.len() > 1 => Some(shared(1..stated.len())),
             Operation::Var => {
                 let ty = result.map(|pointer| self.pointee(pointer).unwrap_or(pointer))?;
                 Some(smallvec![Slot::Own(self.undef(ty))])
             }
-            Operation::Load if stated.len() > 1 => Some(shared(0..1)),
-            Operation::Store if stated.len() > 2 => Some(shared(0..2)),
-            Operation::Swizzle => Some(self.shuffle_as_swizzle(stated)?),
-            _ => None,
+            Operation::Load => Some(shared(0..1)),
+            Operation::Store => Some(shared(0..2)),
+            _ => Some(self.shuffle_as_swizzle(stated)?),
         })
     }
 
@@ -202,5 +211,15 @@ impl Module {
         let name = self.symbol(&text);
         self.operation_names.insert(code, name);
         name
+    }
+}
+
+/// Whether one of the IR's own operations shows this many stated operands as they are.
+fn shows_all(operation: Operation, count: usize) -> bool {
+    match operation {
+        Operation::Var | Operation::Swizzle => false,
+        Operation::Load => count <= 1,
+        Operation::Store => count <= 2,
+        _ => true,
     }
 }

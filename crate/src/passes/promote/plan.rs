@@ -10,6 +10,7 @@ use super::Variable;
 use crate::dataflow::{Flow, History, State, StateId, Write};
 use crate::ir::{InstructionId, Module};
 use crate::limits;
+use crate::sort::SharedSort;
 
 /// Merges that turn out to be needless take time too.
 const MOST_STEPS: usize = 16 * limits::ARGUMENTS;
@@ -76,7 +77,7 @@ pub(super) fn affordable(
         }
     }
     let mut plans: Vec<_> = plans.into_values().collect();
-    plans.sort_by_key(|plan| flow.scopes.time(plan.variable.declaration));
-    left.sort_by_key(|&declaration| flow.scopes.time(declaration));
+    plans.shared_sort_by_key(|plan| flow.scopes.time(plan.variable.declaration));
+    left.shared_sort_by_key(|&declaration| flow.scopes.time(declaration));
     (plans, left)
 }

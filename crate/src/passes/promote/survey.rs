@@ -8,6 +8,7 @@ use crate::ir::{
     AddressSpace, BlockId, Decorations, Event, InstructionId, Kind, Module, OperandId, Operation,
     Owner, Scopes, TypeId, ValueId,
 };
+use crate::sort::SharedSort;
 use crate::spirv::Decoration;
 
 /// Why a variable stays, and the instruction that shows it.
@@ -112,7 +113,7 @@ impl<'a> Survey<'a> {
         }
         earliest.map_or(Ok(()), Err)?;
         for touches in [&mut variable.stores, &mut variable.loads] {
-            touches.sort_by_key(|touch| self.scopes.time(touch.instruction));
+            touches.shared_sort_by_key(|touch| self.scopes.time(touch.instruction));
         }
         if module.block_of(declaration) == Some(BlockId::ROOT) {
             self.check_one_entry_point_touches(&variable)?;

@@ -6,6 +6,7 @@
 use smallvec::SmallVec;
 
 use crate::ir::{Attribute, InstructionId, Kind, Module, OperandId, Operation, Type, TypeId};
+use crate::sort::SharedSort;
 use crate::spirv::Op;
 
 /// How tightly an expression holds together, from the least.
@@ -199,7 +200,7 @@ fn shuffle(ir: &Module, vectors: [OperandId; 2], literals: &[OperandId]) -> Opti
     if let Some(base) = (0..2).find(is_base) {
         let mut moves: SmallVec<[_; 4]> = of(1 - base).map(|(to, pick)| (pick.1, to)).collect();
         let mut sorted = moves.clone();
-        sorted.sort();
+        sorted.shared_sort();
         let is_whole = sorted.iter().map(|&(from, _)| from).eq(0..counts[1 - base]);
         moves = if is_whole { sorted } else { moves };
         let (mut from, to): (Components, Components) = moves.into_iter().unzip();

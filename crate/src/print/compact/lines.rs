@@ -7,6 +7,7 @@ use super::folding::Fold;
 use super::forms;
 use crate::ir::{InstructionId, Kind};
 use crate::print::{Line, TooLong};
+use crate::sort::SharedSort;
 use crate::spirv::Op;
 use crate::text::Span;
 
@@ -145,7 +146,7 @@ impl Compact<'_, '_> {
         let more = if matches!(self.ir.kind(root), Kind::Control(_)) { OPENING } else { 0 };
         self.shorten(root, self.width() + more, WIDTH, &mut cuts);
         let spans = &self.printer.out.instructions;
-        cuts.sort_by_key(|&cut| spans[cut].end);
+        cuts.shared_sort_by_key(|&cut| spans[cut].end);
         self.rewind(mark);
         cuts.iter().for_each(|&cut| self.folding.folds[cut] = Fold::Statement);
         for cut in cuts {
@@ -177,7 +178,7 @@ impl Compact<'_, '_> {
             width = width.saturating_sub(whole - left);
             choices.push((left.saturating_sub(name), inner));
         }
-        choices.sort_by_key(|&(saving, _)| saving);
+        choices.shared_sort_by_key(|&(saving, _)| saving);
         while width > room
             && let Some((saving, cut)) = choices.pop().filter(|choice| choice.0 >= LEAST_SAVINGS[0])
             && (width > room + (WIDEST - WIDTH)

@@ -41,6 +41,7 @@ impl Tree<'_, '_> {
         reader.record(instruction, index, &mentions);
     }
 
+    #[inline(never)]
     fn conditional(&mut self, sides: [Branch; 2], at: Cursor) -> Done {
         let node = sides[0].from;
         let (index, joins) = (self.terminator(node), self.joins.after_branch(node));
@@ -93,6 +94,7 @@ impl Tree<'_, '_> {
     }
 
     /// A switch has one case for each distinct target. It also ends the header of an irreducible cycle.
+    #[inline(never)]
     fn switch(&mut self, node: Node, at: Cursor) -> Done {
         let (index, destinations) = (self.terminator(node), self.flow.destinations(node));
         let (fallen_into, joins) =

@@ -24,6 +24,7 @@ pub(super) struct Flow<'a> {
 }
 
 impl<'a> Flow<'a> {
+    #[inline(never)]
     pub fn new(
         module: &Module,
         function: &'a Function,

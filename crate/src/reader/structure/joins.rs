@@ -26,6 +26,7 @@ pub(super) struct Joins {
 }
 
 impl Joins {
+    #[inline(never)]
     pub fn new(flow: &Flow) -> Self {
         let mut incoming: SecondaryMap<Node, Incoming> = table(flow.node_count());
         let mut has_loop = false;

@@ -24,6 +24,7 @@ pub(super) struct Phis {
 }
 
 impl Phis {
+    #[inline(never)]
     pub fn new(reader: &mut Reader, flow: &Flow) -> Self {
         let (module, blocks) = (reader.spirv, &flow.function.blocks);
         let (mut phis, mut starts, mut inputs) = (Vec::new(), vec![0], FxHashMap::default());

@@ -37,6 +37,7 @@ use super::registers::{Register, Registers};
 use super::scalar::Scalar;
 use super::shape::{Leaf, ShapeId, Shapes};
 use crate::ir::{self, FunctionId, InstructionId, Target, TypeId, ValueId};
+use crate::sort::SharedSort;
 use crate::spirv::{AddressingModel, ExecutionMode};
 
 type Lowered<T = ()> = Result<T, Fault>;
@@ -154,7 +155,7 @@ impl<'a> Lowerer<'a> {
             self.program.workgroup_size = Some([self.word(x)?, self.word(y)?, self.word(z)?]);
         }
         self.link_pointers();
-        self.program.ports.sort_by_key(|port| port.variable);
+        self.program.ports.shared_sort_by_key(|port| port.variable);
         Ok(Rc::new(self.program))
     }
 

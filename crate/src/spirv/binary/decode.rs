@@ -22,6 +22,7 @@ pub(super) struct Decoded {
 }
 
 /// `words` start with a header. They came from `byte_count` bytes, which may hold part of another.
+#[inline(never)]
 pub(super) fn decode(words: Vec<u32>, byte_count: usize) -> Decoded {
     let [_, major, minor, _] = words[1].to_be_bytes();
     let bound = words[3];
@@ -29,8 +30,10 @@ pub(super) fn decode(words: Vec<u32>, byte_count: usize) -> Decoded {
         Numbers { dense: vec![NO_ID; words.len().min(bound as usize)], ..Numbers::default() };
     let mut module =
         Module { version: Some(Version { major, minor }), is_decoded: true, ..Module::default() };
-    module.operands.reserve(words.len() * 3 / 4);
-    module.instructions.reserve(words.len() / 4);
+    let count = instruction_count(&words);
+    module.instructions.reserve(count);
+    module.operands.reserve(words.len() - count);
+    module.ids.reserve(count.min(bound as usize));
     module.words = words;
 
     let (mut damage, mut stop, mut expected) = (Vec::new(), None, Expected::default());
@@ -61,6 +64,16 @@ pub(super) fn decode(words: Vec<u32>, byte_count: usize) -> Decoded {
     Decoded { module, damage, stop }
 }
 
+/// So that the tables need not move as they grow, which would leave their old room behind.
+fn instruction_count(words: &[u32]) -> usize {
+    let (mut at, mut count) = (HEADER_WORDS, 0);
+    while let Some(&first @ 0x1_0000..) = words.get(at) {
+        (at, count) = (at + (first >> 16) as usize, count + 1);
+    }
+    count
+}
+
+#[inline]
 fn instruction_end(words: &[u32], at: usize, byte_count: usize) -> Result<usize, Fault> {
     let offset = at * 4;
     let Some(&first) = words.get(at) else {
@@ -150,6 +163,7 @@ impl Numbers {
         (id != NO_ID).then(|| Id::from_u32(id))
     }
 
+    #[inline(always)]
     fn intern(&mut self, module: &mut Module, number: u32) -> Id {
         let id = match self.dense.get_mut(number as usize) {
             Some(id) => id,
@@ -163,6 +177,7 @@ impl Numbers {
 }
 
 impl WordIds for Numbers {
+    #[inline(always)]
     fn id(&mut self, module: &mut Module, at: usize) -> Id {
         self.intern(module, module.words[at])
     }

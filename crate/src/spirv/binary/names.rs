@@ -10,14 +10,18 @@ use spirv_names::{BuiltIn, Decoration, Op};
 
 use crate::limits;
 use crate::spirv::grammar::{self, Enumeration};
-use crate::spirv::{FloatFormat, Id, InstructionIndex, Module, NumberType, OperandKind};
-use crate::text::Span;
+use crate::spirv::{
+    FloatFormat, Id, Instruction, InstructionIndex, Module, NumberType, OperandKind,
+};
+use crate::text::{Span, push_short};
 
 /// A type's name holds those of its parts, so without a limit names could double at each step.
 const LONGEST_NAME: usize = 1024;
 
+#[inline(never)]
 pub(super) fn assign(module: &mut Module, raw_ids: bool) {
     let mut namer = Namer::default();
+    module.names.reserve(8 * module.ids.len());
     if !raw_ids {
         namer.suggest_all(module);
     }
@@ -66,6 +70,14 @@ impl Namer {
         });
         self.keep_numbers_of_unknown_words(module);
         for index in module.instructions.keys() {
+            let Instruction { result_type, result, op, .. } = module[index];
+            // Most instructions compute a value, and those suggest nothing.
+            if let (Some(_), Some(id)) = (result_type, result)
+                && !matches!(op, Some(Op::Constant | Op::ConstantTrue | Op::ConstantFalse))
+            {
+                self.keep_number(module, id);
+                continue;
+            }
             self.wanted.clear();
             let has_room = module.names.len() < limits::PRINTED_BYTES / 8;
             match suggestion(module, index, &mut self.wanted) {
@@ -80,6 +92,9 @@ impl Namer {
     fn keep_numbers_of_unknown_words(&mut self, module: &mut Module) {
         let unknown = module.operands.iter().filter(|operand| operand.kind == OperandKind::Unknown);
         let words: FxHashSet<u32> = unknown.map(|operand| operand.word()).collect();
+        if words.is_empty() {
+            return;
+        }
         for id in module.ids.keys() {
             if words.contains(&module.ids[id].number) {
                 self.keep_number(module, id);
@@ -99,7 +114,7 @@ impl Namer {
         }
         let start = module.names.len();
         module.names.push('%');
-        module.names.push_str(digits);
+        push_short(&mut module.names, digits);
         module.ids[id].name = Span::new(start, module.names.len());
     }
 
@@ -122,7 +137,7 @@ impl Namer {
             let suffix = std::mem::replace(next, *next + 1);
             names.truncate(stem.end as usize);
             names.push('_');
-            names.push_str(itoa::Buffer::new().format(suffix));
+            push_short(names, itoa::Buffer::new().format(suffix));
         }
         let span = Span::new(start, names.len());
         let hash = |(span, _): &(Span, u32)| FxBuildHasher.hash_one(span.of(names));

@@ -9,7 +9,7 @@ use crate::diagnostic::Finding;
 use crate::limits;
 use crate::spirv::grammar;
 use crate::spirv::{InstructionIndex, Module, OperandKind, SetFamily, Version};
-use crate::text::Span;
+use crate::text::{Span, push_short};
 
 /// Opcodes start in the column after this.
 const INDENT: &str = "               ";
@@ -32,7 +32,7 @@ const GENERATORS: &str = "Khronos|LunarG|Valve|Codeplay|NVIDIA|ARM|Khronos LLVM/
 
 /// Gives nothing if the text would pass the limit.
 pub(super) fn print(module: &mut Module, raw_ids: bool) -> Option<String> {
-    let mut out = String::with_capacity(module.words.len() * 12);
+    let mut out = String::with_capacity(module.words.len() * 16);
     header(module, &mut out);
     instructions(module, raw_ids, out)
 }
@@ -77,18 +77,21 @@ fn instruction(module: &mut Module, index: InstructionIndex, raw_ids: bool, out:
     let instruction = &module[index];
     let operands = instruction.operands.clone();
     let name = grammar::opcode_name(instruction.opcode).filter(|_| !instruction.damaged);
-    let assigned = name.and(instruction.result).map(|result| module.name(result));
+    let assigned = name.and(instruction.result).map(|result| module.ids[result].name);
 
-    out.push_str(&INDENT[assigned.map_or(0, |name| name.len() + 3).min(INDENT.len())..]);
-    let start = out.len();
+    let taken = assigned.map_or(0, |name| (name.end - name.start) as usize + " = ".len());
+    let start = out.len() + INDENT.len().saturating_sub(taken);
+    out.push_str(INDENT);
+    out.truncate(start);
     let result_span = assigned.map(|name| {
-        out.push_str(name);
+        name.push_from(&module.names, out);
+        let span = Span::new(start, out.len());
         out.push_str(" = ");
-        Span::new(start, start + name.len())
+        span
     });
     out.push_str("Op");
     match name {
-        Some(name) => out.push_str(name),
+        Some(name) => push_short(out, name),
         None => {
             let _ = write!(out, "Unknown({}, {})", instruction.opcode, module.word_count(index));
         }
@@ -104,7 +107,7 @@ fn instruction(module: &mut Module, index: InstructionIndex, raw_ids: bool, out:
                 out.push(' ');
                 let start = out.len();
                 if let Some(id) = operand.id() {
-                    out.push_str(module.name(id));
+                    module.ids[id].name.push_from(&module.names, out);
                 } else if raw_ids && is_non_semantic_opcode(module, index, operand.kind) {
                     module.write_words(&operand, "", out);
                 } else if !operand.verbatim

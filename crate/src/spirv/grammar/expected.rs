@@ -22,11 +22,13 @@ impl Expected {
     }
 
     /// The kind of the next operand, if the instruction cannot end without it.
+    #[inline]
     pub fn required(&self) -> Option<Kind> {
         self.peek().filter(|slot| slot.count == Count::One).map(|slot| slot.kind)
     }
 
     /// Passes one operand, and gives its kind.
+    #[inline]
     pub fn advance(&mut self) -> Option<Kind> {
         let slot = self.peek()?;
         if slot.count != Count::Any && self.inserted.pop().is_none() {

@@ -38,6 +38,7 @@ pub(crate) fn opcode_name(opcode: u16) -> Option<&'static str> {
 }
 
 /// What the grammar knows of an opcode. The newest have no [`Op`].
+#[inline]
 pub(crate) fn instruction(opcode: u16) -> Option<(Option<Op>, Entry)> {
     CORE_INSTRUCTIONS
         .get(usize::from(opcode))
@@ -45,6 +46,7 @@ pub(crate) fn instruction(opcode: u16) -> Option<(Option<Op>, Entry)> {
         .unwrap_or_else(|| search_instruction(opcode))
 }
 
+#[cold]
 fn search_instruction(opcode: u16) -> Option<(Option<Op>, Entry)> {
     Some((Op::from_u32(opcode.into()), Table::OPCODES.by_value(opcode.into())?))
 }

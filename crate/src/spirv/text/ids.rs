@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::lexer::{Lexer, TokenKind};
 use crate::spirv::literal::parse_word;
 use crate::spirv::{Id, Module};
-use crate::text::Span;
+use crate::text::{Span, push_short};
 
 const NO_ID: u32 = u32::MAX;
 
@@ -38,6 +38,7 @@ impl Ids {
     }
 
     /// `name` has its `%`.
+    #[inline]
     pub fn get(&self, module: &Module, name: &str) -> Option<Id> {
         match self.digits(name) {
             Some(at) => {
@@ -54,7 +55,7 @@ impl Ids {
     pub fn add(&mut self, module: &mut Module, name: &str) -> Id {
         let id = module.add_id(self.number_for(name));
         let start = module.names.len();
-        module.names.push_str(name);
+        push_short(&mut module.names, name);
         module.ids[id].name = Span::new(start, module.names.len());
         if let Some(at) = self.digits(name) {
             self.by_digits.resize(self.by_digits.len().max(at + 1), NO_ID);
@@ -84,6 +85,7 @@ impl Ids {
         self.last_number
     }
 
+    #[inline]
     fn digits(&self, name: &str) -> Option<usize> {
         let digits @ [b'1'..=b'9', ..] = &name.as_bytes()[1..] else { return None };
         digits.iter().try_fold(0, |number: usize, digit| {

@@ -24,6 +24,7 @@ struct Origins<'a> {
 }
 
 impl Assembler<'_> {
+    #[inline(never)]
     pub(super) fn instruction_of_words(&mut self, head: Head) -> Result<(), Reported> {
         let is_unknown = head.entry.is_none() && self.end > head.start;
         let stated = if is_unknown { Some(self.unknown_header(head)?) } else { None };

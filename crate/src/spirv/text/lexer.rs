@@ -52,6 +52,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// After the last token, this gives `End` for ever.
+    #[inline]
     pub fn token(&mut self) -> Token {
         let starts_line = self.skip_space();
         let start = self.at;
@@ -71,12 +72,13 @@ impl<'a> Lexer<'a> {
     }
 
     /// Returns whether a line ended.
+    #[inline(always)]
     fn skip_space(&mut self) -> bool {
         let (mut at, mut passed_line_end) = (self.at, false);
         while let Some(&byte) = self.text.get(at) {
             match byte {
                 b' ' | b'\t' => at += 1,
-                b'\n' | b'\r' => (at, passed_line_end) = (at + 1, true),
+                b'\n' | b'\r' => (at, passed_line_end) = (self.past_indentation(at + 1), true),
                 b';' => at = self.line_end(at),
                 _ => break,
             }
@@ -85,6 +87,20 @@ impl<'a> Lexer<'a> {
         passed_line_end
     }
 
+    /// Passes spaces eight at a time: they are a quarter of a disassembly.
+    #[inline(always)]
+    fn past_indentation(&self, mut at: usize) -> usize {
+        while let Some(&bytes) = self.text[at..].first_chunk::<8>() {
+            let others = u64::from_le_bytes(bytes) ^ u64::from_le_bytes([b' '; 8]);
+            at += others.trailing_zeros() as usize / 8;
+            if others != 0 {
+                break;
+            }
+        }
+        at
+    }
+
+    #[inline(always)]
     fn word(&mut self, kind: TokenKind) -> TokenKind {
         let rest = &self.text[self.at..];
         self.at += rest.iter().position(|&byte| ENDS_WORD[usize::from(byte)]).unwrap_or(rest.len());

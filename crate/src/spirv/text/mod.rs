@@ -14,7 +14,7 @@ use spirv_names::Op;
 
 use self::ids::Ids;
 use self::lexer::{Lexer, Token, TokenKind};
-use super::grammar::{Entry, Expected, Kind};
+use super::grammar::{Entry, Expected, Kind, Slot};
 use super::{Id, Module, Operand, OperandKind, Version, codes};
 use crate::diagnostic::{Finding, Findings};
 use crate::text::Span;
@@ -101,9 +101,10 @@ impl<'a> Assembler<'a> {
         let mut lexer = Lexer::new(text);
         let (token, ahead) = (lexer.token(), lexer.token());
         let mut module = Module::default();
-        // About what a disassembly needs, so that the tables seldom move.
-        module.instructions.reserve(text.len() / 48);
-        module.operands.reserve(text.len() / 12);
+        // Enough for dense code, so that the tables seldom move. Room that stays unused costs little.
+        module.instructions.reserve(text.len() / 24);
+        module.operands.reserve(text.len() / 8);
+        module.ids.reserve(text.len() / 40);
         if let Some((version, span)) = stated_version(&text[..token.span.start as usize]) {
             module.version = Some(version);
             if !version.is_known() {
@@ -190,7 +191,8 @@ impl<'a> Assembler<'a> {
 
     fn body(&mut self, head: Head) -> Result<(), Reported> {
         let Some(entry) = head.entry else { return self.instruction_of_words(head) };
-        self.expected.start(entry.slots());
+        let slots = self.leading_ids(head, entry.slots());
+        self.expected.start(slots);
         loop {
             if let (Some(Kind::Result), Some(span)) = (self.expected.required(), head.result) {
                 self.expected.advance();
@@ -222,6 +224,24 @@ impl<'a> Assembler<'a> {
         Ok(())
     }
 
+    /// Takes the required ids that stand first, which most operands are, and gives the other slots.
+    fn leading_ids(&mut self, head: Head, mut slots: &'static [Slot]) -> &'static [Slot] {
+        while let [first, rest @ ..] = slots
+            && let Some(kind) = first.required_id()
+        {
+            let span = match head.result {
+                Some(span) if matches!(kind, OperandKind::Result) => span,
+                _ if self.token.kind == TokenKind::Id && !self.at_instruction_start() => {
+                    self.take().span
+                }
+                _ => break,
+            };
+            self.push_id(kind, span);
+            slots = rest;
+        }
+        slots
+    }
+
     fn check_length(&mut self, head: Head, operand_words: usize) -> Result<(), Reported> {
         if operand_words < LONGEST_INSTRUCTION {
             return Ok(());
@@ -231,6 +251,7 @@ impl<'a> Assembler<'a> {
     }
 
     /// Instructions need not keep to lines: each runs up to the next opcode or `%result =`.
+    #[inline]
     fn at_instruction_start(&self) -> bool {
         match (self.token.kind, self.ahead.kind) {
             (TokenKind::Opcode | TokenKind::End, _) => true,
@@ -244,6 +265,7 @@ impl<'a> Assembler<'a> {
         }
     }
 
+    #[inline(never)]
     fn take(&mut self) -> Token {
         let token = self.token;
         (self.token, self.ahead) = (self.ahead, self.lexer.token());
@@ -260,12 +282,15 @@ impl<'a> Assembler<'a> {
         self.module.operands.push(Operand::new(kind, id.as_u32(), span));
     }
 
-    /// A bad spelling is reported where it first appears, and then serves like any other.
+    #[inline]
     fn id(&mut self, span: Span) -> Id {
+        self.ids.get(&self.module, span.of(self.text)).unwrap_or_else(|| self.new_id(span))
+    }
+
+    /// A bad spelling is reported where it first appears, and then serves like any other.
+    #[inline(never)]
+    fn new_id(&mut self, span: Span) -> Id {
         let name = span.of(self.text);
-        if let Some(id) = self.ids.get(&self.module, name) {
-            return id;
-        }
         if name.len() == 1
             || !name[1..].bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
         {

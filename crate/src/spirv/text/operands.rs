@@ -11,6 +11,7 @@ use crate::text::Span;
 
 impl Assembler<'_> {
     /// Takes the token only if it is what the grammar expects.
+    #[inline(never)]
     pub(super) fn operand(&mut self, head: Head) -> Result<(), Reported> {
         let Some(kind) = self.expected.advance() else { return Err(self.extra_operand(head)) };
         let span = self.token.span;

@@ -13,6 +13,7 @@ const IF_NEWER: &str = "; if it is newer than this grammar, give the binary, whi
 
 impl Assembler<'_> {
     /// Closes the instruction as damaged. It keeps its result and the ids that it mentions.
+    #[inline(never)]
     pub(super) fn recover(&mut self, mut head: Head) {
         loop {
             // A stray word before an opcode takes that instruction with it, rather than leave it

@@ -22,6 +22,7 @@ use crate::spirv::{Id, InstructionIndex, Module, Op};
 use crate::validate::codes;
 
 /// Leaves a module alone unless it lacks something, at a place where something may be left out.
+#[inline(never)]
 pub(crate) fn complete(module: &mut Module) {
     let has_gaps = !module.gaps.is_empty();
     let has_model = module.instructions.values().any(|any| any.opcode == Op::MemoryModel as u16);
@@ -68,6 +69,7 @@ fn widen_gaps(module: &mut Module) {
 }
 
 /// `check` validates the module, with or without the rules of structured control flow.
+#[inline(never)]
 pub(super) fn judge(
     module: &Module,
     findings: &mut Findings,

@@ -12,6 +12,7 @@ use crate::cfg::{BlockId, Construct, ConstructKind, Edge};
 use crate::diagnostic::Code;
 use crate::validate::codes;
 
+#[inline(never)]
 pub(super) fn check(structure: &mut StructureChecker) {
     let tree = structure.tree;
     if tree.all.values().all(|construct| construct.kind != ConstructKind::Switch) {

@@ -8,6 +8,7 @@ use crate::cfg::{BlockId, Digraph, Dominators, Merge};
 use crate::diagnostic::Finding;
 use crate::validate::codes;
 
+#[inline(never)]
 pub(super) fn check(structure: &mut StructureChecker) {
     let tree = structure.tree;
     // Blocks may be dead only because of a fault that has been reported.

@@ -15,6 +15,7 @@ use crate::cfg::{ConstructKind, Constructs};
 use crate::validate::checker::FunctionChecker;
 use checker::StructureChecker;
 
+#[inline(never)]
 pub(super) fn check(checker: &mut FunctionChecker) {
     let function = checker.function;
     let is_trivial = function.successors.edges().next().is_none()

@@ -8,6 +8,7 @@ use crate::ir::{
     self, Added, BlockId, BlockRole, ControlId, ControlKind, EdgeId, Event, FunctionId,
     InstructionId, Kind, Module, OperandId, Source, Target, Terminator, ValueId,
 };
+use crate::sort::SharedSort;
 use crate::spirv::{Op, SetFamily};
 
 /// DebugFunctionDefinition, which has to stand in the first block.
@@ -149,7 +150,7 @@ impl Builder<'_> {
     fn switch(&mut self, control: ControlId) -> (End, Vec<Edge>) {
         let (ir, instruction) = (self.ir, self.ir.control_instruction(control));
         let mut own = ir.edges(instruction).to_vec();
-        own.sort_by_key(
+        own.shared_sort_by_key(
             |&edge| !matches!(ir.target(edge), Target::Block(case) if ir.selectors(case).1),
         );
         let positions: FxHashMap<_, _> = own.iter().map(|&edge| ir.target(edge)).zip(0..).collect();

@@ -7,6 +7,7 @@ use crate::ir::{
     Added, AddressSpace, ArrayCount, BlockId, Constant, Declaration, Decorated, Decorations,
     InstructionId, Layout, Module, Type, TypeId,
 };
+use crate::sort::SharedSort;
 use crate::spirv::{Decoration, Op};
 
 type Layouts = SecondaryMap<TypeId, Option<Layout>>;
@@ -115,7 +116,8 @@ fn bind(ir: &mut Module) {
 /// A type's parts come before it: in the module's order, and then in the order of their making.
 fn layouts(ir: &Module) -> Layouts {
     let (mut types, mut layouts): (Vec<_>, _) = (ir.types.keys().collect(), Layouts::new());
-    types.sort_by_key(|&ty| ir.origins.types[ty].expand().map_or(u32::MAX, |it| it.as_u32()));
+    types
+        .shared_sort_by_key(|&ty| ir.origins.types[ty].expand().map_or(u32::MAX, |it| it.as_u32()));
     for ty in types {
         layouts[ty] =
             struct_layout(ir, ty, &layouts).map(|it| it.0).or(Layout::of(ir, ty, &layouts));

@@ -8,6 +8,7 @@ use crate::compare::{Edit, Part, Side, Slot};
 use crate::ir::{BlockRole, InstructionId, Kind, OperandId};
 use crate::print;
 use crate::spirv::{Id, InstructionIndex, Op};
+use crate::sort::SharedSort;
 use crate::text::{Lines, Span};
 
 pub(super) struct Sheet<'a> {
@@ -47,7 +48,7 @@ impl<'a> Sheet<'a> {
         let names: FxHashMap<_, _> = names.flatten().collect();
         let mut edited: Vec<_> =
             edited_arguments(matched, side).map(|it| printed.operands[it].start).collect();
-        edited.sort_unstable();
+        edited.shared_sort();
         let line = |(number, &line): (u32, &print::Line)| {
             let words = words(&printed.text, shown.lines.span(number)).map(|span| {
                 let text = span.of(&printed.text);
