@@ -1,7 +1,9 @@
 // How time and memory grow with the input, and that memory stays put from one read to the next.
 
-import { writeFileSync } from "node:fs";
-import { fail } from "../shell.js";
+import { spawnSync } from "node:child_process";
+import { statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fail, root } from "../shell.js";
 import { inputPath, native, probe, readValid, scratchPath, throughline, writeValid } from "./subjects.js";
 import { race } from "./timing.js";
 
@@ -100,4 +102,40 @@ export function* memory() {
   const alone = probe(shader, shader, "1000");
   const detail = `from ${megabytes(alone.memory)} MB`;
   yield { name: "the same, with no libclc before them", value: alone.growth / 1e6, unit: "MB", detail };
+}
+
+/**
+ * The command's whole process, on dense code that branches. An element of these shapes has about so many bytes.
+ * @returns {Generator<Row>}
+ */
+export function* commandMemory() {
+  const bare = peakMemory("--eval", "");
+  for (const [shape, bytes] of Object.entries({ ifs: 120, breaks: 64 })) {
+    for (const mebibytes of [3, 30]) {
+      const [text, binary] = ["spvasm", "spv"].map((extension) => scratchPath(`${shape}-${mebibytes}MiB.${extension}`));
+      const count = Math.round((mebibytes << 20) / bytes);
+      writeFileSync(text, shapeText(shape, count));
+      native("spirv-as", text, "-o", binary);
+      // The same code is about twice as long as text.
+      writeFileSync(text, shapeText(shape, Math.round(count / 2.1)));
+      for (const [form, path] of Object.entries({ binary, text })) {
+        const [size, peak] = [statSync(path).size, peakMemory(join(root, "dist/throughline.cjs"), path) - bare];
+        const detail = `${megabytes(peak)} MB for ${megabytes(size)} MB, beyond Node's own ${megabytes(bare)} MB`;
+        yield { name: `${shape}, ${mebibytes} MiB, ${form}`, value: peak / size, unit: "×", limit: 30, detail };
+      }
+    }
+  }
+}
+
+/**
+ * The most resident memory that Node has when it is run with these arguments, in bytes.
+ * @param {string[]} args
+ */
+function peakMemory(...args) {
+  const report = 'data:text/javascript,process.on("exit", () => console.error(process.resourceUsage().maxRSS))';
+  const { status, stderr } = spawnSync(process.execPath, ["--import", report, ...args], {
+    stdio: ["ignore", "ignore", "pipe"],
+    encoding: "utf8",
+  });
+  return status === 0 ? 1024 * Number(stderr) : fail(stderr);
 }

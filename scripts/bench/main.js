@@ -6,7 +6,7 @@ import { cpus } from "node:os";
 import { fail } from "../shell.js";
 import { compare } from "./compare.js";
 import { dataflow } from "./dataflow.js";
-import { memory, shapes } from "./growth.js";
+import { commandMemory, memory, shapes } from "./growth.js";
 import { format, misses } from "./report.js";
 import { runs } from "./runs.js";
 import { page, size } from "./site.js";
@@ -24,6 +24,7 @@ const PARTS = {
   runs: ["A warm run", runs],
   dataflow: ["Slices and uniformity", dataflow],
   memory: ["Wasm memory", memory],
+  process: ["The command's peak memory, as a multiple of its input", commandMemory],
   compare: ["Comparing, as a share of the time of native SPIRV-Tools", compare],
   size: ["Size", size],
   page: ["The page in Chromium", page],

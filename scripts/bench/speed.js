@@ -33,7 +33,7 @@ export async function* speed() {
       () => native("spirv-val", binary),
     ]);
     const detail = `read ${ours.toFixed(1)} ms, ${peer} ${translating.toFixed(1)} ms, spirv-val ${validating.toFixed(1)} ms`;
-    yield { name, value: ours / (translating + validating), unit: "×", limit: 0.25, detail };
+    yield { name, value: ours / (translating + validating), unit: "×", limit: 0.18, detail };
   }
 
   for (const { name, path, binary } of modules()) {

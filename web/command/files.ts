@@ -15,7 +15,7 @@ export async function readInput(file: string): Promise<Uint8Array> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
-    const stream = file === "-" ? standardInput() : createReadStream(file, { highWaterMark: 1 << 20 });
+    const stream = file === "-" ? standardInput() : createReadStream(file, { highWaterMark: await chunkSize(file) });
     for await (const chunk of stream as AsyncIterable<Buffer>) {
       chunks.push(chunk);
       size += chunk.length;
@@ -24,7 +24,12 @@ export async function readInput(file: string): Promise<Uint8Array> {
   } catch (error) {
     throw new WrongCall(`cannot read ${nameOf(file)}: ${causeOf(error)}`);
   }
-  return Buffer.concat(chunks);
+  return chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
+}
+
+/** A file is read in one chunk, which then needs no copy. A pipe has no size. */
+async function chunkSize(file: string): Promise<number> {
+  return Math.min(Math.max((await stat(file)).size, 1 << 20), INPUT_LIMIT + 1);
 }
 
 /** Node gives an empty stream for a folder, which would pass for an empty module. */

@@ -11,6 +11,7 @@ import { emitFile } from "./emit.ts";
 import { causeOf, nameOf, readerOf, readInput } from "./files.ts";
 import { HELP, USAGE } from "./help.ts";
 import { jsonLine } from "./json.ts";
+import { print } from "./print.ts";
 import { colourIr, formatRoute, markDivergent } from "./results.ts";
 import { formatRun, runOptionsOf } from "./run.ts";
 import { Output, escaped } from "./terminal.ts";
@@ -32,8 +33,9 @@ async function main(): Promise<void> {
   else if (call.emit) status = (await emitFile(call, call.emit, out, err)) ? 0 : INVALID_INPUT;
   else {
     const run = call.run && (await runOptionsOf(call.run));
+    const shown = call.json || call.trace !== undefined || call.options.uniformity ? resultFor : irOf;
     for (const file of call.files) {
-      const result = await (run ? runFile(file, call, run) : resultFor(file, call)).catch(complain);
+      const result = await (run ? runFile(file, call, run) : shown(file, call)).catch(complain);
       if (result !== undefined && !(await out.writeAll(result))) break;
     }
   }
@@ -73,10 +75,26 @@ async function resultFor(file: string, { files, options, trace, slice, seen, jso
     const traces = reading.traces.filter(({ id }) => trace === undefined || id === route?.id);
     return jsonLine({ file: nameOf(file), ...reading, traces, route });
   }
-  const heading = files.length > 1 ? `${out.paint("bold", `# ${name}`)}\n` : "";
+  const heading = headingOf(name, files);
   if (trace !== undefined) return [heading, route ? formatRoute(name, route, out.paint) : ""];
   const ir = markDivergent(reading);
   return [heading, out.coloured ? colourIr(ir, out.paint) : ir];
+}
+
+/** As `resultFor`, where nothing but the IR is asked for. */
+async function irOf(file: string, { files, options }: Call): Promise<Iterable<string>> {
+  const name = escaped(nameOf(file));
+  const printed = await print(await readInput(file), options);
+  if (printed.diagnostics.some(({ severity }) => severity === "error")) status ||= INVALID_INPUT;
+  await err.write(formatDiagnostics(name, printed, err.paint));
+  return (function* () {
+    yield headingOf(name, files);
+    for (const chunk of printed.chunks) yield out.coloured ? colourIr(chunk, out.paint) : chunk;
+  })();
+}
+
+function headingOf(name: string, files: string[]): string {
+  return files.length > 1 ? `${out.paint("bold", `# ${name}`)}\n` : "";
 }
 
 /** As `resultFor`, for a run. */
@@ -89,7 +107,7 @@ async function runFile(file: string, { files, options, json }: Call, run: RunOpt
   if (diagnostics.some(({ severity }) => severity === "error")) status ||= INVALID_INPUT;
   await err.write(formatDiagnostics(name, { ...analyzed.reading, diagnostics }, err.paint));
   if (!("summary" in ran)) return jsonLine({ file: nameOf(file), ...ran });
-  return [files.length > 1 ? `${out.paint("bold", `# ${name}`)}\n` : "", formatRun(ran, out.paint)];
+  return [headingOf(name, files), formatRun(ran, out.paint)];
 }
 
 async function open({ files, options }: Call): Promise<void> {

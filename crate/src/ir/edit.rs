@@ -215,6 +215,7 @@ impl Module {
         self.instructions[instruction].operands.clear(&mut self.operand_lists);
     }
 
+    #[inline]
     pub(crate) fn add_result(&mut self, instruction: InstructionId, ty: TypeId) -> ValueId {
         let position = self.results(instruction).len() as u32;
         let value = self.add_value(ty, Definition::Made(Source::Result(instruction, position)));
@@ -228,6 +229,7 @@ impl Module {
     }
 
     /// Puts a new instruction into `block`, before `next` or else at the end.
+    #[inline]
     pub(super) fn add_instruction(
         &mut self,
         kind: Kind,

@@ -34,6 +34,7 @@ impl Reader<'_> {
     }
 
     /// Binds a value that was made for an instruction's result, and gives it the id's remarks.
+    #[inline]
     pub(super) fn define(&mut self, index: InstructionIndex, value: ValueId) {
         self.bind(index, value);
         self.ir.origins.values[value] = self.standing(index);

@@ -112,6 +112,7 @@ impl Reader<'_> {
     }
 
     /// What an instruction does, and where among its arguments the operands of that start.
+    #[inline]
     pub(super) fn code(&mut self, index: InstructionIndex) -> (Code, usize) {
         let instruction = &self.spirv[index];
         match (instruction.op, self.spirv.arguments(index).first()) {

@@ -97,9 +97,14 @@ impl Uses<'_, '_, '_> {
     fn check_instruction(&mut self, user: InstructionIndex, block: BlockId) {
         let module = self.checker.module;
         let Some(op) = module[user].op else { return };
+        let label = self.checker.function.blocks[block].label;
         for (position, operand) in module.arguments(user).iter().enumerate() {
             let Some(id) = operand.id() else { continue };
             let Some(definition) = module.definition(id) else { continue };
+            // Most values are used soon after their definition, in its block.
+            if op != Op::Phi && (label..user).contains(&definition) {
+                continue;
+            }
             let checker = &*self.checker.shared;
             if checker.homes[definition].function().is_none() || checker.kinds[id] == Kind::Label {
                 continue;
@@ -171,6 +176,7 @@ impl Uses<'_, '_, '_> {
         (!self.dominates(defining, needing)).then_some(Fault::Bypassed { defining, needing })
     }
 
+    #[cold]
     fn report(&mut self, fault: Fault, id: Id, user: InstructionIndex, position: usize) {
         let checker = &mut *self.checker.shared;
         let span = checker.mark(user, position);

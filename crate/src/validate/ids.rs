@@ -83,6 +83,7 @@ impl Ids<'_, '_> {
     }
 
     /// Tells whether the use is in order.
+    #[inline(always)]
     fn check_use(&mut self, found: Use, may_refer_forwards: impl Fn(&Self) -> bool) -> bool {
         let Some(definition) = self.checker.module.definition(found.id) else {
             let is_cut_off = self.is_unfinished

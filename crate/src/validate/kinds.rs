@@ -76,6 +76,7 @@ pub(crate) fn of_result(module: &Module, index: InstructionIndex) -> Kind {
 }
 
 /// The opcode whose rules an instruction follows, if the grammar explains it.
+#[inline]
 pub(super) fn judged_as(instruction: &Instruction) -> Option<Op> {
     instruction.op.or_else(|| instruction.is_understood().then(|| stand_in(instruction.opcode)))
 }
@@ -113,6 +114,7 @@ pub(super) fn computes(module: &Module, index: InstructionIndex) -> bool {
 }
 
 /// The kind that the id at `position` among an instruction's arguments must have, if only one will do.
+#[inline]
 pub(crate) fn wanted(
     module: &Module,
     index: InstructionIndex,

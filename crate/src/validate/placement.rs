@@ -88,14 +88,17 @@ struct Sorter<'a> {
 }
 
 impl Sorter<'_> {
+    #[inline]
     fn op(&self, index: InstructionIndex) -> Option<Op> {
         meant_op(self.module, index)
     }
 
+    #[inline]
     fn peek(&self) -> Option<(InstructionIndex, Option<Op>)> {
         self.module.instructions.is_valid(self.next).then(|| (self.next, self.op(self.next)))
     }
 
+    #[inline]
     fn take(&mut self, home: Home) -> InstructionIndex {
         let index = self.next;
         self.homes[index] = home;

@@ -10,6 +10,9 @@ use crate::{Diagnostic, Input, input, printout};
 /// It holds memory in the wasm until it is freed.
 #[wasm_bindgen]
 pub struct Printout {
+    /// Whether the diagnostics point into a disassembly, which [`assembly_of`] gives.
+    #[wasm_bindgen(readonly)]
+    pub disassembled: bool,
     diagnostics: Vec<Diagnostic>,
     chunks: std::vec::IntoIter<String>,
 }
@@ -27,8 +30,9 @@ impl Printout {
         let input = text.as_deref().map_or(Input::Binary(&bytes), Input::Text);
         let (loaded, _) = input::choose(input, options.module, &mut findings);
         drop((text, bytes));
+        let disassembled = loaded.disassembled;
         let made = printout::Printout::new(loaded, findings, &options);
-        Ok(Self { diagnostics: made.diagnostics, chunks: made.chunks.into_iter() })
+        Ok(Self { disassembled, diagnostics: made.diagnostics, chunks: made.chunks.into_iter() })
     }
 
     /// Those of a reading.

@@ -101,6 +101,7 @@ impl Builder<'_> {
     }
 
     /// An operation by its opcode and its [stated](Module::stated) operands. It checks nothing.
+    #[inline]
     pub(crate) fn spirv(
         &mut self,
         code: impl Into<Code>,
