@@ -7,8 +7,8 @@ use super::pair::{Key, Matched, Pair, key};
 use crate::compare::{Edit, Part, Side, Slot};
 use crate::ir::{BlockRole, InstructionId, Kind, OperandId};
 use crate::print;
-use crate::spirv::{Id, InstructionIndex, Op};
 use crate::sort::SharedSort;
+use crate::spirv::{Id, InstructionIndex, Op};
 use crate::text::{Lines, Span};
 
 pub(super) struct Sheet<'a> {
