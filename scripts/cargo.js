@@ -31,7 +31,11 @@ export async function cargo(title, args, env) {
     const line = `  ${title}: ${Math.round((Date.now() - start) / 1000)} s, ${state}`;
     process.stderr.write(process.stderr.isTTY ? `\r\x1b[K${line}` : `${line}\n`);
   };
-  const timer = setInterval(() => tell(activity), INTERVAL);
+  // Cargo says when a crate begins and not when it ends, so each activity is told once.
+  const timer = setInterval(() => {
+    tell(activity || "working");
+    activity = "";
+  }, INTERVAL);
   const [status] = await once(child, "close");
   clearInterval(timer);
   tell(status === 0 ? "done" : "failed");

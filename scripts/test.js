@@ -5,6 +5,7 @@
 // With none named it runs all but `installs`, which builds the last commit again from nothing.
 
 import { readdirSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { chromiumPath, firefoxPath } from "./browsers.js";
 import { fail, root, succeeds } from "./shell.js";
@@ -32,7 +33,12 @@ console.log(`These suites passed: ${names.join(", ")}`);
 /** @param {string} folder */
 function nodeTests(folder) {
   const files = readdirSync(join(root, folder)).filter((name) => name.endsWith(".test.js"));
-  const args = ["--test", "--test-reporter=spec", ...files.map((name) => join(folder, name))];
+  const args = [
+    "--test",
+    "--test-reporter=spec",
+    `--test-concurrency=${availableParallelism()}`,
+    ...files.map((name) => join(folder, name)),
+  ];
   return succeeds(process.execPath, args, { stdio: "inherit", env });
 }
 

@@ -96,7 +96,7 @@ pub(crate) struct Finding {
     pub span: Span,
     pub message: String,
     pub related: Vec<(Span, String)>,
-    pub edge: Option<Edge>,
+    pub edge: Option<Box<Edge>>,
     pub route: Option<String>,
 }
 
@@ -127,7 +127,7 @@ impl Finding {
     }
 
     pub fn edge(self, from: &str, to: &str) -> Self {
-        Self { edge: Some(Edge { from: from.into(), to: to.into() }), ..self }
+        Self { edge: Some(Box::new(Edge { from: from.into(), to: to.into() })), ..self }
     }
 
     fn locate(&self, lines: &Lines) -> Diagnostic {
@@ -145,7 +145,7 @@ impl Finding {
             end_line,
             end_column,
             related: related.collect(),
-            edge: self.edge.clone(),
+            edge: self.edge.as_deref().cloned(),
             route: self.route.clone(),
         }
     }

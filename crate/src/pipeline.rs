@@ -31,7 +31,7 @@ pub(crate) fn check_loaded(loaded: Loaded, findings: &mut Findings, done: Observ
     }
     let program = validate::check(&module, findings);
     done("validate");
-    Checked { text, lines: lines.into(), module: module.into(), disassembled, program }
+    Checked { text, lines, module: module.into(), disassembled, program }
 }
 
 /// None if there is nothing to show: every function has a faulty branch, or a limit is passed.

@@ -61,11 +61,15 @@ export async function assertAccessible({ page }) {
 
 /** The page does not scroll, and no bar or caption cuts off a button. */
 export async function assertFits({ page }) {
-  const cut = await page.locator("html, .bar, #strip, .caption").evaluateAll((all) =>
-    all
-      .filter((one) => one.scrollWidth > one.clientWidth + 1)
-      .map((one) => `${one.innerText.replace(/\s+/g, " ").slice(0, 80)}: ${one.scrollWidth} px in ${one.clientWidth}`),
-  );
+  const cut = await page
+    .locator("html, .bar, #strip, .caption")
+    .evaluateAll((all) =>
+      all
+        .filter((one) => one.scrollWidth > one.clientWidth + 1)
+        .map(
+          (one) => `${one.innerText.replace(/\s+/g, " ").slice(0, 80)}: ${one.scrollWidth} px in ${one.clientWidth}`,
+        ),
+    );
   assert.deepEqual(cut, []);
 }
 

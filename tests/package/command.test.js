@@ -118,7 +118,7 @@ test("a wrong call ends with 2 and says why", () => {
     [["--colour", "a.spv"], /--colour/],
     [["a.spv", "--names"], /--names/],
     [["a.spv", "--names", "short"], /tint.*source/],
-    [["a.spv", "--passes", "promote-vars,inline"], /inline.*promote-vars/],
+    [["a.spv", "--passes", "promote-vars,unroll"], /unroll.*promote-vars/],
     [["a.spvasm", "--trace", "%nothing"], /a\.spvasm has no value %nothing/],
     [["missing\x1b.spv"], /cannot read missing\\u\{1b\}\.spv: no such file/],
     [["."], /cannot read \.: /],

@@ -22,6 +22,14 @@ test("the package's types", () => {
   assertSnapshot("package.d.ts", types.replace(/^ *\/\*\*.*?\*\/\n/gms, ""));
 });
 
+// TypeScript would merge the two without a word.
+test("no two of the crate's types have one name in the bindings", () => {
+  const bindings = readFileSync(join(root, "build/wasm/throughline.d.ts"), "utf8");
+  const names = [...bindings.matchAll(/^export (?:interface|type|class|enum) (\w+)/gm)].map(([, name]) => name);
+  assert.ok(names.includes("Reading"));
+  assert.deepEqual(names, [...new Set(names)]);
+});
+
 test("the command's options", () => {
   assertSnapshot("command.txt", outputOf(process.execPath, [COMMAND, "--help"]));
 });

@@ -39,7 +39,11 @@ test("a module with errors, or a piece of one, is not written", async () => {
     return [ok, binary.length, diagnostics[0].code];
   };
   assert.deepEqual(await failure(BROKEN), [false, 0, "undefined-id"]);
-  assert.deepEqual(await failure("%a = OpLabel\nOpBranch %b\n%b = OpLabel\nOpReturn"), [false, 0, "cannot-write"]);
+  assert.deepEqual(await failure("%a = OpLabel\nOpBranch %b\n%b = OpLabel\nOpReturn"), [
+    false,
+    0,
+    "missing-declarations",
+  ]);
   await assert.rejects(write(SAMPLE, { passes: ["nope"] }), /unknown pass "nope"/);
   await assert.rejects(write(SAMPLE, { names: "tint" }), /unknown option "names"/);
 });

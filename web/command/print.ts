@@ -30,7 +30,7 @@ export async function print(input: Uint8Array, options: ReadOptions): Promise<Pr
 
 function* chunksOf(printout: wasm.Printout): Generator<string> {
   try {
-    for (let chunk; (chunk = guarded(() => printout.nextChunk())) !== undefined; ) yield chunk;
+    for (let chunk; (chunk = guarded(() => printout.nextChunk())) !== undefined;) yield chunk;
   } finally {
     printout.free();
   }

@@ -13,7 +13,7 @@ const MOST_ALIASES: usize = 16;
 pub(super) struct Variables {
     by_value: FxHashMap<Id, String>,
     /// The start of each OpString, since any number of values may share one.
-    strings: FxHashMap<Id, String>,
+    strings: FxHashMap<Id, Option<String>>,
     /// The DebugTypeMembers of each DebugTypeComposite.
     members: FxHashMap<InstructionIndex, Vec<InstructionIndex>>,
 }
@@ -76,10 +76,8 @@ impl Variables {
 
     fn name_of(&mut self, module: &Module, named: InstructionIndex) -> Option<String> {
         let id = debug_argument(module, named, 0)?;
-        if !self.strings.contains_key(&id) {
-            self.strings.insert(id, string(module, id)?.chars().take(LONGEST_NAME).collect());
-        }
-        self.strings.get(&id).cloned()
+        let shortened = || Some(string(module, id)?.chars().take(LONGEST_NAME).collect());
+        self.strings.entry(id).or_insert_with(shortened).clone()
     }
 
     fn member(

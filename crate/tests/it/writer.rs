@@ -89,7 +89,7 @@ fn a_written_module_reads_as_the_same_ir_and_is_written_the_same() {
     {
         if path.ends_with("unknown-terminator.spvasm") {
             let refused = write(Input::Text(&text), &WriteOptions::default()).diagnostics.remove(0);
-            assert_eq!((&refused.code[..], refused.line), ("cannot-write", 12));
+            assert_eq!((refused.code, refused.line), ("cannot-write", 12));
             continue;
         }
         for passes in PIPELINES {

@@ -1,6 +1,6 @@
 // The worker's side of a run. No call takes long, so that an edit is never kept waiting: the page asks again for more.
 
-import type { Analysis, Cause, Motion, Pixels, Session, Taken, Task } from "../../package/engine.ts";
+import type { Analysis, Explanation, Motion, Pixels, Session, Taken, Task } from "../../package/engine.ts";
 import { checkRunOptions } from "../../package/engine.ts";
 import { isTrap, owned } from "../../package/instance.ts";
 import { reason } from "../wording.ts";
@@ -11,7 +11,7 @@ const TURN_MS = 25;
 export interface Answers {
   step: number | undefined;
   taken: Taken;
-  cause: Cause;
+  cause: Explanation;
   picture: Pixels;
 }
 export type Topic = keyof Answers;

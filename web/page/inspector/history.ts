@@ -1,7 +1,7 @@
 // The selected value in the run: what it holds, where that came from, and each time that it took an exit.
 
 import { computed, effect } from "@preact/signals-core";
-import type { Cause, Passage, Step } from "../../package/engine.ts";
+import type { Explanation, Passage, Step } from "../../package/engine.ts";
 import { button, byId, type Child, fill, html, onClick } from "../dom.ts";
 import { glyphIcon } from "../roles.ts";
 import { run, visits } from "../run/shown.ts";
@@ -75,7 +75,7 @@ export function visitsCell(step: Step): Child {
   return html("code", { class: `visits ${times > 0 ? "" : "missed"}`, title: carried }, tally, carried);
 }
 
-function causeItem(cause: Cause): HTMLElement {
+function causeItem(cause: Explanation): HTMLElement {
   const { role, text, step, lane, line, operands } = cause;
   const place = step !== undefined && button({ class: "link" }, () => run.goTo(step, lane), `line ${line}`);
   const asked = operands.map(({ name, value, handle }) => {

@@ -2,7 +2,7 @@
 
 import { batch, computed, effect, type ReadonlySignal, type Signal, signal, untracked } from "@preact/signals-core";
 import type { Remote } from "comlink";
-import type { Cause, Held, Motion, Place, Route, RunSummary, Standing, Taken, Value } from "../../package/engine.ts";
+import type { Explanation, Held, Motion, Place, Route, RunSummary, Standing, Taken, Value } from "../../package/engine.ts";
 import type { Analyzer } from "../analysis/client.ts";
 import type { Answers, Pixel, Topic } from "../analysis/runner.ts";
 import type { Engine } from "../analysis/worker.ts";
@@ -47,7 +47,7 @@ export class Run {
   /** What the lane did along the selected value's route. */
   readonly taken = signal<{ route: Route; taken: Taken } | undefined>();
   /** The answers to "Why this value?", from the first question to the latest. */
-  readonly causes = signal<Cause[]>([]);
+  readonly causes = signal<Explanation[]>([]);
   /** The work that has taken a while, and how many steps the run has taken so far. */
   readonly slow = signal<Work[]>([]);
   readonly stepsSoFar = signal(0);
@@ -149,7 +149,7 @@ export class Run {
   }
 
   /** Goes back to where an operand of one of the causes came from. */
-  async whyOperand(cause: Cause, handle: number): Promise<void> {
+  async whyOperand(cause: Explanation, handle: number): Promise<void> {
     const causes = this.causes.peek();
     await this.explain(handle, cause.step ?? 0, cause.lane, causes.slice(0, causes.indexOf(cause) + 1));
   }
@@ -264,7 +264,7 @@ export class Run {
     if (answer) this.taken.value = { route, taken: answer[0] };
   }
 
-  private async explain(handle: number, step: number, lane: number, earlier: Cause[]): Promise<void> {
+  private async explain(handle: number, step: number, lane: number, earlier: Explanation[]): Promise<void> {
     const [cause] = (await this.inquire("cause", (engine) => engine.findCause(handle, step, lane))) ?? [];
     if (!cause) return;
     this.causes.value = [...earlier, cause];

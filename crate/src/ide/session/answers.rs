@@ -152,7 +152,7 @@ answers! {
     }
 
     /// Where a value came from.
-    pub struct Cause {
+    pub struct Explanation {
         pub role: Role,
         pub text: String,
         /// When and where that happened, unless it was so from the start.

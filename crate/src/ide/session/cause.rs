@@ -13,7 +13,7 @@ use super::recording::{Moment, Recording, STEPS_AT_ONCE, Search, Task};
 use super::setup::Setup;
 use super::spell::brief;
 use super::taken::label;
-use super::{Cause, Ingredient};
+use super::{Explanation, Ingredient};
 use crate::Role;
 use crate::ir::{
     EdgeId, InstructionId, Kind, Module, Operation, Source, Terminator, Type, ValueId,
@@ -70,9 +70,9 @@ impl Read {
 }
 
 impl Task for Inquiry {
-    type Answer = Cause;
+    type Answer = Explanation;
 
-    fn advance(&mut self) -> Option<Cause> {
+    fn advance(&mut self) -> Option<Explanation> {
         if let Some((read, search)) = &mut self.read {
             let (found, read) = (search.advance()?, read.clone());
             return Some(match found {
@@ -115,7 +115,7 @@ impl Inquiry {
     }
 
     /// None if the answer takes a search.
-    fn made(&mut self) -> Option<Cause> {
+    fn made(&mut self) -> Option<Explanation> {
         let (setup, lane) = (self.setup.clone(), self.makers.lane);
         let ir = setup.ir();
         self.subject = self.name(self.value);
@@ -153,7 +153,7 @@ impl Inquiry {
     }
 
     /// `is_now` if the latest step may itself be the write.
-    fn look_for_write(&mut self, pointer: ValueId, is_now: bool) -> Option<Cause> {
+    fn look_for_write(&mut self, pointer: ValueId, is_now: bool) -> Option<Explanation> {
         let (Moment { machine, tally }, lane) = (&self.walker, self.makers.lane);
         let addresses = machine.addresses(pointer, lane);
         let Some(&first) = addresses.first() else {
@@ -178,7 +178,7 @@ impl Inquiry {
         None
     }
 
-    fn written(&mut self, read: &Read, step: u64) -> Cause {
+    fn written(&mut self, read: &Read, step: u64) -> Explanation {
         let ir = self.setup.ir();
         let workgroup = self.walker.tally.workgroup;
         self.recording.seek(ir, &mut self.walker, step);
@@ -197,10 +197,10 @@ impl Inquiry {
             Kind::Operation(Operation::Var) => (Role::Store, "is a variable's initializer".into()),
             _ => (Role::Store, format!("was last written by {}{by}", label(ir, write))),
         };
-        Cause { lane: lane as u32, operands, ..self.cause(role, &told, true) }
+        Explanation { lane: lane as u32, operands, ..self.cause(role, &told, true) }
     }
 
-    fn unwritten(&self, read: &Read) -> Cause {
+    fn unwritten(&self, read: &Read) -> Explanation {
         let (ir, machine) = (self.setup.ir(), &self.walker.machine);
         let port = read.addresses.iter().min().and_then(|&first| machine.port_at(first));
         let is_load = !is_variable(ir, self.value);
@@ -217,9 +217,9 @@ impl Inquiry {
     }
 
     /// `is_here` if it happened in the step that the walker is at.
-    fn cause(&self, role: Role, told: &str, is_here: bool) -> Cause {
+    fn cause(&self, role: Role, told: &str, is_here: bool) -> Explanation {
         let latest = self.walker.tally.latest.filter(|_| is_here);
-        Cause {
+        Explanation {
             role,
             text: format!("{} {told}", self.subject),
             step: latest.map(|_| self.walker.step()),

@@ -141,7 +141,12 @@ impl Session {
     }
 
     /// Finds where the value that a lane holds just after a step came from.
-    pub fn cause(&self, handle: u32, step: u64, lane: usize) -> impl Task<Answer = Cause> + use<> {
+    pub fn cause(
+        &self,
+        handle: u32,
+        step: u64,
+        lane: usize,
+    ) -> impl Task<Answer = Explanation> + use<> {
         let (value, step) = (ValueId::new(handle as usize), step.min(self.steps()));
         cause::Inquiry::new(&self.setup, &self.recording, value, step, self.lane(lane))
     }

@@ -8,6 +8,9 @@ use super::tally::loop_of_body;
 use crate::ide::Pane;
 use crate::ir::{ControlId, InstructionId, Module};
 
+/// Whether to stop at an instruction, at a depth of calls.
+type Stop = Box<dyn Fn(&Module, InstructionId, usize) -> bool>;
+
 #[derive(Clone, Copy, Debug)]
 pub enum Motion {
     Instruction,
@@ -22,7 +25,7 @@ pub enum Motion {
 impl Motion {
     pub(super) fn test(self, setup: &Setup, now: &Moment, lane: usize) -> Test {
         let ir = setup.ir();
-        let stop_at = |test: Box<dyn Fn(&Module, InstructionId, usize) -> bool>| -> Test {
+        let stop_at = |test: Stop| -> Test {
             Box::new(move |ir, Moment { tally, .. }| {
                 tally.active.contains(lane)
                     && tally.latest.is_some_and(|latest| test(ir, latest, tally.calls.len()))

@@ -23,7 +23,7 @@ fn listed(text: &str) -> String {
         let mut findings = Findings::default();
         let loaded = modules.load(index, &mut findings);
         let shown = loaded.module.instructions.values().map(|last| last.span.of(&loaded.text));
-        let last = shown.filter(|text| !text.is_empty()).last().unwrap();
+        let last = shown.rev().find(|text| !text.is_empty()).unwrap();
         format!("{:?}: {last}\n", modules.entries[index].name)
     });
     lines.collect()

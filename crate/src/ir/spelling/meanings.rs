@@ -126,7 +126,8 @@ impl Module {
             (Operation::Call, _) => Op::FunctionCall,
             (Operation::Discard, _) => Op::DemoteToHelperInvocation,
             (Operation::Builtin { name, .. }, _) => {
-                return self.builtin(&self[name].to_owned(), first, shown);
+                let name = self[name].to_owned();
+                return self.builtin(&name, first, shown);
             }
             _ => return None,
         };

@@ -21,8 +21,11 @@ include!(concat!(env!("OUT_DIR"), "/grammar.rs"));
 /// Opcodes from here on belong to extensions, and are few and far between.
 const FIRST_EXTENSION_OPCODE: u16 = 512;
 
+/// An instruction of the grammar. One that is newer than rspirv has no `Op`.
+type Known = (Option<Op>, Entry);
+
 /// By opcode.
-static CORE_INSTRUCTIONS: LazyLock<Vec<Option<(Option<Op>, Entry)>>> =
+static CORE_INSTRUCTIONS: LazyLock<Vec<Option<Known>>> =
     LazyLock::new(|| (0..FIRST_EXTENSION_OPCODE).map(search_instruction).collect());
 
 /// For each table, its entries and their aliases.
@@ -39,7 +42,7 @@ pub(crate) fn opcode_name(opcode: u16) -> Option<&'static str> {
 
 /// What the grammar knows of an opcode. The newest have no [`Op`].
 #[inline]
-pub(crate) fn instruction(opcode: u16) -> Option<(Option<Op>, Entry)> {
+pub(crate) fn instruction(opcode: u16) -> Option<Known> {
     CORE_INSTRUCTIONS
         .get(usize::from(opcode))
         .copied()
@@ -47,7 +50,7 @@ pub(crate) fn instruction(opcode: u16) -> Option<(Option<Op>, Entry)> {
 }
 
 #[cold]
-fn search_instruction(opcode: u16) -> Option<(Option<Op>, Entry)> {
+fn search_instruction(opcode: u16) -> Option<Known> {
     Some((Op::from_u32(opcode.into()), Table::OPCODES.by_value(opcode.into())?))
 }
 
