@@ -20,7 +20,8 @@ for (const colorScheme of ["light", "dark"]) {
       await tab.page.locator(".edge.faulty").waitFor();
       await assertAccessible(tab);
       await tab.openExample("Several exits");
-      await tab.replaceText("stale");
+      await tab.spoilText();
+      await tab.page.locator("#stale").waitFor();
       await assertAccessible(tab);
       await tab.openExample("Loop phis");
       for (const key of ["ControlOrMeta+K", "F1"]) {
@@ -83,7 +84,7 @@ pageTest(
 pageTest("long work shows progress, and a newer edit cancels it", async (tab) => {
   // A worker that is held up stands for a module that takes long.
   const [worker] = tab.page.workers();
-  await worker.evaluate(() => void (self.postMessage = () => {}));
+  await worker.evaluate(() => void (MessagePort.prototype.postMessage = () => {}));
   await tab.assembly.content.focus();
   await tab.page.keyboard.insertText(" ");
   await tab.press("Control+Space");

@@ -39,11 +39,10 @@ function firefoxTest(name, body) {
 const textOf = (page, selector) => () => page.$$eval(selector, (all) => all.map((one) => one.textContent).join("\n"));
 const click = (page, selector) => page.locator(selector).click();
 
-async function pressWithControl(page, key) {
-  const modifier = process.platform === "darwin" ? "Meta" : "Control";
-  await page.keyboard.down(modifier);
-  await page.keyboard.press(key);
-  await page.keyboard.up(modifier);
+async function goTo(page, id) {
+  await click(page, "#open-go-to");
+  await page.keyboard.type(id);
+  await page.keyboard.press("Enter");
 }
 
 async function openExample(page, title) {
@@ -60,9 +59,7 @@ firefoxTest("a route follows an edit, and a reload and a link bring both back", 
   await page.keyboard.press("Backspace");
   await page.keyboard.type("1 ");
   await becomes(textOf(page, "#ir-editor .cm-line"), /%sum:i32 = spirv\.add<i32> 1i, 1i/);
-  await click(page, "#assembly-editor [data-trace=use]");
-  await page.keyboard.press("Home");
-  await page.keyboard.press("ArrowRight");
+  await goTo(page, "%copy");
   await becomes(textOf(page, "#summary .value"), "%copy");
 
   await page.reload();
@@ -78,10 +75,7 @@ firefoxTest("a route follows an edit, and a reload and a link bring both back", 
 firefoxTest("a binary opens, and a slice names the inputs of a value", async (page) => {
   await (await page.$("#file")).uploadFile(fileURLToPath(new URL("../dataflow/calls.spv", import.meta.url)));
   await becomes(textOf(page, "#ir-editor .cm-line"), /%both/);
-  await pressWithControl(page, "k");
-  await page.keyboard.type("%both");
-  await becomes(textOf(page, "#destinations"), /^[^%]*%both/);
-  await page.keyboard.press("Enter");
+  await goTo(page, "%both");
   await click(page, "#depends-tab");
   await becomes(textOf(page, "#summary p"), /^%both depends on (b and d|d and b)\./);
 });
@@ -101,5 +95,5 @@ firefoxTest("a comparison finds the stage that broke it, and runs both sides", a
   await becomes(textOf(page, "#verdict"), /^Behaves differently/);
   await becomes(textOf(page, "#compared-1 .word-differs"), "%level");
   await click(page, "#verdict ::-p-text(Run both)");
-  await becomes(textOf(page, ".run .position"), /\d/);
+  await becomes(textOf(page, "#held code"), /= \d+$/);
 });

@@ -142,10 +142,10 @@ pageTest("an error shows at its line and in the list", async (tab) => {
 
 pageTest("while the text gives no IR, the last one stays and is labelled as stale", async (tab) => {
   const ir = await tab.ir.text();
-  await tab.replaceText("this is not SPIR-V");
+  await tab.spoilText();
   await tab.page.getByText("Stale").waitFor();
   assert.equal(await tab.ir.text(), ir);
-  assert.equal(await tab.assembly.text(), "this is not SPIR-V");
+  assert.equal(await tab.assembly.text(), "this is not SPIR-V\n");
   await tab.press("ControlOrMeta+Z");
   await tab.page.getByText("Stale").waitFor({ state: "hidden" });
   await becomes(() => tab.ir.marks("exit"), ["%sum", "%sum"]);

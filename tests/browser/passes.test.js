@@ -1,3 +1,5 @@
+// Passes in the page: the offer of them, their download, and extracting.
+
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { read } from "spirv-throughline";
@@ -34,13 +36,13 @@ pageTest("each copy of an inlined value has its own route", async (tab) => {
 pageTest("a function and a slice open as modules of their own", async (tab) => {
   await tab.openFile("calls.spvasm", sample("inline-early-return"));
   await tab.assembly.click("%first = OpFunctionCall", "%first");
-  await tab.page.getByRole("tab", { name: "Depends on" }).click();
+  await tab.button("Depends on").click();
   await tab.button("Extract").click();
   await becomes(tab.name, "calls.first.spvasm");
-  assert.doesNotMatch(await tab.assembly.text(), /%second|OpStore/);
+  assert.doesNotMatch(await tab.assembly.text(), /%out|OpStore/);
   await tab.settled();
   await tab.assembly.click("%limit = OpFunction", "%limit");
-  await tab.page.getByRole("tab", { name: "Route" }).click();
+  await tab.page.locator("#route-tab").click();
   await tab.button("Extract").click();
   await becomes(tab.name, "calls.first.limit.spvasm");
   assert.doesNotMatch(await tab.assembly.text(), /OpLoad/);

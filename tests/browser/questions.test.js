@@ -13,7 +13,7 @@ const QUESTIONS = {
     await tab.openFile("countdown.spvasm", fixture("countdown.spvasm"));
     await tab.goTo("%more");
     await becomes(tab.selected, "%more");
-    await becomes(async () => (await tab.ir.marks("definition")).includes("%more"), true);
+    await becomes(async () => (await tab.ir.marks("definition")).join(), /^%more$|%sum \+ %left/);
     await tab.button("Depends on").click();
     await becomes(tab.textOf("#summary p"), /^%more depends on .*data\.numbers/);
     await look();
@@ -35,7 +35,6 @@ const QUESTIONS = {
     await look();
 
     await tab.openFile("countdown.spvasm", fixture("countdown.spvasm"));
-    await tab.page.locator("#toggle-run[aria-pressed=false]").click();
     await becomes(position(tab), /steps$/);
     await field(tab, "data.numbers[0]").fill("4");
     await becomes(async () => (await outputs(tab)())[0], "10");
@@ -50,7 +49,7 @@ const QUESTIONS = {
     await look();
 
     await tab.button("Run both").click();
-    await becomes(position(tab), /\d/);
+    await becomes(tab.textOf("#held code"), /= \d+$/);
     await look();
     assert.equal(await tab.notices(), "");
   },
@@ -92,13 +91,15 @@ for (const [question, ask] of Object.entries(QUESTIONS)) {
 async function unreached(tab) {
   const round = await tab.page.evaluateHandle(() => {
     const scope = document.querySelector(":popover-open") ?? document;
-    const controls = scope.querySelectorAll("button, input, select, summary, [tabindex], [contenteditable]");
+    const controls = scope.querySelectorAll("button, input, select, summary, [tabindex], [contenteditable=true]");
     const isOffered = (control) => control.checkVisibility({ visibilityProperty: true }) && !control.disabled;
     const left = new Set([...controls].filter(isOffered).filter((control) => !control.matches(".cm-scroller")));
     const groupOf = (control) => (control.type === "radio" ? control.name : (control.closest("#stages") ?? control));
-    document.addEventListener("focusin", ({ target }) => {
+    const reach = (target) => {
       for (const control of left) if (groupOf(control) === groupOf(target)) left.delete(control);
-    });
+    };
+    reach(document.activeElement);
+    document.addEventListener("focusin", ({ target }) => reach(target));
     return left;
   });
   const left = () => round.evaluate((left) => [...left].map((control) => control.cloneNode().outerHTML));

@@ -141,7 +141,7 @@ pageTest("a phi's route has every exit from its origins, in both panes and on th
   await becomes(() => tab.assembly.marks("arrival"), ["%maybe"]);
   assert.equal((await tab.assembly.marks("exit")).length, 4);
   await tab.press("Alt+G");
-  await becomes(tab.count("#graph-frame .edge.taken"), 4);
+  await becomes(tab.count("#graph-frame .edge.lit"), 4);
 });
 
 pageTest("a store to a buffer is selected from a list, and a reload brings it back", async (tab) => {
@@ -160,7 +160,7 @@ pageTest("the go-to box takes a name that the IR prints, and lists both readings
   await becomes(tab.selected, "%sum");
   await becomes(tab.ir.currentLine, /^%sum_1:i32 = loop/);
   await tab.openFile("numbered.spvasm", example("multi-exit").replace("%copy", "%3"));
-  await tab.page.getByLabel("Tint names").check();
+  await tab.choose("Tint names");
   await becomes(tab.ir.text, /exit_loop %3/);
   await tab.press("ControlOrMeta+K");
   await tab.page.keyboard.insertText("%3");

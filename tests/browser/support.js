@@ -51,6 +51,8 @@ export function pageTest(name, body, options) {
 }
 
 export async function assertAccessible({ page }) {
+  // axe-core fails on an element that goes while it is looking.
+  await becomes(() => page.locator("[aria-busy=true]").count(), 0);
   if (await page.evaluate(() => !window.axe)) await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() => window.axe.run());
   assert.deepEqual(
@@ -151,6 +153,14 @@ class Tab {
     await this.assembly.content.focus();
     await this.press("ControlOrMeta+A");
     await this.page.keyboard.insertText(text);
+    await this.settled();
+  }
+
+  /** Types over all of the text but its last line break, so that it stays the same document and gives no IR. */
+  async spoilText() {
+    await this.assembly.content.focus();
+    for (const key of ["ControlOrMeta+A", "Shift+ArrowLeft"]) await this.press(key);
+    await this.page.keyboard.insertText("this is not SPIR-V");
     await this.settled();
   }
 

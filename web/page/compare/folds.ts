@@ -28,13 +28,15 @@ class Fold extends WidgetType {
     return stretch.every((row, end) => row === this.stretch[end]);
   }
 
-  toDOM(): HTMLElement {
+  toDOM(view: EditorView): HTMLElement {
+    const unfold = (): void => {
+      this.layout.unfold([this.stretch]);
+      // The button has gone, so the lines that it stood for take the focus.
+      view.dispatch({ selection: { anchor: view.state.doc.line(this.stretch[0]).from } });
+      view.focus();
+    };
     const label = count(this.stretch[1] - this.stretch[0] + 1, "unchanged line");
-    return button(
-      { class: "unchanged", tabindex: -1, title: "Show them" },
-      () => this.layout.unfold([this.stretch]),
-      label,
-    );
+    return button({ class: "unchanged", title: "Show them" }, unfold, label);
   }
 }
 

@@ -1,4 +1,4 @@
-// Dims the lines that a slice does not hold.
+// Tints the lines that a slice holds, and dims the others.
 
 import type { Extension } from "@codemirror/state";
 import { computed } from "@preact/signals-core";
@@ -14,6 +14,6 @@ export function dimming(pane: Pane): Extension {
     if (!lines) return [];
     const [first, last] = drawnLines(view);
     const drawn = Array.from({ length: last - first + 1 }, (_, index) => first + index);
-    return drawn.filter((line) => !lines.has(line)).map((line) => lineDecoration(view, line, { class: "dimmed" }));
+    return drawn.map((line) => lineDecoration(view, line, { class: lines.has(line) ? "in-slice" : "dimmed" }));
   });
 }

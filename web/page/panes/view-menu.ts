@@ -84,7 +84,7 @@ function passChoice(pass: Pass): HTMLElement {
     passes.value = isChosen() ? passes.value.filter((other) => other !== pass) : [...passes.value, pass];
   };
   const row = choice(html("input", { type: "checkbox" }), pass, PASS_SUMMARIES[pass], isChosen, toggle);
-  const turn = row.appendChild(html("b", { class: "turn" }));
+  const turn = row.appendChild(html("small", { class: "turn" }));
   effect(() => {
     const turns = passes.value.flatMap((other, index) => (other === pass ? index + 1 : []));
     turn.textContent = passes.value.length > 1 ? turns.join(", ") : "";

@@ -79,7 +79,7 @@ export class RunPanel {
         fill(entry, ...entries.map((value) => html("option", { value }, fileName(value))));
       }
       entry.value = running;
-      entry.hidden = entries.length === 0 || (entries.length === 1 && running !== "");
+      entry.hidden = entries.length < (run.refusal.value && !running ? 1 : 2);
       name.textContent = entry.hidden ? fileName(running) : "";
     });
     const close = button(
