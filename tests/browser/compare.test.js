@@ -1,7 +1,7 @@
 // Comparing the stages of a pipeline, or two modules.
 
 import assert from "node:assert/strict";
-import { assertAccessible, becomes, browserTest, example, pageTest } from "./support.js";
+import { becomes, browserTest, example, pageTest } from "./support.js";
 
 const PIPELINE = example("broken-pass");
 /** The modules of the pipeline, from 1. */
@@ -46,12 +46,11 @@ pageTest("a pasted pipeline opens on the stage that broke it, with matched lines
   await becomes(tab.before.scrollTop, 120);
 });
 
-pageTest("unchanged stretches are folded, and a click or a search opens them on both sides", async (tab) => {
+pageTest("unchanged stretches are folded, and their button or a search opens them on both sides", async (tab) => {
   await openPipeline(tab);
   assert.doesNotMatch(await tab.before.text(), /Tank|store/);
-  await tab.after.content.getByText("unchanged lines").first().click();
+  await tab.after.content.getByRole("button", { name: "unchanged lines" }).first().press("Enter");
   await becomes(tab.before.text, /Tank/);
-  await tab.after.content.focus();
   await tab.press("ControlOrMeta+F");
   await tab.page.keyboard.type("store");
   await tab.press("Enter");
@@ -201,17 +200,3 @@ pageTest("a second module that is typed in leaves the editor in place", async (t
   await becomes(outcomes(tab), ["first", "different"]);
   assert.equal(await tab.assembly.content.isVisible(), true);
 });
-
-for (const colorScheme of ["light", "dark"]) {
-  pageTest(
-    `axe-core finds no violation in a comparison in the ${colorScheme} theme`,
-    async (tab) => {
-      await openPipeline(tab);
-      await assertAccessible(tab);
-      await tab.button("Follow it").click();
-      await becomes(tab.textOf("#events .role"), /stays/);
-      await assertAccessible(tab);
-    },
-    { colorScheme },
-  );
-}

@@ -84,7 +84,7 @@ pageTest(
 pageTest("long work shows progress, and a newer edit cancels it", async (tab) => {
   // A worker that is held up stands for a module that takes long.
   const [worker] = tab.page.workers();
-  await worker.evaluate(() => void (MessagePort.prototype.postMessage = () => {}));
+  await worker.evaluate(() => void (self.postMessage = () => {}));
   await tab.assembly.content.focus();
   await tab.page.keyboard.insertText(" ");
   await tab.press("Control+Space");
@@ -134,6 +134,12 @@ pageTest("markup in names and strings shows as text", async (tab) => {
   );
   await becomes(tab.textOf("#problems-panel"), /<b>/);
   assert.equal(await tab.count("b, img:not(h1 img)")(), 0);
+});
+
+pageTest("a mark of direction in a file's name is escaped", async (tab) => {
+  const file = { name: "a\u200f\u061c.spvasm", mimeType: "text/plain", buffer: Buffer.from(example("variables")) };
+  await tab.page.locator("#file").setInputFiles(file);
+  await becomes(tab.name, "a\\u{200f}\\u{61c}.spvasm");
 });
 
 pageTest("the content security policy allows nothing inline and no other host", async (tab) => {

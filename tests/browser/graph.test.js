@@ -86,6 +86,8 @@ pageTest("the graph shows a fault that is no branch's: on its block, or on its m
   await becomes(tab.textOf(".block.faulty title"), /needs an OpSelectionMerge/);
   await tab.replaceText(example("multi-exit").replace("OpSelectionMerge %never", "OpSelectionMerge %after"));
   await becomes(tab.textOf(".edge.merge.faulty title"), /%after.*merge block/);
+  await tab.replaceText(example("multi-exit").replace(/(%latch = OpLabel\s+)OpBranch %header/, "$1OpReturn"));
+  await becomes(tab.textOf(".block.faulty title"), /%header has no back edge/);
 });
 
 pageTest("a click beside an edge goes to the operand that names its target", async (tab) => {
@@ -112,3 +114,14 @@ for (const viewport of [
   };
   pageTest(`the graph opens whole at ${viewport.width} × ${viewport.height}`, fits, { viewport });
 }
+
+pageTest("blocks with no function round them have IR, a graph and routes, and their text stays", async (tab) => {
+  const piece = /^ *%header = [^]*OpCopyObject.*\n/m.exec(example("multi-exit"))[0];
+  await tab.paste(piece);
+  await tab.assembly.click("%sum = OpIAdd", "%sum");
+  await becomes(() => tab.ir.marks("exit"), ["%sum", "%sum"]);
+  await tab.button("Graph").click();
+  await becomes(tab.count(".edge.lit"), 2);
+  assert.equal(await tab.assembly.text(), piece);
+  assert.equal(await tab.textOf(".problem .rule")(), "missing-declarations");
+});

@@ -79,7 +79,8 @@ pageTest("a log downloads as the module that it holds", async (tab) => {
 pageTest("the version of a text that states none is shown, and can be chosen", async (tab) => {
   await tab.button("Download").click();
   await becomes(tab.textOf("#download-menu .item"), /SPIR-V 1\.6/);
-  await tab.page.getByLabel("The text states no version").selectOption("1.3");
+  await tab.page.getByLabel("The text states no version").focus();
+  for (let times = 0; times < 3; times++) await tab.press("ArrowUp");
   assert.equal((await tab.download(/^Binary/)).content.readUInt32LE(4), 0x10300);
   await tab.typeComment("Version: 1.1");
   assert.equal((await downloaded(tab, "Binary")).readUInt32LE(4), 0x10100);

@@ -18,6 +18,8 @@ const QUESTIONS = {
     await becomes(tab.textOf("#summary p"), /^%more depends on .*data\.numbers/);
     await look();
 
+    await tab.page.locator("#route-tab").click();
+    await tab.choose("Uniformity");
     await tab.page.locator("#open-view-menu").click();
     await look();
     await tab.press("Escape");
@@ -48,6 +50,11 @@ const QUESTIONS = {
     await becomes(() => tab.after.linesWith(".word-differs"), ["%level"]);
     await look();
 
+    await tab.button("Follow it").click();
+    await becomes(tab.textOf("#events .role"), /stays/);
+    await look();
+
+    await tab.page.locator("#changes-tab").click();
     await tab.button("Run both").click();
     await becomes(tab.textOf("#held code"), /= \d+$/);
     await look();

@@ -132,6 +132,15 @@ pageTest("one click follows variables, and a load then shows the stores that rea
   await becomes(() => tab.assembly.linesWith(".cm-line:has([data-trace=load])"), ["%result = OpLoad %uint %found"]);
 });
 
+pageTest("a constant in an exit, and a value that is stored, have routes out of the loop", async (tab) => {
+  await tab.openExample("Variables");
+  const steps = tab.textOf("#steps .text");
+  await tab.ir.click("exit_loop 8u", "8u");
+  await becomes(steps, /exit_loop carries 8u out of loop_1[^]*to %out$/);
+  await tab.assembly.click("OpStore %found %index", "%index");
+  await becomes(steps, /exit_loop carries %i_1 out of loop_1[^]*to %out$/);
+});
+
 const routeFile = (name) => readFileSync(new URL(`../routes/${name}.spvasm`, import.meta.url), "utf8");
 
 pageTest("a phi's route has every exit from its origins, in both panes and on the graph", async (tab) => {

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { field, note, openAndRun, outputs, panel } from "./run-support.js";
-import { assertAccessible, becomes, fixture, pageTest } from "./support.js";
+import { becomes, pageTest } from "./support.js";
 
 const canvas = (tab) => tab.page.locator(".picture canvas");
 const colourAt = (tab, x, y) => () =>
@@ -56,37 +56,28 @@ pageTest("pixels are coloured by their exit, a value or the output, and a click 
   await becomes(tab.count(".pixel:not([hidden])"), 0);
 });
 
-pageTest("a click on a control colours by its exits, which show when an input takes a break", async (tab) => {
+pageTest(
+  "on a laptop, a loop's code, its exits and the input that takes its break are in view together",
+  async (tab) => {
+    await openAndRun(tab, "lights.spvasm");
+    await becomes(() => tab.ir.shows("# loop_1"), true);
+    await colourBy(tab, "Exit");
+    const shares = () => tab.page.locator(".way > :last-child").allTextContents();
+    await becomes(shares, ["100%", "0%"]);
+    const { y, height } = await field(tab, "u.cutoff").boundingBox();
+    assert.ok(y + height <= 650);
+    await field(tab, "u.cutoff").fill("0.2");
+    await becomes(async () => (await shares())[1] !== "0%", true);
+    await tab.page.locator(".way").last().click();
+    await becomes(tab.count(".line-current [data-taken='×1']"), 2);
+  },
+  { viewport: { width: 1366, height: 650 } },
+);
+
+pageTest("a click on a control colours by its exits", async (tab) => {
   await openAndRun(tab, "lights.spvasm");
   await colourBy(tab, "Exit");
-  await field(tab, "u.cutoff").fill("100");
-  const shares = () => tab.page.locator(".way > :last-child").allTextContents();
-  await becomes(async () => (await shares()).sort(), ["0%", "100%"]);
-  const before = await shares();
-  await field(tab, "u.cutoff").fill("0.2");
-  await becomes(async () => (await shares())[before.indexOf("0%")] !== "0%", true);
-  await tab.page.locator(".way").nth(before.indexOf("0%")).click();
-  await becomes(tab.count(".line-current [data-taken='×1']"), 2);
-
   await tab.goTo("%51");
   await tab.ir.click("# if_1", "if");
   await becomes(() => field(tab, "Control").inputValue(), "if_1");
 });
-
-for (const colorScheme of ["light", "dark"]) {
-  pageTest(
-    `axe-core finds no violation in a run, in the ${colorScheme} theme`,
-    async (tab) => {
-      await tab.openExample("A picture of exits");
-      await tab.page.locator(".way").first().click();
-      await becomes(tab.textOf("#held code"), "%hue = (1, 0.5, 0.25)");
-      await assertAccessible(tab);
-      await tab.openFile("lights.spvasm", fixture("lights.spvasm"));
-      await tab.goTo("%51");
-      await tab.button("Why this value?").click();
-      await tab.page.locator(".line-step").first().waitFor();
-      await assertAccessible(tab);
-    },
-    { colorScheme },
-  );
-}

@@ -50,3 +50,10 @@ export function byId<Found extends HTMLElement = HTMLElement>(id: string): Found
 export function onClick(id: string, action: () => unknown): void {
   byId(id).addEventListener("click", () => void action());
 }
+
+/** Opens the browser's file chooser. `take` is given at least one file, or is not called. */
+export function chooseFiles(attributes: Attributes, take: (files: File[]) => unknown): void {
+  const input = html("input", { type: "file", ...attributes });
+  input.addEventListener("change", () => input.files?.length && take(Array.from(input.files)));
+  input.click();
+}

@@ -1,7 +1,6 @@
 // The keys that work all over the page. index.html lists them for the user.
 
 import type { EditorView } from "@codemirror/view";
-import type { Range } from "../package/engine.ts";
 import { COMPARISON_KEYS, STAGE_KEYS } from "./compare/comparison.ts";
 import { followed } from "./compare/followed.ts";
 import { hasSeveral, isComparing } from "./compare/stages.ts";
@@ -9,12 +8,11 @@ import { byId, onClick } from "./dom.ts";
 import { openGoTo } from "./go-to.ts";
 import { findReferences } from "./inspector/references.ts";
 import { clearSelection } from "./inspector/route.ts";
-import { goToDefinition, stepBy, switchPane, visit } from "./navigation.ts";
+import { goToDefinition, goToNextProblem, stepBy, switchPane } from "./navigation.ts";
 import { panes } from "./panes/panes.ts";
-import { offsetOf } from "./panes/positions.ts";
 import { run } from "./run/shown.ts";
 import { runToCursor, toggleRun } from "./run/side.ts";
-import { currentLines, diagnostics, followsVariables, followVariables, graphIsOpen, tab } from "./state.ts";
+import { followsVariables, followVariables, graphIsOpen } from "./state.ts";
 
 const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
 
@@ -90,20 +88,6 @@ function runKey(event: KeyboardEvent): void {
   event.preventDefault();
   event.stopPropagation();
   action();
-}
-
-function goToNextProblem(): void {
-  const { doc, selection } = panes.assembly.state;
-  const start = ({ line, column }: Range): number => offsetOf(doc, line, column);
-  // A cursor in the IR moves the current line, and leaves the assembly's cursor behind.
-  const { assembly: line } = currentLines.value;
-  const isAtCursor = line === 0 || line === doc.lineAt(selection.main.head).number;
-  const from = isAtCursor ? selection.main.head : offsetOf(doc, line, 1);
-  const inOrder = diagnostics.value.toSorted((a, b) => start(a) - start(b));
-  const next = inOrder.find((problem) => start(problem) > from) ?? inOrder.at(0);
-  if (!next) return;
-  tab.value = "problems";
-  visit({ assembly: next });
 }
 
 function showKeys(): void {

@@ -7,7 +7,7 @@ import { panes } from "./panes/panes.ts";
 import { lineOf, offsetOf, positionOf } from "./panes/positions.ts";
 import { heightInPane, isInView, revealLine, revealLines, revealOffset, scrollToTop } from "./panes/scrolling.ts";
 import { irLineNear, remarkOn, selectAt, selectId } from "./selection.ts";
-import { currentLines, currentStep, overview, route, showsSlice, steps, tab, twinsOf } from "./state.ts";
+import { currentLines, currentStep, diagnostics, overview, route, showsSlice, steps, tab, twinsOf } from "./state.ts";
 
 /** How many lines are tried for one that the IR still shows after a pass. */
 const NEARBY = 50;
@@ -115,6 +115,21 @@ export async function referencesAtCursor(): Promise<References | undefined> {
 export async function goToDefinition(): Promise<void> {
   const found = await referencesAtCursor();
   if (found?.definition) await goTo(found.definition);
+}
+
+/** Goes round the end. */
+export function goToNextProblem(): void {
+  const { doc, selection } = panes.assembly.state;
+  const start = ({ line, column }: Range): number => offsetOf(doc, line, column);
+  // A cursor in the IR moves the current line, and leaves the assembly's cursor behind.
+  const { assembly: line } = currentLines.value;
+  const isAtCursor = line === 0 || line === doc.lineAt(selection.main.head).number;
+  const from = isAtCursor ? selection.main.head : offsetOf(doc, line, 1);
+  const inOrder = diagnostics.value.toSorted((a, b) => start(a) - start(b));
+  const next = inOrder.find((problem) => start(problem) > from) ?? inOrder.at(0);
+  if (!next) return;
+  tab.value = "problems";
+  visit({ assembly: next });
 }
 
 /** Moves the focus to the current line's twin. */

@@ -28,6 +28,10 @@ export function prose(sentence: string): Child[] {
   return [...set, pieces.slice(24).join("")];
 }
 
+export function sentence(clause: string): string {
+  return `${clause.charAt(0).toUpperCase()}${clause.slice(1)}.`;
+}
+
 export function reason(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

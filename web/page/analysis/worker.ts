@@ -1,6 +1,6 @@
-// Runs the wasm off the main thread. Each of its engines keeps an analysis, and answers questions about it.
+// Runs the wasm off the main thread. It keeps the latest analysis, and answers questions about it.
 
-import { expose, proxy } from "comlink";
+import { expose } from "comlink";
 import {
   type Analysis,
   type Direction,
@@ -39,61 +39,47 @@ const NO_OUTLINE: Outline = {
   sourceVariables: [],
 };
 
-/** Keeps the latest analysis of one text. */
-function createEngine() {
-  let latest: Analysis | undefined;
+let latest: Analysis | undefined;
 
-  function ask<Answer>(question: (analysis: Analysis) => Answer): Answer | undefined {
-    const analysis = latest;
-    return analysis && guarded(() => question(analysis));
-  }
+function ask<Answer>(question: (analysis: Analysis) => Answer): Answer | undefined {
+  const analysis = latest;
+  return analysis && guarded(() => question(analysis));
+}
 
-  const runner = createRunner(ask);
+const runner = createRunner(ask);
 
-  function free(): void {
+const engine = {
+  async analyze({ input, options, selectedId }: Request): Promise<Overview> {
     runner.endRun();
     latest?.free();
     latest = undefined;
-  }
-
-  return {
-    async analyze({ input, options, selectedId }: Request): Promise<Overview> {
-      free();
-      const { reading, analysis } = await analyze(input, options);
-      latest = analysis;
-      return {
-        ...overviewOf(reading, ask((analysis) => analysis.outline()) ?? NO_OUTLINE),
-        route: selectedId === undefined ? undefined : ask((analysis) => analysis.route(selectedId)),
-      };
-    },
-    free,
-    ...runner,
-    inspect: (position: Position) => ask((analysis) => analysis.inspect(position)),
-    remarks: (position: Position) => ask((analysis) => analysis.remarks(position)),
-    printed: (name: string) => ask((analysis) => analysis.printed(name)),
-    route: (id: string) => ask((analysis) => analysis.route(id)),
-    slice: (id: string, component: string, direction: Direction) =>
-      ask((analysis) => analysis.slice(id, component, direction)),
-    find: (query: string, original?: Uint8Array) => ask((analysis) => analysis.find(query, original)),
-    hover: (line: number, column: number) => ask((analysis) => analysis.hover(line, column)),
-    irHover: (line: number, column: number) => ask((analysis) => analysis.irHover(line, column)),
-    completions: (line: number, column: number) => ask((analysis) => analysis.completions(line, column)),
-    idAt: (position: Position) => ask((analysis) => analysis.idAt(position)),
-    references: (id: string) => ask((analysis) => analysis.references(id)),
-    graph: (functionIndex: number) => ask((analysis) => analysis.graph(functionIndex)),
-    assembly: () => ask((analysis) => analysis.plainAssembly()),
-    binary: (original?: Uint8Array, version?: string) => ask((analysis) => analysis.binary(original, version)),
-  };
-}
-
-/** Makes engines, and does the work that needs no analysis. */
-const service = {
-  createEngine: () => proxy(createEngine()),
+    const { reading, analysis } = await analyze(input, options);
+    latest = analysis;
+    return {
+      ...overviewOf(reading, ask((analysis) => analysis.outline()) ?? NO_OUTLINE),
+      route: selectedId === undefined ? undefined : ask((analysis) => analysis.route(selectedId)),
+    };
+  },
   disassemble,
   emit,
+  ...runner,
+  inspect: (position: Position) => ask((analysis) => analysis.inspect(position)),
+  remarks: (position: Position) => ask((analysis) => analysis.remarks(position)),
+  printed: (name: string) => ask((analysis) => analysis.printed(name)),
+  route: (id: string) => ask((analysis) => analysis.route(id)),
+  slice: (id: string, component: string, direction: Direction) =>
+    ask((analysis) => analysis.slice(id, component, direction)),
+  find: (query: string, original?: Uint8Array) => ask((analysis) => analysis.find(query, original)),
+  hover: (line: number, column: number) => ask((analysis) => analysis.hover(line, column)),
+  irHover: (line: number, column: number) => ask((analysis) => analysis.irHover(line, column)),
+  completions: (line: number, column: number) => ask((analysis) => analysis.completions(line, column)),
+  idAt: (position: Position) => ask((analysis) => analysis.idAt(position)),
+  references: (id: string) => ask((analysis) => analysis.references(id)),
+  graph: (functionIndex: number) => ask((analysis) => analysis.graph(functionIndex)),
+  assembly: () => ask((analysis) => analysis.plainAssembly()),
+  binary: (original?: Uint8Array, version?: string) => ask((analysis) => analysis.binary(original, version)),
 };
 
-export type Engine = ReturnType<typeof createEngine>;
-export type Service = typeof service;
+export type Engine = typeof engine;
 
-expose(service);
+expose(engine);

@@ -4,7 +4,7 @@ import { computed, effect } from "@preact/signals-core";
 import type { Difference, Value } from "../../package/engine.ts";
 import { button, type Child, fill, html } from "../dom.ts";
 import { run } from "../run/shown.ts";
-import { clip, prose } from "../wording.ts";
+import { clip, prose, sentence } from "../wording.ts";
 import { type Side, SIDES } from "./layout.ts";
 import { leaveFor } from "./moves.ts";
 import { SIDE_NAMES } from "./side.ts";
@@ -68,8 +68,7 @@ function banner(stage: number, shown: Side, { message, output, cause }: Differen
       witness && html("span", {}, ...prose(witness.message)),
     );
   };
-  const told = cause?.message ?? message;
-  return [html("p", {}, ...prose(`${cause ? told.replace(/^t/, "T") : told}.`)), ...SIDES.map(choice)];
+  return [html("p", {}, ...prose(cause ? sentence(cause.message) : `${message}.`)), ...SIDES.map(choice)];
 }
 
 export function spell(value: Value): string {

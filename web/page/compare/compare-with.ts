@@ -3,19 +3,12 @@
 import { sourceOfFile, sourcesOfFiles } from "../documents/sources.ts";
 import { shownSource, type Source } from "../documents/snapshot.ts";
 import { changeSources, currentSnapshot, openDocument, openLater } from "../documents/workspace.ts";
-import { byId, fill } from "../dom.ts";
+import { byId, chooseFiles, fill } from "../dom.ts";
 import { menuItem } from "../widgets/menu.ts";
 import { fileName } from "../wording.ts";
 
 export function setUpCompareWith(): void {
-  const [menu, input] = [byId("compare-menu"), document.createElement("input")];
-  [input.type, input.multiple] = ["file", true];
-  input.addEventListener("change", () => {
-    const files = Array.from(input.files ?? []);
-    void addLater(files.map(({ name }) => name).join(" with "), sourcesOfFiles(files));
-    // Emptied, so that choosing the same file again is a change too.
-    input.value = "";
-  });
+  const menu = byId("compare-menu");
   menu.addEventListener("beforetoggle", () => {
     const { sources, shown } = currentSnapshot();
     const [now, first] = [sources[shown], asOpened()];
@@ -27,7 +20,7 @@ export function setUpCompareWith(): void {
         item("The document as it was opened", "See what your edits have changed.", () =>
           compare(sources.toSpliced(shown, 0, first), shown + 1),
         ),
-      item("A file…", "It becomes the next stage.", () => input.click()),
+      item("A file…", "It becomes the next stage.", () => chooseFiles({ multiple: "" }, addFiles)),
       item("The clipboard", "Its text becomes the next stage.", () => addLater("The clipboard", clipboard())),
       sources.length > 1 &&
         item("The same, in reverse", "Swap before and after.", () =>
@@ -49,6 +42,10 @@ function asOpened(): Source {
 
 async function clipboard(): Promise<Source[]> {
   return [await sourceOfFile("clipboard", new Blob([await navigator.clipboard.readText()]))];
+}
+
+function addFiles(files: File[]): Promise<boolean> {
+  return addLater(files.map(({ name }) => name).join(" with "), sourcesOfFiles(files));
 }
 
 function addLater(name: string, coming: Promise<Source[]>): Promise<boolean> {

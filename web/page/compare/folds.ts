@@ -3,7 +3,7 @@
 import type { Extension } from "@codemirror/state";
 import { Decoration, EditorView, WidgetType } from "@codemirror/view";
 import { computed } from "@preact/signals-core";
-import { button } from "../dom.ts";
+import { button, html } from "../dom.ts";
 import { watch } from "../panes/watch.ts";
 import { count } from "../wording.ts";
 import type { Layout, Stretch } from "./layout.ts";
@@ -36,7 +36,7 @@ class Fold extends WidgetType {
       view.focus();
     };
     const label = count(this.stretch[1] - this.stretch[0] + 1, "unchanged line");
-    return button({ class: "unchanged", title: "Show them" }, unfold, label);
+    return button({ class: "unchanged", title: "Show them" }, unfold, html("span", {}, label));
   }
 }
 

@@ -4,7 +4,7 @@ import { effect } from "@preact/signals-core";
 import type { Difference, Stage } from "../../package/engine.ts";
 import { button, byId, type Child, fill, html, onClick } from "../dom.ts";
 import { Rows } from "../widgets/rows.ts";
-import { clip, count, prose } from "../wording.ts";
+import { clip, count, prose, sentence } from "../wording.ts";
 import { runBoth, spell } from "./both.ts";
 import { chosenFinding, type Finding, findings } from "./findings.ts";
 import { follow } from "./followed.ts";
@@ -82,8 +82,4 @@ function told({ message, inputs, cause }: Difference): Child[] {
         (cause.after.id ?? cause.before.id) && button({ class: "link" }, select, "Follow it"),
       ),
   ];
-}
-
-function sentence(clause: string): string {
-  return `${clause.charAt(0).toUpperCase()}${clause.slice(1)}.`;
 }

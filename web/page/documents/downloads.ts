@@ -78,7 +78,7 @@ export async function written(asAssembly: boolean, extract?: string): Promise<Em
   const source = shownSource(currentSnapshot());
   const options = { passes: passes.peek(), module: chosenModule.peek(), version: version.peek(), extract };
   const extras = { asAssembly, original: source.original?.binary };
-  const emitted = await call((service) => service.emit(inputOf(source), options, extras));
+  const emitted = await call((engine) => engine.emit(inputOf(source), options, extras));
   const error = emitted.result.diagnostics.find(({ severity }) => severity === "error");
   if (!error) return emitted;
   tell("download", `The module cannot be written. Line ${error.line}: ${error.message}.`);

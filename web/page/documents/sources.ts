@@ -24,7 +24,7 @@ export function sourcesOfFiles(files: File[]): Promise<Source[]> {
 }
 
 export async function sourceOfBinary(name: string, binary: Uint8Array): Promise<Source> {
-  const { assembly, diagnostics } = await call((service) => service.disassemble(binary));
+  const { assembly, diagnostics } = await call((engine) => engine.disassemble(binary));
   if (!assembly) throw new Error(diagnostics[0].message);
   // The editor ends every line with \n, and a string in a binary may hold \r.
   const text = assembly.replace(/\r\n?/g, "\n");

@@ -4,7 +4,7 @@ import { isolateHistory } from "@codemirror/commands";
 import { type EditorState, StateEffect, Transaction } from "@codemirror/state";
 import { EditorView, type ViewUpdate } from "@codemirror/view";
 import { batch, signal } from "@preact/signals-core";
-import { analyzer, ask } from "../analysis/client.ts";
+import { analyze, ask } from "../analysis/client.ts";
 import type { Overview } from "../analysis/overview.ts";
 import { byId } from "../dom.ts";
 import { panes } from "../panes/panes.ts";
@@ -111,7 +111,7 @@ function noticeChange({ state, startState, changes, transactions }: ViewUpdate):
 
 function analyzeText(delay: number): void {
   let input: string | Uint8Array;
-  analyzer.analyze(
+  analyze(
     () => {
       input = inputOf(shownSource(currentSnapshot()));
       return { input, options: options.peek(), selectedId: selectedId.peek() };

@@ -5,7 +5,7 @@ import { effect } from "@preact/signals-core";
 import { busy } from "../analysis/client.ts";
 import { byId, onClick } from "../dom.ts";
 import { goToFunction } from "../navigation.ts";
-import { currentFunction, debugIsFolded, graphIsOpen, irText, overview, stale } from "../state.ts";
+import { currentFunction, debugIsFolded, graphIsOpen, irText, overview, stale, view } from "../state.ts";
 import { clip } from "../wording.ts";
 import { panes } from "./panes.ts";
 
@@ -21,6 +21,7 @@ export function setUpCaptions(): void {
 
   effect(() => {
     byId("ir-pane").classList.toggle("is-stale", stale.value);
+    byId("ir-pane").dataset.view = view.value;
     byId("stale").hidden = !stale.value;
     byId("ir-pane").ariaBusy = String(busy.value);
     byId("progress").hidden = !busy.value;

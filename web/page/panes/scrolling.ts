@@ -22,7 +22,7 @@ export function revealOffset(view: EditorView, offset: number): void {
     if (from < offset && offset < to) effects.push(unfoldEffect.of({ from, to }));
   });
   const y = effects.length === 0 && isInView(view, offset) ? "nearest" : "center";
-  view.dispatch({ effects: [...effects, EditorView.scrollIntoView(offset, { y, yMargin: 0, xMargin: 80 })] });
+  view.dispatch({ effects: [...effects, EditorView.scrollIntoView(offset, { y, yMargin: 0, xMargin: 40 })] });
 }
 
 /** Puts a line at a height in the pane, or else in its middle. 0 stands for no line. */

@@ -23,8 +23,7 @@ export function setUpViewMenu(): void {
       oneOf("names", names, "source", "Source names", "The ids of the assembly"),
       oneOf("names", names, "tint", "Tint names", "OpName, or else a number"),
     ),
-    group("Debug info", sourceLinesChoice()),
-    group("Analysis", uniformityChoice()),
+    group("Show", sourceLinesChoice(), uniformityChoice()),
     group("Passes, in the order chosen", ...PASSES.map(passChoice)),
   );
   effect(() => {
@@ -73,7 +72,7 @@ function sourceLinesChoice(): HTMLElement {
 
 function uniformityChoice(): HTMLElement {
   const toggle = (): void => void (uniformity.value = !uniformity.value);
-  const detail = "Tint what is divergent, and warn where that is unsafe";
+  const detail = "What is divergent, and where that is unsafe";
   return choice(html("input", { type: "checkbox" }), "Uniformity", detail, () => uniformity.value, toggle);
 }
 

@@ -2,7 +2,8 @@
 
 import { batch, effect } from "@preact/signals-core";
 import type { DataForm, Datum, RunSummary } from "../../package/engine.ts";
-import { button, fill, html, icon } from "../dom.ts";
+import { ask } from "../analysis/client.ts";
+import { button, chooseFiles, fill, html, icon } from "../dom.ts";
 import { aCount, anObject } from "../settings.ts";
 import { tell, warn } from "../widgets/notices.ts";
 import { fileName, prose, reason } from "../wording.ts";
@@ -20,7 +21,7 @@ export class Inputs {
     given: (datum) => this.given(datum),
     give: (address, value) => this.give(address, value),
     forget: (key) => this.replace(key, undefined),
-    chooseImage: (address) => this.choose("image/*", (file) => this.takeImage(file, address)),
+    chooseImage: (address) => chooseFiles({ accept: "image/*" }, ([file]) => this.takeImage(file, address)),
   });
 
   /** `save` hands a text of JSON to the user. */
@@ -30,7 +31,7 @@ export class Inputs {
   ) {
     const { options } = run.document;
     const seed = html("span", { class: "name" });
-    const load = (): void => this.choose(".json,application/json", (file) => this.takeJson(file));
+    const load = (): void => chooseFiles({ accept: ".json,application/json" }, ([file]) => this.takeJson(file));
     const leftOut = html("div");
     this.element = html(
       "section",
@@ -147,17 +148,11 @@ export class Inputs {
     return `{\n${options.map((option) => `  ${line(option)},\n`).join("")}  "inputs": {${values.join(",")}\n  }\n}\n`;
   }
 
-  private choose(accept: string, take: (file: File) => Promise<void>): void {
-    const input = html("input", { type: "file", accept });
-    input.addEventListener("change", () => input.files?.[0] && void take(input.files[0]));
-    input.click();
-  }
-
   private async takeJson(file: File): Promise<void> {
     try {
       if (file.size > JSON_LIMIT) throw new Error(`it is larger than the limit of ${JSON_LIMIT >> 20} MiB`);
       const options: unknown = JSON.parse(await file.text());
-      const fault = await this.run.document.ask((engine) => engine.checkRunOptions(options));
+      const fault = await ask((engine) => engine.checkRunOptions(options));
       if (fault) throw new Error(fault);
       const { document } = this.run;
       batch(() => {

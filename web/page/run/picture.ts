@@ -24,8 +24,6 @@ const KINDS: [Pigment["by"], label: string, title: string][] = [
 const PAINTERS = { output: asColours, value: asValues, exit: asExits };
 const MOST_WAYS = 24;
 
-let pictures = 0;
-
 export class PictureView {
   readonly element: HTMLElement;
   private readonly canvas = html("canvas");
@@ -114,7 +112,8 @@ export class PictureView {
     const totals = ways.map(() => 0);
     for (let at = 0; at < numbers.length; at += 2) if (!Number.isNaN(numbers[at])) totals[numbers[at]]++;
     const areAlike = ways.every(({ label }) => label === ways[0].label);
-    const rows = ways.slice(0, MOST_WAYS).map(({ label, place }, way) => {
+    const byLine = [...ways.entries()].sort(([, a], [, b]) => a.place.assembly.line - b.place.assembly.line);
+    const rows = byLine.slice(0, MOST_WAYS).map(([way, { label, place }]) => {
       const chip = html("span", { class: "chip" });
       chip.style.background = css(colourOfWay(way));
       const choose = (): void => {
@@ -136,7 +135,7 @@ export class PictureView {
         html("span", {}, percent(totals[way] / this.size ** 2)),
       );
     });
-    const shades = range && range[0] < range[1] && html("p", {}, `Darker is later, up to iteration ${range[1]}`);
+    const shades = range && range[0] < range[1] && html("p", {}, `Darker is later, up to iteration\u00a0${range[1]}`);
     return [...rows, ways.length > MOST_WAYS && html("p", {}, `and ${ways.length - MOST_WAYS} more exits`), shades];
   }
 
@@ -183,9 +182,8 @@ export class PictureView {
   }
 
   private kinds(): HTMLElement {
-    const group = `colouring-${++pictures}`;
     const labels = KINDS.map(([by, label, title]) => {
-      const input = html("input", { type: "radio", name: group });
+      const input = html("input", { type: "radio", name: "colouring" });
       input.addEventListener("change", () => (this.colouring.value = { by }));
       effect(() => void (input.checked = this.colouring.value.by === by));
       return html("label", { title }, input, label);

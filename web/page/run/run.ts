@@ -2,8 +2,18 @@
 
 import { batch, computed, effect, type ReadonlySignal, type Signal, signal, untracked } from "@preact/signals-core";
 import type { Remote } from "comlink";
-import type { Explanation, Held, Motion, Place, Route, RunSummary, Standing, Taken, Value } from "../../package/engine.ts";
-import type { Analyzer } from "../analysis/client.ts";
+import type {
+  Explanation,
+  Held,
+  Motion,
+  Place,
+  Route,
+  RunSummary,
+  Standing,
+  Taken,
+  Value,
+} from "../../package/engine.ts";
+import { ask } from "../analysis/client.ts";
 import type { Answers, Pixel, Topic } from "../analysis/runner.ts";
 import type { Engine } from "../analysis/worker.ts";
 
@@ -14,7 +24,6 @@ const QUIET_MS = 300;
 export type RunOptions = Record<string, unknown>;
 
 export interface RunDocument {
-  ask: Analyzer["ask"];
   /** The latest analysis. Another one starts the run again. */
   analysis: ReadonlySignal<object | undefined>;
   /** That of the selected value. */
@@ -81,9 +90,9 @@ export class Run {
     effect(() => {
       const [at, id] = [this.standing.value, route.value?.id];
       if (!at || id === undefined) return void (this.held.value = undefined);
-      void document
-        .ask((engine) => engine.held(id, at.lane))
-        .then((held) => at === this.standing.peek() && id === route.peek()?.id && (this.held.value = held));
+      void ask((engine) => engine.held(id, at.lane)).then(
+        (held) => at === this.standing.peek() && id === route.peek()?.id && (this.held.value = held),
+      );
     });
     computed(() => [this.summary.value, route.value]).subscribe(() => {
       this.turns.delete("cause");
@@ -160,9 +169,9 @@ export class Run {
     begin: (engine: Remote<Engine>) => Promise<void>,
   ): Promise<[Answers[Asked]] | undefined> {
     return this.during(topic, async (isWanted) => {
-      await this.document.ask(begin);
+      await ask(begin);
       while (isWanted()) {
-        const answer = await this.document.ask((engine) => engine.advance(topic));
+        const answer = await ask((engine) => engine.advance(topic));
         if (answer?.length !== 0) return isWanted() ? (answer as [Answers[Asked]] | undefined) : undefined;
       }
       return undefined;
@@ -187,7 +196,7 @@ export class Run {
   }
 
   private start(basis: object, pixel: Pixel | undefined): Promise<void> {
-    const { ask, options, step } = this.document;
+    const { options, step } = this.document;
     for (const work of this.turns.keys()) {
       if (work !== "picture" || basis !== this.basis.peek()) this.turns.delete(work);
     }
@@ -207,7 +216,6 @@ export class Run {
   }
 
   private async record(basis: object, isWanted: () => boolean): Promise<void> {
-    const { ask } = this.document;
     for (this.isStopped = false; !this.isStopped;) {
       const progress = await ask((engine) => engine.record());
       if (!progress || !isWanted()) return;
@@ -228,7 +236,7 @@ export class Run {
 
   private end(): void {
     this.turns.clear();
-    if (this.latest.peek()) void this.document.ask((engine) => engine.endRun());
+    if (this.latest.peek()) void ask((engine) => engine.endRun());
     batch(() => {
       this.latest.value = this.summary.value = this.basis.value = this.refusal.value = undefined;
       this.entries.value = [];
@@ -242,7 +250,7 @@ export class Run {
     this.isSeeking = true;
     for (let sought: unknown; wanted.peek() && sought !== wanted.peek();) {
       sought = wanted.peek();
-      const { ask, step, lane } = this.document;
+      const { step, lane } = this.document;
       const summary = this.summary.peek()!;
       const standing = await ask((engine) => engine.seek(step.peek() ?? summary.steps, lane.peek() ?? summary.lane));
       if (!standing || summary !== this.summary.peek() || this.turns.has("run")) continue;

@@ -2,7 +2,6 @@
 
 import { computed } from "@preact/signals-core";
 import type { Step } from "../../package/engine.ts";
-import { ask } from "../analysis/client.ts";
 import type { Pixel } from "../analysis/runner.ts";
 import { aBoolean, aCount, anObject, type Check, listOf, setting } from "../settings.ts";
 import { overview, route } from "../state.ts";
@@ -16,7 +15,6 @@ const aPixel: Check<Pixel> = (stored) => {
 export const runIsOpen = setting("run", false, aBoolean, true);
 
 export const run = new Run({
-  ask,
   analysis: overview,
   route,
   isOpen: runIsOpen,

@@ -4,10 +4,12 @@ import { batch, effect } from "@preact/signals-core";
 import type { Pane } from "../../package/engine.ts";
 import { download } from "../documents/downloads.ts";
 import { byId, onClick } from "../dom.ts";
-import { visit } from "../navigation.ts";
+import { goToFunction, visit } from "../navigation.ts";
 import { panes } from "../panes/panes.ts";
+import { lineOf } from "../panes/positions.ts";
+import { heightInPane } from "../panes/scrolling.ts";
 import { anObject, aString, type Check, oneOf, setting } from "../settings.ts";
-import { currentLines, graphIsOpen } from "../state.ts";
+import { currentLines, graphIsOpen, overview } from "../state.ts";
 import { tell } from "../widgets/notices.ts";
 import { RunPanel } from "./panel.ts";
 import type { Colouring } from "./picture.ts";
@@ -55,6 +57,15 @@ export function toggleRun(): void {
     runIsOpen.value = !runIsOpen.value || graphIsOpen.value;
     graphIsOpen.value = false;
   });
+  if (runIsOpen.value) revealCode();
+}
+
+/** A real module starts with pages of declarations, of which a run has little to say. */
+function revealCode(): void {
+  const first = overview.value?.outline.functions.at(0)?.assembly.line;
+  const { assembly } = panes;
+  if (!first || currentLines.value.assembly >= first) return;
+  if (heightInPane(assembly, lineOf(assembly.state.doc, first).from) > assembly.scrollDOM.clientHeight) goToFunction(0);
 }
 
 export async function runToCursor(backwards: boolean): Promise<void> {

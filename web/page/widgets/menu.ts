@@ -17,7 +17,7 @@ export function setUpMenu(menu: HTMLElement): void {
   menu.addEventListener("toggle", ({ newState }) => newState === "open" && items()[0]?.focus());
   menu.addEventListener("keydown", (event) => {
     const direction = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (!direction) return;
+    if (!direction || event.target instanceof HTMLSelectElement) return;
     event.preventDefault();
     const all = items();
     all.at((all.indexOf(event.target as HTMLElement) + direction) % all.length)?.focus();
