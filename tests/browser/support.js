@@ -142,7 +142,7 @@ class Tab {
   press = (key) => this.page.keyboard.press(key);
 
   /** Waits until a document is open and analyzed. */
-  settled = () => this.page.locator("body:has(#document-name:not(:empty)) [aria-busy=false]:visible").waitFor();
+  settled = () => becomes(this.count("body:has(#document-name:not(:empty)) [aria-busy=false]:visible"), 1);
 
   async reload() {
     await this.page.reload();

@@ -2,7 +2,7 @@
 
 import type { Glyph } from "../roles.ts";
 
-export const LANES = 6;
+const LANES = 6;
 
 export interface Arrow {
   from: number;
