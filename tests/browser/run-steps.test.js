@@ -52,7 +52,7 @@ pageTest(
     await tab.assembly.click("%scaled = ", "OpVectorTimesScalar");
     await tab.press("Alt+C");
     await becomes(note(tab.ir, "%start = "), "(0, 1.5)");
-    assert.equal((await tab.ir.linesWith(".step")).join(""), "(uv - vec2(0.5)) * %given.width");
+    assert.equal((await tab.ir.linesWith(".step")).join(""), "(uv - vec2(0.5)) * view.width");
   },
   TALL,
 );

@@ -10,6 +10,8 @@ const SUBGROUP_SCOPE: u32 = 3;
 const INVOCATION_SCOPE: u32 = 4;
 /// The group operation that gives every lane the total.
 const REDUCE: u32 = 0;
+/// The one that gives every lane the total of its cluster.
+const CLUSTERED_REDUCE: u32 = 3;
 /// The `Dim` of the images that are read at the fragment's own position.
 const FRAMEBUFFER_DIMS: [u32; 2] = [6, 4173];
 
@@ -20,6 +22,8 @@ pub(super) enum Spread {
     AsOperands,
     /// Within this group and no smaller, or not at all, whatever its operands are.
     Always(Option<Lanes>),
+    /// Between subgroups if its operands differ at all, and else not.
+    BetweenSubgroups,
 }
 
 pub(super) fn of_operation(ir: &Module, instruction: InstructionId) -> Spread {
@@ -36,31 +40,23 @@ pub(super) fn of_operation(ir: &Module, instruction: InstructionId) -> Spread {
         };
     }
     let is_workgroup = word(0) == Some(WORKGROUP_SCOPE);
-    let is_same = Spread::Always((!is_workgroup).then_some(Lanes::Workgroup));
-    let is_reduction = || {
-        let operation = ir.spirv_operand(instruction, 1).filter(|&it| ir.integer(it).is_none());
-        operation.and_then(|operation| ir.word(operation)) == Some(REDUCE)
+    // A sum or a ballot also tells how many lanes there are.
+    let (chooses, counts) = match is_workgroup {
+        true => (Spread::Always(None), Spread::Always(None)),
+        false => (Spread::BetweenSubgroups, Spread::Always(Some(Lanes::Workgroup))),
     };
+    let operation = ir.spirv_operand(instruction, 1).filter(|&it| ir.integer(it).is_none());
+    let operation = operation.and_then(|operation| ir.word(operation));
     match op {
-        Some(
-            GroupNonUniformAll
-            | GroupNonUniformAny
-            | GroupNonUniformAllEqual
-            | GroupNonUniformBallot
-            | GroupNonUniformBroadcast
-            | GroupNonUniformBroadcastFirst
-            | GroupAll
-            | GroupAny
-            | GroupBroadcast,
-        ) => is_same,
-        Some(
-            SubgroupAllKHR
-            | SubgroupAnyKHR
-            | SubgroupAllEqualKHR
-            | SubgroupBallotKHR
-            | SubgroupFirstInvocationKHR
-            | SubgroupReadInvocationKHR,
-        ) => Spread::Always(Some(Lanes::Workgroup)),
+        Some(GroupNonUniformAll | GroupNonUniformAny | GroupNonUniformAllEqual) => chooses,
+        Some(GroupNonUniformBroadcast | GroupNonUniformBroadcastFirst) => chooses,
+        Some(GroupAll | GroupAny | GroupBroadcast) => chooses,
+        Some(GroupNonUniformShuffle) if word(2).is_some() => chooses,
+        Some(GroupNonUniformBallot) => counts,
+        // These have no scope.
+        Some(SubgroupAllKHR | SubgroupAnyKHR | SubgroupAllEqualKHR) => Spread::BetweenSubgroups,
+        Some(SubgroupFirstInvocationKHR | SubgroupReadInvocationKHR) => Spread::BetweenSubgroups,
+        Some(SubgroupBallotKHR) => Spread::Always(Some(Lanes::Workgroup)),
         Some(
             GroupNonUniformQuadBroadcast | GroupNonUniformQuadAllKHR | GroupNonUniformQuadAnyKHR,
         ) => Spread::Always(Some(Lanes::Subgroup)),
@@ -72,9 +68,16 @@ pub(super) fn of_operation(ir: &Module, instruction: InstructionId) -> Spread {
             | GroupNonUniformBallotFindLSB
             | GroupNonUniformBallotFindMSB,
         ) => Spread::AsOperands,
-        Some(GroupNonUniformBallotBitCount) if is_reduction() => Spread::AsOperands,
-        _ if is_reduction() => is_same,
-        _ => differs,
+        _ if operation == Some(CLUSTERED_REDUCE) && word(3).is_some_and(|size| size >= 4) => {
+            Spread::Always(Some(Lanes::Subgroup))
+        }
+        _ if operation != Some(REDUCE) => differs,
+        Some(GroupNonUniformBallotBitCount) => Spread::AsOperands,
+        Some(GroupNonUniformSMin | GroupNonUniformUMin | GroupNonUniformFMin) => chooses,
+        Some(GroupNonUniformSMax | GroupNonUniformUMax | GroupNonUniformFMax) => chooses,
+        Some(GroupNonUniformBitwiseAnd | GroupNonUniformBitwiseOr) => chooses,
+        Some(GroupNonUniformLogicalAnd | GroupNonUniformLogicalOr) => chooses,
+        _ => counts,
     }
 }
 
@@ -122,11 +125,12 @@ fn of_input(ir: &Module, place: &Place) -> Option<Lanes> {
         Some(&ir[id].members.get(place.path.first()?.constant()? as usize)?.remarks.decorations[..])
     };
     let lists: [&[Decorated]; 2] = [ir.decorations(variable), member().unwrap_or(&[])];
-    let is_only = |model| {
-        let mut stages = ir.entry_points().iter().map(|entry| entry.stage.model());
-        stages.len() > 0 && stages.all(|stage| stage == Some(model))
-    };
-    let is_patch = is_only(ExecutionModel::TessellationControl);
+    let models = || ir.entry_points().iter().map(|entry| entry.stage.model());
+    let is_patch =
+        models().len() > 0 && models().all(|it| it == Some(ExecutionModel::TessellationControl));
+    // Only a fragment shader's quads lie within one primitive.
+    let has_quads = models().len() == 0 || models().any(|it| it == Some(ExecutionModel::Fragment));
+    let per_primitive = if has_quads { Lanes::Subgroup } else { Lanes::Quad };
     // A built-in comes first, since glslang calls any integer flat, even a lane's own number.
     match lists.iter().find_map(|list| list.word(ir, Decoration::BuiltIn)).map(BuiltIn::from_u32) {
         Some(Some(
@@ -149,18 +153,30 @@ fn of_input(ir: &Module, place: &Place) -> Option<Lanes> {
             | LaunchSizeKHR,
         )) => None,
         Some(Some(SubgroupId)) => Some(Lanes::Workgroup),
+        Some(Some(LocalInvocationId | GlobalInvocationId)) if is_flat_along(ir, place) => None,
         Some(Some(InvocationId | SubgroupLocalInvocationId)) => Some(Lanes::Quad),
         // The invocations of a patch all see the same vertices.
         None | Some(Some(PrimitiveId | Position | PointSize | ViewIndex)) if is_patch => None,
         Some(Some(
             FrontFacing | PrimitiveId | Layer | ViewportIndex | ViewIndex | ShadingRateKHR,
-        )) => Some(Lanes::Subgroup),
+        )) => Some(per_primitive),
         Some(_) => Some(Lanes::Quad),
         None => {
             let constant =
                 [Decoration::Flat, Decoration::PerPrimitiveEXT, Decoration::PerVertexKHR];
             let is_flat = constant.iter().any(|&it| lists.iter().any(|list| list.has(it)));
-            Some(if is_flat { Lanes::Subgroup } else { Lanes::Quad })
+            Some(if is_flat { per_primitive } else { Lanes::Quad })
         }
     }
+}
+
+/// Whether every workgroup is one lane thick along the axis that a component of an id is for.
+/// A size of 1 by 1 by 1 does not count: it is what a compiler gives a shader that states none.
+fn is_flat_along(ir: &Module, component: &Place) -> bool {
+    let is_flat = |function| {
+        let are_one = ir.workgroup_size(function)?.map(|extent| ir.word(extent) == Some(1));
+        Some(*are_one.get(component.path.first()?.constant()? as usize)? && are_one != [true; 3])
+    };
+    let entries = ir.entry_points();
+    !entries.is_empty() && entries.iter().all(|entry| is_flat(entry.function) == Some(true))
 }

@@ -127,7 +127,7 @@ impl<'a> Memory<'a> {
             return Vec::new();
         };
         let Some(callee) = ir.callee(call) else { return Vec::new() };
-        let place = self.location(version).1.element([]);
+        let place = self.location(version).1.clone();
         let (mut inside, mut found) = (Vec::new(), Vec::new());
         for (position, &parameter) in ir.function_parameters(callee).iter().enumerate() {
             let passed = ir.operand_value(call, position + 1);

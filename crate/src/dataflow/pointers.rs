@@ -12,8 +12,8 @@ use smallvec::SmallVec;
 
 use super::{Effect, Flow, Index, Place, Region, Root};
 use crate::ir::{
-    AddressSpace, BlockId, Constant, Decorations, Event, FunctionId, InstructionId, Kind, Module,
-    OperandId, Operation, Owner, Source, Terminator, ValueId,
+    AddressSpace, Constant, Decorations, Event, FunctionId, InstructionId, Kind, Module, OperandId,
+    Operation, Owner, Terminator, ValueId,
 };
 use crate::spirv::{Decoration, Op, SetFamily};
 
@@ -385,8 +385,8 @@ impl Walk<'_> {
         if decorations.has(Decoration::LinkageAttributes) {
             self.lose(pointer);
         }
-        let number = |decoration| ir.word(*decorations.find(decoration)?.operands.first()?);
-        let binding = [number(Decoration::DescriptorSet), number(Decoration::Binding)];
+        let binding =
+            [Decoration::DescriptorSet, Decoration::Binding].map(|it| decorations.word(ir, it));
         let binding = (is_writable && binding[1].is_some()).then_some(Some(binding));
         for key in binding.into_iter().chain(decorations.has(Decoration::Aliased).then_some(None)) {
             let first = *self.bindings.entry(key).or_insert(pointer);
@@ -452,13 +452,7 @@ impl Walk<'_> {
                 && let Some(region) = regions.get_mut(&place.region)
             {
                 region.variables.push(pointer);
-            }
-            if let Root::Variable(pointer) = place.root
-                && let Source::Result(declaration, _) = ir.source(pointer)
-                && ir.block_of(declaration) == Some(BlockId::ROOT)
-                && let Some(region) = regions.get_mut(&place.region)
-            {
-                region.has_global = true;
+                region.has_global |= !place.root.is_local(ir);
             }
         }
         Pointers { places, regions, unseen_calls: self.unseen_calls }

@@ -89,7 +89,7 @@ impl<'a> Slicer<'a> {
         }
         let mut search = Search::new(&self.all.graph, direction);
         search.run(starts);
-        for site in search.reached().map(|node| self.all.graph.site(node)) {
+        for site in search.reached(0).map(|node| self.all.graph.site(node)) {
             if let Site::Value(value) = site {
                 slice.values.insert(value);
             }
@@ -130,9 +130,7 @@ impl<'a> Slicer<'a> {
         let (ir, pointers) = (self.ir, &self.dataflow.pointers);
         match *criterion {
             Criterion::Runs(instruction) => Vec::from_iter(self.all.runs(instruction)),
-            Criterion::Value(value, _)
-                if let Source::Function(function) = self.ir.source(value) =>
-            {
+            Criterion::Value(value, _) if let Source::Function(function) = ir.source(value) => {
                 self.all.results(function)
             }
             Criterion::Value(value, ref path) => {
@@ -256,7 +254,7 @@ impl<'a> Slicer<'a> {
             inputs.extend(self.all.value(value).into_iter().map(|node| (Port::Value(value), node)));
         }
         for instruction in self.all.special.clone() {
-            if self.is_opaque(instruction) {
+            if self.is_opaque(instruction) && ir.op(instruction) != Some(Op::ImageWrite) {
                 inputs.push((Port::Instruction(instruction), self.all.whole(instruction)));
             }
         }
@@ -283,12 +281,23 @@ impl<'a> Slicer<'a> {
         ir.effect(instruction) == Effect::Other && !is_known
     }
 
+    /// The variables that an image may be, which a function may only know as its parameter.
+    fn images(&self, image: &Place) -> Vec<Place> {
+        let variables = self.dataflow.pointers.variables(image.region);
+        if matches!(image.root, Root::Variable(_)) || variables.is_empty() {
+            return vec![image.clone()];
+        }
+        variables.iter().map(|&it| Place::whole(Root::Variable(it), image.region)).collect()
+    }
+
     fn outputs(&mut self) -> Vec<(Port, Node)> {
         let (ir, mut outputs, mut places) = (self.ir, Vec::new(), Vec::new());
         for function in
             ir.functions().filter(|&it| self.is_called_from_outside(it)).collect::<Vec<_>>()
         {
-            places.extend(self.all.written_by(function).into_iter().filter(|it| is_output(ir, it)));
+            places.extend(
+                self.all.memory.written_by(function).into_iter().filter(|it| is_output(ir, it)),
+            );
             outputs.extend(
                 self.all.results(function).into_iter().map(|it| (Port::Result(function), it)),
             );
@@ -299,7 +308,8 @@ impl<'a> Slicer<'a> {
             } else if ir.op(instruction) == Some(Op::ImageWrite)
                 && let Some(image) = self.all.image(instruction)
             {
-                outputs.push((Port::Memory(image.clone()), self.all.whole(instruction)));
+                let write = self.all.whole(instruction);
+                outputs.extend(self.images(image).into_iter().map(|it| (Port::Memory(it), write)));
             }
         }
         for instruction in self.all.discards.clone() {

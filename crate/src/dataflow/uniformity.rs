@@ -5,8 +5,9 @@
 //! That is so unless the shader has a data race.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::FxHashMap;
 
-use super::dependence::{Dependences, Node, Question, Search, Site};
+use super::dependence::{Dependences, Node, Nodes, Question, Search, Site};
 use super::lanes::{self, Spread};
 use super::{Dataflow, Place};
 use crate::ir::{ControlId, Decorations, FunctionId, InstructionId, Module, ValueId};
@@ -52,6 +53,7 @@ impl Uniformity {
     pub fn new(ir: &Module, dataflow: &Dataflow) -> Self {
         let mut all = Dependences::new(ir, dataflow, Question::Uniformity);
         let mut sources = sources(ir, dataflow, &mut all);
+        let mut choosers = choosers(ir, &mut all);
         let is_exact = all.finish();
         let inputs = all.initial.iter();
         sources
@@ -64,11 +66,18 @@ impl Uniformity {
             is_exact,
         };
         let mut search = Search::new(&all.graph, Direction::Forward);
-        let mut groups = SecondaryMap::<Node, Option<Lanes>>::with_capacity(search.size());
+        let mut groups = SecondaryMap::<Node, Option<Lanes>>::new();
         for group in GROUPS {
-            let done = search.reached().len();
+            let done = search.reached(0).len();
             search.run(sources.iter().filter(|source| source.0 == group).map(|source| source.1));
-            for node in search.reached().skip(done) {
+            let mut seen = 0;
+            while group == Lanes::Workgroup && search.reached(seen).len() > 0 {
+                let chosen = search.reached(seen).filter_map(|node| choosers.remove(&node));
+                let chosen: Vec<_> = chosen.flatten().collect();
+                seen += search.reached(seen).len();
+                search.run(chosen);
+            }
+            for node in search.reached(done) {
                 groups[node].get_or_insert(group);
                 if let Site::Value(value) = all.graph.site(node) {
                     found.values[value].get_or_insert(group);
@@ -120,6 +129,19 @@ fn sources(ir: &Module, dataflow: &Dataflow, all: &mut Dependences) -> Vec<(Lane
         }
     }
     sources
+}
+
+/// The results of the operations that are [`Spread::BetweenSubgroups`], by a node for their operands.
+fn choosers(ir: &Module, all: &mut Dependences) -> FxHashMap<Node, Nodes> {
+    let mut choosers = FxHashMap::default();
+    for instruction in all.special.clone() {
+        if let (Spread::BetweenSubgroups, &[result]) =
+            (lanes::of_operation(ir, instruction), ir.results(instruction))
+        {
+            choosers.insert(all.whole(instruction), all.value(result));
+        }
+    }
+    choosers
 }
 
 fn is_linked(ir: &Module, function: FunctionId) -> bool {

@@ -148,9 +148,10 @@ fn why_added(correspondence: Correspondence, instruction: InstructionId) -> Opti
     let label =
         |index: InstructionIndex| module[index].result.map_or("its block", |id| module.name(id));
     let at = correspondence.origin(instruction).map_or("", label);
+    let break_if = if correspondence.shown.printed.is_compact { "this line" } else { "break_if" };
     Some(match correspondence.built.ir.origins.instructions[instruction].added? {
         Added::Edit => "Added by a pass, for the instruction that it is linked to.".into(),
-        Added::Negation => "Added: break_if leaves when its condition holds, but this branch repeats when it does.".into(),
+        Added::Negation => format!("Added: {break_if} leaves when its condition holds, but this branch repeats when it does."),
         Added::Scope(join) => format!("Added: several ways meet at {}, and some skip an earlier join. They leave this scope.", label(join)),
         Added::NoJoin => "Added: no edge leads to just after the control above, and a block has to end in a terminator.".into(),
         Added::FirstIteration => "Added: it gives the parameters of the loop's body their first values.".into(),

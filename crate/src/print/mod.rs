@@ -74,7 +74,7 @@ pub(crate) struct Printed {
     pub functions: SecondaryMap<FunctionId, Span>,
     /// The conditions that the compact view writes as their opposites.
     pub negated: Vec<OperandId>,
-    is_compact: bool,
+    pub is_compact: bool,
     /// The names of the values, end to end.
     names: String,
     value_names: SecondaryMap<ValueId, Span>,

@@ -44,7 +44,7 @@ fn ports(route: &Route) -> Vec<&str> {
 #[test]
 fn each_slice_has_the_inputs_or_outputs_that_its_comment_gives() {
     let (mut checked, mut faults) = (0, Vec::new());
-    for name in ["components.frag", "calls.frag", "branches.comp"] {
+    for name in ["components.frag", "operations.frag", "calls.frag", "branches.comp"] {
         let (source, analyses) = analyses(name);
         for claim in source.lines().filter_map(|line| line.trim().strip_prefix("//= ")) {
             let ((id, list), direction) = match claim.split_once(" depends on ") {
@@ -68,9 +68,11 @@ fn each_slice_has_the_inputs_or_outputs_that_its_comment_gives() {
 
 #[test]
 fn the_marked_lines_get_a_warning_and_no_others_do() {
-    for (name, code) in
-        [("derivatives.frag", "divergent-derivative"), ("barriers.comp", "divergent-barrier")]
-    {
+    for (name, code) in [
+        ("derivatives.frag", "divergent-derivative"),
+        ("barriers.comp", "divergent-barrier"),
+        ("groups.comp", "divergent-barrier"),
+    ] {
         let (source, analyses) = analyses(name);
         let marked = (1..)
             .zip(source.lines())
@@ -137,4 +139,36 @@ fn a_component_that_a_type_lacks_is_an_error_that_names_the_type() {
         assert!(!route.ok && route.diagnostics[0].message.starts_with(message), "{route:?}");
     }
     assert_eq!(["mixed.b", "mixed[2]", "%mixed.2"].map(|id| slice(id).id), ["%mixed.z"; 3]);
+}
+
+fn slice_of_text(text: &str, id: &str, view: View) -> Route {
+    let mut options = options(Names::Source, &[]);
+    options.view = view;
+    Analysis::new(Input::Text(text), &options).slice_by_name(id, None, Direction::Backward)
+}
+
+#[test]
+fn a_slice_in_the_compact_view_lists_no_expression_that_another_step_holds() {
+    let text = fs::read_to_string(top().join("tests/compact/paths.spvasm")).unwrap();
+    let route = slice_of_text(&text, "%sum", View::Compact);
+    assert_eq!(
+        Vec::from_iter(route.steps[1..].iter().map(|step| &step.text)),
+        [
+            "%scaled = uv * u.gain",
+            "color = %scaled",
+            "%may_change = color.x",
+            "%may_change + %scaled.y"
+        ]
+    );
+}
+
+#[test]
+fn a_port_that_has_only_a_number_says_where_it_is_bound() {
+    let text = fs::read_to_string(top().join("tests/compact/paths.spvasm")).unwrap();
+    let text = text.replace("%uv", "%77").replace("OpMemberName %Block 0 \"gain\"", "");
+    let route = slice_of_text(&text, "%position", View::Tint);
+    assert!(route.summary.starts_with("%position depends on %77."), "{}", route.summary);
+    assert_eq!(route.origins[0].text, "%77, an input (location 0)");
+    assert_eq!(route.inputs.unwrap(), ["77"]);
+    assert_eq!(slice_of_text(&text, "u.m0", View::Compact).id, "%u[0]");
 }

@@ -4,8 +4,8 @@
 
 use spirv_throughline::ide::{Analysis, Pane, Position};
 use spirv_throughline::{
-    CompareOptions, Input, Names, Pass, ReadOptions, Reading, RunOptions, Severity, WriteOptions,
-    compare, write,
+    CompareOptions, Direction, Input, Names, Pass, ReadOptions, Reading, RunOptions, Severity,
+    View, WriteOptions, compare, write,
 };
 
 /// Reads `bytes` with each kind of names, with and without passes, and panics at a broken promise.
@@ -21,6 +21,10 @@ pub fn read_every_way(bytes: &[u8]) {
     for (names, passes) in names.into_iter().zip([vec![], all]) {
         let mut options = ReadOptions::default();
         (options.names, options.passes) = (names, passes);
+        // One of the two readings is compact, and the other has its uniformity.
+        let is_compact = options.passes.is_empty() == (bytes.len() / 32).is_multiple_of(2);
+        options.view = if is_compact { View::Compact } else { View::Tint };
+        (options.uniformity, options.source_lines) = (!is_compact, bytes.len() / 64 % 2 == 1);
         let analysis = Analysis::new(input, &options);
         let reading = analysis.reading();
         check(&reading);
@@ -78,11 +82,21 @@ fn ask_as_the_page_does(analysis: &Analysis, reading: &Reading) {
             .id_at(Position { pane: Pane::Assembly, line, column })
             .and_then(|id| analysis.references(&id));
         analysis.inspect(Position { pane: Pane::Assembly, line, column });
+        found.route.as_ref().and_then(|cause| analysis.route(cause));
     }
     for trace in reading.traces.iter().take(SAMPLES) {
         analysis.route(&trace.id);
     }
     for line in (1..=reading.links.len()).step_by(reading.links.len() / SAMPLES + 1) {
         analysis.inspect(Position { pane: Pane::Ir, line: line as u32, column: 8 });
+        analysis.ir_hover(line as u32, 8);
+    }
+    // A slice goes back from the last thing that can be selected, and on from the first.
+    let selected = |line| analysis.selects(Position { pane: Pane::Ir, line, column: 8 });
+    let mut lines = 1..=reading.links.len() as u32;
+    if let Some(first) = lines.find_map(selected) {
+        let last = lines.rev().find_map(selected).unwrap_or(first.clone());
+        analysis.slice_by_name(&first, None, Direction::Forward);
+        analysis.slice(&last, ".x", Direction::Backward);
     }
 }

@@ -230,17 +230,13 @@ impl<'a> Search<'a> {
         }
     }
 
-    pub fn size(&self) -> usize {
-        self.firsts.len()
-    }
-
     pub fn has_reached(&self, node: Node) -> bool {
         self.firsts[node.index()] != 0
     }
 
-    /// In the order in which they were reached. A node may stand twice.
-    pub fn reached(&self) -> impl ExactSizeIterator<Item = Node> {
-        self.visits.iter().map(|visit| visit.node)
+    /// In the order in which they were reached, past the first `skipped`. A node may stand twice.
+    pub fn reached(&self, skipped: usize) -> impl ExactSizeIterator<Item = Node> {
+        self.visits[skipped..].iter().map(|visit| visit.node)
     }
 
     /// A shortest way from a node back to a start. Empty if it was not reached.

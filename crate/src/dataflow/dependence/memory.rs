@@ -4,12 +4,12 @@ use smallvec::SmallVec;
 
 use super::components::may_meet;
 use super::{Dependences, Goal, Hub, Node, Question, Site, Tie};
-use crate::dataflow::{Access, Index, Place, Region, Root, State, StateId, Version};
+use crate::dataflow::{Access, Index, Place, Root, State, StateId, Version};
 use crate::ir::{
     AddressSpace, Convergence, Decorations, Effect, FunctionId, InstructionId, Module, Source,
     Type, ValueId,
 };
-use crate::spirv::{Decoration, Op};
+use crate::spirv::{BuiltIn, Decoration, Op};
 use crate::{Direction, limits};
 
 impl<'a> Dependences<'a> {
@@ -24,6 +24,20 @@ impl<'a> Dependences<'a> {
                 self.read(node, load, &place.element(path.iter().copied()), Tie::Copies);
             }
         }
+    }
+
+    /// The length of a buffer's array comes with the buffer, and no write changes it.
+    pub(super) fn measure(&mut self, instruction: InstructionId, length: ValueId) {
+        let (ir, node) = (self.ir, self.value(length).first);
+        self.use_operands(node, instruction);
+        let block = ir.spirv_operand(instruction, 0).and_then(|it| self.pointers.place(ir, it));
+        let member = ir.spirv_operand(instruction, 1).and_then(|member| ir.word(member));
+        let Some((block, member)) = block.zip(member) else { return };
+        let array = self.initial(&match block.root {
+            Root::Variable(_) => block.element([Index::At(member)]),
+            _ => Place::whole(Root::Unknown, block.region),
+        });
+        self.graph.uses(node, [array]);
     }
 
     /// Makes a node depend on what a place holds just before an instruction. It has the tie
@@ -65,19 +79,18 @@ impl<'a> Dependences<'a> {
     pub fn may_keep(&mut self, function: FunctionId, place: &Place) -> bool {
         let mut exits = self.flow.returns(function).iter();
         !self.discards.is_empty()
+            || self.memory.is_coarse()
             || exits.any(|&exit| !self.memory.reaching(exit, place).initial.is_empty())
-    }
-
-    /// The places that a function or its callees may write.
-    pub fn written_by(&mut self, function: FunctionId) -> Vec<Place> {
-        self.memory.written_by(function)
     }
 
     /// What an instruction reads that is no plain load, and what it does to an image's texels.
     pub(super) fn touch_memory(&mut self, whole: Node, instruction: InstructionId) {
         let (ir, pointers) = (self.ir, self.pointers);
+        let mut asks_if_helper = ir.op(instruction) == Some(Op::IsHelperInvocationEXT);
         for access in pointers.accesses_by(ir, instruction) {
             let place = pointers.place_of(&access);
+            let built_in = ir.decorations(access.pointer).word(ir, Decoration::BuiltIn);
+            asks_if_helper |= built_in == Some(BuiltIn::HelperInvocation as u32);
             if access.reads {
                 self.read(whole, instruction, place, Tie::Uses);
             }
@@ -91,11 +104,20 @@ impl<'a> Dependences<'a> {
             Some(Op::ImageRead | Op::ImageSparseRead) => {
                 self.read_texels(whole, self.image(instruction))
             }
+            Some(Op::DemoteToHelperInvocation) => {
+                let demoted = self.hub(Hub::Demoted);
+                self.graph.tie(demoted, Tie::Anywhere, whole);
+            }
+            _ if asks_if_helper => {
+                let demoted = self.hub(Hub::Demoted);
+                self.graph.uses(whole, [demoted]);
+            }
             _ => {}
         }
     }
 
-    /// The variable that an instruction's first operand was loaded from.
+    /// The resource that an instruction's first operand was loaded from. None for an image that was
+    /// kept in a variable on its way.
     pub fn image(&self, instruction: InstructionId) -> Option<&'a Place> {
         let (ir, mut user) = (self.ir, instruction);
         // A faulty module may have a copy of itself.
@@ -103,7 +125,10 @@ impl<'a> Dependences<'a> {
             let operand = ir.original(ir.spirv_operand(user, 0)?);
             let Source::Result(maker, _) = ir.source(operand) else { break };
             match ir.op(maker)? {
-                Op::Load => return self.pointers.place(ir, ir.spirv_operand(maker, 0)?),
+                Op::Load => {
+                    let place = self.pointers.place(ir, ir.spirv_operand(maker, 0)?);
+                    return place.filter(|it| it.space(ir) == Some(AddressSpace::Handle));
+                }
                 Op::CopyObject | Op::Image | Op::SampledImage => user = maker,
                 _ => break,
             }
@@ -112,7 +137,7 @@ impl<'a> Dependences<'a> {
     }
 
     fn write_texels(&mut self, write: Node, image: Option<&Place>) {
-        for hub in [Hub::Texels(self.image_region(image)), Hub::AllTexels] {
+        for hub in [Hub::Texels(image.map(|it| it.region)), Hub::AllTexels] {
             let texels = self.hub(hub);
             self.graph.tie(texels, Tie::Anywhere, write);
         }
@@ -120,14 +145,9 @@ impl<'a> Dependences<'a> {
 
     /// In any order: an image has no versions.
     pub fn read_texels(&mut self, read: Node, image: Option<&Place>) {
-        let own = self.image_region(image).map_or(Hub::AllTexels, |it| Hub::Texels(Some(it)));
+        let own = image.map_or(Hub::AllTexels, |it| Hub::Texels(Some(it.region)));
         let texels = [self.hub(own), self.hub(Hub::Texels(None))];
         self.graph.uses(read, texels);
-    }
-
-    /// None for an image that was kept in a variable on its way.
-    fn image_region(&self, image: Option<&Place>) -> Option<Region> {
-        image.filter(|it| it.space(self.ir) == Some(AddressSpace::Handle)).map(|it| it.region)
     }
 
     fn version(&mut self, version: Version) -> Node {

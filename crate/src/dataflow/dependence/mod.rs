@@ -84,13 +84,15 @@ enum Hub {
     /// The texels of an image, or of those whose variable is not known.
     Texels(Option<Region>),
     AllTexels,
+    /// Whether the invocation has been made a helper.
+    Demoted,
 }
 
 pub(super) struct Dependences<'a> {
     ir: &'a Module,
     flow: &'a Flow,
     pointers: &'a Pointers,
-    memory: Memory<'a>,
+    pub memory: Memory<'a>,
     question: Question,
     pub graph: Graph,
     components: Components,

@@ -24,6 +24,7 @@ impl Dependences<'_> {
         match (op, result) {
             (Some(Op::Variable | Op::UntypedVariableKHR), _) => {}
             (Some(Op::Load), Some(result)) if is_plain => self.load(instruction, result),
+            (Some(Op::ArrayLength), Some(result)) => self.measure(instruction, result),
             (Some(Op::Store), _) if self.question == Question::Uniformity => {}
             (_, Some(result))
                 if effect == Effect::Pure && convergence != Some(Convergence::Group) =>
@@ -32,13 +33,14 @@ impl Dependences<'_> {
             }
             // It gives all lanes of its group the same, whatever they give it.
             _ if self.question == Question::Uniformity
-                && matches!(lanes::of_operation(ir, instruction), Spread::Always(_)) =>
+                && lanes::of_operation(ir, instruction) != Spread::AsOperands =>
             {
                 if effect != Effect::Pure {
                     let whole = self.whole(instruction);
                     self.touch_memory(whole, instruction);
                 }
             }
+            (_, Some(result)) if effect == Effect::Pure => self.exchange(instruction, result),
             _ => {
                 if op == Some(Op::DemoteToHelperInvocation) && self.flow.is_live(instruction) {
                     self.discards.push(instruction);
@@ -50,6 +52,21 @@ impl Dependences<'_> {
                 }
             }
         }
+    }
+
+    /// A subgroup operation depends on which lanes run it, and goes by component through its value.
+    fn exchange(&mut self, instruction: InstructionId, result: ValueId) {
+        let (ir, nodes, rest) = (self.ir, self.value(result), self.effect(instruction));
+        let operands = || ir.stated(instruction).iter().map(|&operand| ir.value(operand));
+        let exchanged = operands().position(|value| ir.type_of(value) == ir.type_of(result));
+        for (position, value) in operands().enumerate() {
+            let taken = self.value(value);
+            match exchanged == Some(position) {
+                true => nodes.into_iter().zip(taken).for_each(|(a, b)| self.graph.uses(a, [b])),
+                false => self.graph.uses(rest, taken),
+            }
+        }
+        nodes.into_iter().for_each(|node| self.graph.uses(node, [rest]));
     }
 
     fn call(&mut self, call: InstructionId, callee: FunctionId) {
@@ -126,10 +143,14 @@ impl Dependences<'_> {
                 .for_each(|node| self.graph.uses(node, [all]));
             return;
         }
+        // The two members of a struct, such as a sum and its carry, each go by component.
+        let is_pair = matches!(ir[ir.type_of(result)], Type::Struct(_))
+            && ir.op(instruction) != Some(Op::Select);
+        let members = 1 + u32::from(is_pair);
         for &operand in ir.stated(instruction) {
             let taken = self.value(ir.value(operand));
             for (component, node) in (0..).zip(nodes) {
-                match taken.len == nodes.len {
+                match members * taken.len == nodes.len {
                     true => self.graph.uses(node, [taken.at(component)]),
                     false => self.graph.uses(node, taken),
                 }
@@ -272,10 +293,8 @@ impl Dependences<'_> {
 /// Whether each component of a result is made from that component alone of each operand as wide.
 fn is_componentwise(ir: &Module, instruction: InstructionId) -> bool {
     use Op::*;
-    let is_struct = |&result: &ValueId| matches!(ir[ir.type_of(result)], Type::Struct(_));
     match (ir.op(instruction), ir.extended(instruction)) {
-        (Some(Select), _) => true,
-        _ if ir.results(instruction).iter().any(is_struct) => false,
+        (Some(IAddCarry | ISubBorrow | UMulExtended | SMulExtended), _) => true,
         (Some(op), _) => {
             [(ConvertFToU, Bitcast), (SNegate, MatrixTimesScalar), (IsNan, FwidthCoarse)]
                 .iter()

@@ -144,7 +144,7 @@ impl Router<'_> {
         let (role, text) = match (ir.kind(instruction), ir.callee(instruction)) {
             (Kind::Control(control), _) => (Role::Exit, self.parting(control, next)),
             (Kind::Terminator(Terminator::BreakIf), _) => {
-                (Role::Exit, "Lanes leave by break_if in different iterations".into())
+                (Role::Exit, "Lanes leave the loop here in different iterations".into())
             }
             (_, Some(callee)) => {
                 let flow = &self.facts.dataflow.flow;
@@ -215,22 +215,14 @@ impl Router<'_> {
         if scopes.control_encloses(ir, control, scopes.time(next)) {
             return parts;
         }
-        let inside =
-            ir.blocks(control).iter().flat_map(|&block| ir.nested_instructions(block).last());
+        let exits = ir.blocks(control).iter().filter_map(|&block| ir.terminator(block));
         let leaves = |&exit: &InstructionId| match ir.edges(exit).first() {
             Some(&edge) => ir.control_of(ir.target(edge)) != Some(control),
             None => ir.kind(exit) != Kind::Terminator(Terminator::Unreachable),
         };
-        match inside.into_iter().find(leaves).map(|exit| (exit, ir.kind(exit))) {
-            Some((exit, Kind::Terminator(terminator))) => {
-                let left = ir.edges(exit).first().and_then(|&edge| ir.control_of(ir.target(edge)));
-                let kind = left
-                    .filter(|_| terminator == Terminator::Exit)
-                    .map_or("", |it| ir.control_kind(it).spelling());
-                format!("{parts}, and only some leave it by {}{kind}", terminator.spelling(ir))
-            }
-            _ => parts,
-        }
+        let Some(exit) = exits.into_iter().find(leaves) else { return parts };
+        let target = ir.edges(exit).first().map(|&edge| ir.target(edge));
+        format!("{parts}, and only some leave it by {}", self.way_out(exit, target))
     }
 }
 

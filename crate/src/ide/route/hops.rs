@@ -3,7 +3,7 @@
 use super::words::clipped;
 use super::{Router, Side, block_name};
 use crate::dataflow::Way;
-use crate::ir::{Kind, OperandId, Target, Terminator, ValueId};
+use crate::ir::{OperandId, Target, ValueId};
 use crate::sort::SharedSort;
 use crate::text::Span;
 use crate::{Edge, Role, Step};
@@ -40,13 +40,7 @@ impl Router<'_> {
         let by = edge.as_ref().map_or(String::new(), |Edge { from, to }| {
             format!(", by {} → {}", clipped(from), clipped(to))
         });
-        let carrier = match (ir.kind(ir.user(argument)), target) {
-            (Kind::Terminator(Terminator::Exit), Target::After(control)) => {
-                format!("exit_{}", ir.control_kind(control).spelling())
-            }
-            (Kind::Terminator(terminator), _) => terminator.spelling(ir).into(),
-            _ => "the switch".into(),
-        };
+        let carrier = self.way_out(ir.user(argument), Some(target));
         let towards = if let Target::After(_) = target { "out of" } else { "to" };
         let (value, block) = (self.printed(passed), block_name(correspondence, target));
         let text = format!("{carrier} carries {value} {towards} {block}{by}");

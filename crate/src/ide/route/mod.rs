@@ -5,7 +5,6 @@
 
 mod aliases;
 mod causes;
-mod component;
 mod facts;
 mod hops;
 mod memory;
@@ -29,7 +28,7 @@ use crate::diagnostic::Finding;
 use crate::ir::{InstructionId, Module, OperandId, ValueId};
 use crate::sort::SharedSort;
 use crate::text::Span;
-use crate::trace::{Correspondence, Naming};
+use crate::trace::Correspondence;
 use crate::{Arrow, Direction, Names, Place, Role, Route, Step, limits};
 
 /// None for an id that the IR has no value for.
@@ -100,7 +99,7 @@ pub(super) struct Router<'a> {
     correspondence: Correspondence<'a>,
     ir: &'a Module,
     facts: &'a Facts,
-    naming: Naming<'a>,
+    names: Names,
     route: Route,
     /// The arguments that are steps already. In a loop, one may both bring a value and take it on.
     told: FxHashSet<OperandId>,
@@ -122,7 +121,7 @@ impl<'a> Router<'a> {
             correspondence,
             ir: &correspondence.built.ir,
             facts,
-            naming: Naming::new(correspondence.checked, correspondence.built, names),
+            names,
             route: Route::new(String::new()),
             told: FxHashSet::default(),
             drawn: FxHashSet::default(),
@@ -184,6 +183,8 @@ impl<'a> Router<'a> {
     }
 
     fn sort(&self, operands: &mut [OperandId]) {
-        operands.shared_sort_by_key(|&operand| self.operand_span(operand).start);
+        // The compact view may have one text for several.
+        let origin = |operand| self.correspondence.origin(self.ir.user(operand));
+        operands.shared_sort_by_key(|&it| (self.operand_span(it).start, origin(it)));
     }
 }

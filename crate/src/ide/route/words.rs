@@ -2,10 +2,13 @@
 
 use super::Router;
 use crate::dataflow::{Place, Root};
-use crate::ir::{Added, BlockRole, InstructionId, Subject, Target, ValueId};
+use crate::ir::{
+    Added, BlockRole, InstructionId, Kind, Subject, Target, Terminator, TypeId, ValueId,
+};
 use crate::print::{spell_type, spell_value};
 use crate::spirv::{InstructionIndex, Op, grammar};
-use crate::trace::Correspondence;
+use crate::trace::{Correspondence, Naming};
+use crate::{Names, ReadOptions, View};
 
 /// A name may be megabytes long, and stand in every step.
 const LONGEST_NAME: usize = 120;
@@ -26,7 +29,7 @@ impl Router<'_> {
     pub(super) fn printed(&self, value: ValueId) -> String {
         match self.correspondence.shown.printed.value_name(value) {
             Some(name) => clipped(name),
-            None => clipped(&spell_value(self.ir, &self.naming, value)),
+            None => spell_constant(self.correspondence, self.names, value),
         }
     }
 
@@ -38,14 +41,44 @@ impl Router<'_> {
     }
 
     pub(super) fn set_type(&mut self, value: ValueId) {
-        self.route.type_name = Some(spell_type(self.ir, &self.naming, self.ir.type_of(value)));
+        self.route.type_name = Some(self.type_name(self.ir.type_of(value)));
     }
 
-    /// Such as `OpIAdd`.
+    /// In full, whatever the view.
+    pub(super) fn type_name(&self, ty: TypeId) -> String {
+        let Correspondence { checked, built, .. } = self.correspondence;
+        spell_type(self.ir, &Naming::new(checked, built, self.names), ty)
+    }
+
+    /// Such as `OpIAdd`, or `OpExtInst Sqrt`.
     pub(super) fn opcode(&self, index: Option<InstructionIndex>) -> String {
         let module = &self.correspondence.checked.module;
         let name = index.and_then(|index| grammar::opcode_name(module[index].opcode));
-        name.map_or("an unknown instruction".into(), |name| format!("Op{name}"))
+        match (name, index.and_then(|index| module.extended(index)?.name)) {
+            (Some(name), Some(extended)) => format!("Op{name} {extended}"),
+            (Some(name), None) => format!("Op{name}"),
+            (None, _) => "an unknown instruction".into(),
+        }
+    }
+
+    /// What the view calls the instruction that leaves a block for a target, or for none.
+    pub(super) fn way_out(&self, from: InstructionId, target: Option<Target>) -> String {
+        use Terminator::*;
+        let (ir, printed) = (self.ir, &self.correspondence.shown.printed);
+        let Kind::Terminator(terminator) = ir.kind(from) else { return "the switch".into() };
+        let text = self.instruction_span(from).of(&printed.text);
+        String::from(match (terminator, target) {
+            (Exit, Some(Target::After(control))) if !printed.is_compact => {
+                return format!("exit_{}", ir.control_kind(control).spelling());
+            }
+            _ if !printed.is_compact => terminator.spelling(ir),
+            (Exit, _) if text.starts_with("yield") => "yield",
+            (Exit | BreakIf, Some(Target::After(_))) => "exit",
+            (NextIteration, _) if text.starts_with(" (") => "the loop's first line",
+            (NextIteration | BreakIf, _) => "next",
+            (Return, _) => "return",
+            _ => terminator.spelling(ir),
+        })
     }
 
     /// Such as `OpStore on line 37`.
@@ -106,11 +139,26 @@ impl Router<'_> {
 pub(in crate::ide) fn block_name(correspondence: Correspondence, target: Target) -> String {
     let (control, printed) = (correspondence.control_name(target), &correspondence.shown.printed);
     let Target::Block(block) = target else { return control.into() };
-    match correspondence.built.ir.role(block) {
+    let ir = &correspondence.built.ir;
+    match ir.role(block) {
         BlockRole::Body => format!("{control}'s body"),
+        BlockRole::Case if printed.is_compact => match ir.selectors(block) {
+            (&[first, ..], false) => {
+                format!("{control}'s case {}", spell_constant(correspondence, Names::Tint, first))
+            }
+            _ => format!("{control}'s default case"),
+        },
         BlockRole::Case => format!("{control}'s case {}", printed.block_name(block)),
         role => format!("{control}'s {} block", role.spelling()),
     }
+}
+
+/// As the view that is shown has it.
+fn spell_constant(correspondence: Correspondence, names: Names, constant: ValueId) -> String {
+    let Correspondence { checked, built, shown } = correspondence;
+    let view = if shown.printed.is_compact { View::Compact } else { View::Tint };
+    let options = ReadOptions { names, view, ..ReadOptions::default() };
+    clipped(&spell_value(&built.ir, &Naming::for_printing(checked, built, &options), constant))
 }
 
 /// Such as "1 load" or "no loads".

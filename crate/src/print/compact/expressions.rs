@@ -20,10 +20,19 @@ impl Compact<'_, '_> {
 
     /// Prints an operand, in parentheses if it holds together less tightly than `least`.
     pub(super) fn operand(&mut self, operand: OperandId, least: Precedence) {
-        let span = match self.folded(operand) {
-            Some(made) => self.expression(made, least),
-            None => self.named(self.ir.value(operand), least),
-        };
+        self.as_operand(operand, |this| match this.folded(operand) {
+            Some(made) => this.expression(made, least),
+            None => this.named(this.ir.value(operand), least),
+        });
+    }
+
+    /// Gives an operand the span of what `print` prints for it.
+    #[inline(always)]
+    pub(super) fn as_operand(&mut self, operand: OperandId, print: impl FnOnce(&mut Self) -> Span) {
+        let was_repeating = self.is_repeating;
+        self.is_repeating |= self.folding.repetitions.contains(operand);
+        let span = print(self);
+        self.is_repeating = was_repeating;
         self.show_operand(operand, span);
     }
 
@@ -33,8 +42,13 @@ impl Compact<'_, '_> {
 
     /// Records where an operand is, and with it the instruction that is folded there.
     pub(super) fn show_operand(&mut self, operand: OperandId, span: Span) {
+        if self.is_repeating {
+            return;
+        }
         self.printer.out.operands[operand] = span;
-        if let Some(made) = self.folded(operand) {
+        if let Some(made) = self.folded(operand)
+            && !self.folding.repetitions.contains(operand)
+        {
             self.printer.out.instructions[made] = span;
             self.printer.out.values[self.ir.value(operand)] = span;
         }

@@ -3,10 +3,13 @@
 //! It works on *stretches*: the operations between two controls, with the control or terminator that
 //! ends them. So nothing moves into, out of or past a control. A folded instruction happens when its
 //! line does, after its operands. Any fold may be undone afterwards, and the order still holds.
+//!
+//! A *path*, such as `u.lights[%i].tint` or `%v.xy`, is as good as a name: it computes nothing, and
+//! means the same wherever it stands. It is folded into its first use and repeated at the others.
 
 use std::cell::OnceCell;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -25,6 +28,8 @@ const DEEPEST: u8 = 32;
 const DEEPEST_PLACE: u8 = 40;
 /// An instruction does not pass more reads or writes than this, so that time stays linear.
 const MOST_PASSED: usize = 32;
+/// The most names and indices of a path.
+const LONGEST_PATH: usize = 8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Fold {
@@ -35,6 +40,8 @@ pub(super) enum Fold {
     Folded,
     /// It stands there and cannot be taken out again, like the sum in `x += 1` or the load in `x * x`.
     Fixed,
+    /// It is a path that stands at each of its uses, with all that is folded into it.
+    Repeated,
     /// Another instruction's text shows it too, as `x +=` shows the load. Its operands are no uses.
     Absorbed,
 }
@@ -43,6 +50,8 @@ pub(super) struct Folding {
     pub folds: SecondaryMap<InstructionId, Fold>,
     /// The stores to components that are one `v.xy = …`, by the first of them.
     pub stores: FxHashMap<InstructionId, SmallVec<[InstructionId; 4]>>,
+    /// The uses of each repeated path but the first, which alone has its instructions' spans.
+    pub repetitions: EntitySet<OperandId>,
 }
 
 impl Folding {
@@ -52,8 +61,13 @@ impl Folding {
             ir,
             style,
             order: Order::new(ir, &dataflow),
-            folding: Self { folds: table(rows), stores: FxHashMap::default() },
+            folding: Self {
+                folds: table(rows),
+                stores: FxHashMap::default(),
+                repetitions: EntitySet::new(),
+            },
             spots: table(rows),
+            path_lengths: table(rows),
             first: 1,
             writers: Vec::new(),
             readers: Vec::new(),
@@ -94,6 +108,8 @@ struct Folder<'a> {
     order: Order<'a>,
     folding: Folding,
     spots: SecondaryMap<InstructionId, Spot>,
+    /// 0 for an instruction that is no path.
+    path_lengths: SecondaryMap<InstructionId, u8>,
     /// The position of the stretch's first instruction.
     first: u32,
     /// Those of the stretch that come after the instruction in hand, the nearest last.
@@ -105,6 +121,9 @@ impl Folder<'_> {
     fn stretch(&mut self, stretch: &[InstructionId]) {
         for (position, &instruction) in (self.first..).zip(stretch) {
             self.spots[instruction].position = position;
+        }
+        for &instruction in stretch {
+            self.path_lengths[instruction] = self.path_length(instruction).unwrap_or(0);
         }
         self.join_stores(stretch);
         self.writers.clear();
@@ -156,6 +175,10 @@ impl Folder<'_> {
                     self.join_update(instruction, operand);
                 }
             }
+        } else if let Some(first) = self.first_use_of_path(instruction) {
+            self.spots[instruction] = Spot { position, ..self.spots[ir.user(first)] };
+            self.folding.folds[instruction] = Fold::Repeated;
+            self.folding.repetitions.extend(ir.uses(ir.value(first)).filter(|&it| it != first));
         } else if op == Some(Op::Load) && !is_writer && self.may_repeat(instruction) {
             self.folding.folds[instruction] = Fold::Fixed;
         }
@@ -190,13 +213,53 @@ impl Folder<'_> {
         let (user, value) = (ir.user(operand), ir.value(operand));
         // An argument of a `switch` or a `break_if` is printed in one of its arms.
         let is_in_arm = ir.edge_of(operand).is_some() && !ir.operands(user).is_empty();
-        self.spots[user].position > self.spots[instruction].position
+        (self.first..self.spots[user].position).contains(&self.spots[instruction].position)
             && !is_in_arm
+            && (self.folding.folds[user] != Fold::Repeated || self.path_lengths[instruction] > 0)
             && ir.type_of(value) != TypeId::VOID
             && !matches!(ir.op(instruction), Some(Op::Variable | Op::UntypedVariableKHR))
             && !ir.is_held(value)
             && !self.style.is_source_variable(value)
             && self.share_source_line(instruction, user)
+    }
+
+    /// How many names and indices an instruction has, if it is a path.
+    fn path_length(&self, instruction: InstructionId) -> Option<u8> {
+        let ir = self.ir;
+        let is_step = match forms::form(ir, instruction) {
+            Form::Chain | Form::Extract | Form::Swizzle => true,
+            Form::Load => {
+                ir.effect(instruction) == Effect::Reads
+                    && self.order.never_changes(ir.operand_value(instruction, 0)?)
+            }
+            _ => false,
+        };
+        if !is_step || forms::has_attributes(ir, instruction) {
+            return None;
+        }
+        let mut length = 0;
+        for value in ir.operands(instruction).iter().map(|&operand| ir.value(operand)) {
+            length += match ir.source(value) {
+                Source::Result(made, _) if self.path_lengths[made] > 0 => self.path_lengths[made],
+                // That would lose its fold.
+                Source::Result(made, _) if self.only_use(made).is_some() => return None,
+                _ => 1,
+            } as usize;
+        }
+        (length <= LONGEST_PATH).then_some(length as u8)
+    }
+
+    /// Where to fold a path that has several uses. One that the module names keeps its line.
+    fn first_use_of_path(&self, path: InstructionId) -> Option<OperandId> {
+        let ir = self.ir;
+        let &[value] = ir.results(path) else { return None };
+        if self.path_lengths[path] == 0 || ir.name(value).is_some() {
+            return None;
+        }
+        // A later stretch has no positions yet. A faulty module may have a use before the path.
+        let position = |&operand: &OperandId| self.spots[ir.user(operand)].position.wrapping_sub(1);
+        let first = self.uses(value).min_by_key(position)?;
+        self.may_hold(first, path).then_some(first)
     }
 
     /// Whether a load of a whole variable can be its name at each of its uses, which one line has.
@@ -206,9 +269,8 @@ impl Folder<'_> {
         let (&[pointer], &[value]) = (ir.operands(load), ir.results(load)) else { return false };
         let pointer = ir.value(pointer);
         let is_variable = matches!(ir.source(pointer), Source::Result(made, _) if ir.op(made) == Some(Op::Variable));
-        let is_steady =
-            matches!(ir.address_space(ir.type_of(pointer)), Some(Function | Private | In | Handle));
-        if !is_variable || !is_steady || forms::has_attributes(ir, load) {
+        let is_own = matches!(ir.address_space(ir.type_of(pointer)), Some(Function | Private));
+        if !is_variable || !is_own || forms::has_attributes(ir, load) {
             return false;
         }
         let uses: SmallVec<[_; 4]> = self.uses(value).collect();

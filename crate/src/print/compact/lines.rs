@@ -202,7 +202,7 @@ impl Compact<'_, '_> {
                     || ir.op(inner) == Some(Op::SampledImage);
                 match self.folding.folds[inner] {
                     Fold::Folded if !stays => found.push(inner),
-                    Fold::Absorbed => {}
+                    Fold::Absorbed | Fold::Repeated => {}
                     _ => work.push(inner),
                 }
             }

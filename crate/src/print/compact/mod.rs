@@ -42,11 +42,13 @@ struct Compact<'p, 'a> {
     wrapping: Option<Line>,
     /// The last closing brace.
     brace: Span,
+    /// Whether the text in hand repeats a path, whose parts have their spans at its first use.
+    is_repeating: bool,
 }
 
 pub(super) fn print(printer: &mut Printer) -> Result<(), TooLong> {
     let ir = printer.module;
     let folding = Folding::new(ir, printer.style);
-    let (members, loops, faulty, wrapping, brace) = Default::default();
-    Compact { ir, printer, folding, members, loops, faulty, wrapping, brace }.module()
+    let (members, loops, faulty, wrapping, brace, is_repeating) = Default::default();
+    Compact { ir, printer, folding, members, loops, faulty, wrapping, brace, is_repeating }.module()
 }

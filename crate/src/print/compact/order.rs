@@ -3,19 +3,37 @@
 use std::cell::OnceCell;
 
 use crate::dataflow::{Dataflow, Memory};
-use crate::ir::{AddressSpace, Effect, InstructionId, Module};
-use crate::spirv::Op;
+use crate::ir::{AddressSpace, BlockId, Decorations, Effect, InstructionId, Module, ValueId};
+use crate::spirv::{BuiltIn, Decoration, Op};
 
 pub(super) struct Order<'a> {
     ir: &'a Module,
     /// Many modules never ask a read to pass a write.
     dataflow: &'a OnceCell<Dataflow>,
     memory: Option<Memory<'a>>,
+    /// A demotion or a ray changes some built-ins.
+    inputs_may_change: bool,
 }
 
 impl<'a> Order<'a> {
     pub fn new(ir: &'a Module, dataflow: &'a OnceCell<Dataflow>) -> Self {
-        Self { ir, dataflow, memory: None }
+        let may_change = |&global: &ValueId| {
+            let decorations = ir.decorations(global);
+            let built_in = decorations.word(ir, Decoration::BuiltIn).and_then(BuiltIn::from_u32);
+            decorations.has(Decoration::Volatile)
+                || matches!(built_in, Some(BuiltIn::HelperInvocation | BuiltIn::RayTmaxKHR))
+        };
+        let mut globals = ir.instructions(BlockId::ROOT).flat_map(|it| ir.results(it));
+        Self { ir, dataflow, memory: None, inputs_may_change: globals.any(may_change) }
+    }
+
+    /// Whether what a pointer points at stays the same for as long as an invocation runs.
+    pub fn never_changes(&self, pointer: ValueId) -> bool {
+        use AddressSpace::*;
+        match self.ir.address_space(self.ir.type_of(pointer)) {
+            Some(In) => !self.inputs_may_change,
+            space => matches!(space, Some(Uniform | Handle | Immediate)),
+        }
     }
 
     /// Whether `writer` may change what `reader` gives. A reader reads memory, or needs other lanes.
@@ -32,10 +50,10 @@ impl<'a> Order<'a> {
         }
         ir.pointer_uses(reader).any(|(operand, _)| {
             let pointer = ir.value(operand);
-            let is_own = match ir.address_space(ir.type_of(pointer)) {
-                Some(Uniform | Handle | Immediate) => return false,
-                space => matches!(space, Some(Function | Private)),
-            };
+            if self.never_changes(pointer) {
+                return false;
+            }
+            let is_own = matches!(ir.address_space(ir.type_of(pointer)), Some(Function | Private));
             // A barrier, or a call that may hold one, lets in the writes of other invocations.
             if !only_stores && !is_own {
                 return true;

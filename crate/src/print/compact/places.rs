@@ -59,14 +59,13 @@ impl Compact<'_, '_> {
             });
             return;
         }
-        let span = match self.folded(pointer) {
-            Some(chain) => self.spanned(|this| {
+        self.as_operand(pointer, |this| match this.folded(pointer) {
+            Some(chain) => this.spanned(|this| {
                 this.chain(chain);
                 this.attributes(chain, "");
             }),
-            None => self.memory_name(self.ir.value(pointer)),
-        };
-        self.show_operand(pointer, span);
+            None => this.memory_name(this.ir.value(pointer)),
+        });
     }
 
     /// Prints what an access chain points at.

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::ir::{AddressSpace, Effect, InstructionId, Kind, Module, Source, ValueId};
-use crate::spirv::Op;
+use crate::ir::{AddressSpace, Decorations, Effect, InstructionId, Kind, Module, Source, ValueId};
+use crate::spirv::{BuiltIn, Decoration, Op};
 
 pub(super) fn may_conflict(ir: &Module, one: InstructionId, other: InstructionId) -> bool {
     let (reader, writer) =
@@ -19,6 +19,20 @@ pub(super) fn may_conflict(ir: &Module, one: InstructionId, other: InstructionId
     }
 }
 
+/// Whether all that an instruction reads is memory that nothing can change.
+pub(super) fn reads_constants(ir: &Module, instruction: InstructionId) -> bool {
+    ir.op(instruction) == Some(Op::Load)
+        && pointers(ir, instruction).all(|pointer| is_read_only(ir, pointer))
+}
+
+fn is_read_only(ir: &Module, pointer: ValueId) -> bool {
+    use AddressSpace::*;
+    let decorations = ir.decorations(path(ir, pointer).0);
+    matches!(ir.address_space(ir.type_of(pointer)), Some(Uniform | Handle | Immediate | In))
+        && !decorations.has(Decoration::Volatile)
+        && decorations.word(ir, Decoration::BuiltIn) != Some(BuiltIn::HelperInvocation as u32)
+}
+
 fn pointers(ir: &Module, instruction: InstructionId) -> impl Iterator<Item = ValueId> {
     ir.pointer_uses(instruction).map(|(operand, _)| ir.value(operand))
 }
@@ -28,7 +42,7 @@ fn may_write(ir: &Module, writer: InstructionId, pointer: ValueId) -> bool {
     let is_given = pointers(ir, writer).any(|written| may_overlap(ir, written, pointer));
     let root = path(ir, pointer).0;
     match ir.address_space(ir.type_of(pointer)) {
-        Some(Uniform | Handle | Immediate) => false,
+        _ if is_read_only(ir, pointer) => false,
         _ if is_given || ir.effect(writer) == Effect::Writes => is_given,
         Some(Function) => is_variable(ir, root) && escapes(ir, root),
         Some(Private) => {

@@ -6,7 +6,7 @@ mod conflicts;
 use std::fs;
 use std::path::Path;
 
-use self::conflicts::may_conflict;
+use self::conflicts::{may_conflict, reads_constants};
 use crate::diagnostic::Findings;
 use crate::ir::{BlockId, Effect, Event, InstructionId, Kind, Module, Owner, Target};
 use crate::print::Printed;
@@ -100,11 +100,14 @@ fn enclosing_braces(text: &str) -> Vec<u32> {
     enclosing.collect()
 }
 
-/// Where an instruction is carried out: in its own text, and at each use that does not name it.
+/// Where an instruction is carried out: in its own text, and at each use that does not name it and
+/// so seems to read again what may have changed.
 fn occurrences(ir: &Module, printed: &Printed, instruction: InstructionId) -> Vec<Span> {
     let own = printed.instructions[instruction];
     let folded = ir.results(instruction).iter().filter(|&&result| {
-        printed.values[result] == own && ir.effect(instruction) == Effect::Reads
+        printed.values[result] == own
+            && ir.effect(instruction) == Effect::Reads
+            && !reads_constants(ir, instruction)
     });
     folded.flat_map(|&it| ir.uses(it)).map(|it| printed.operands[it]).chain([own]).collect()
 }

@@ -62,7 +62,10 @@ impl Component {
                 let mut names =
                     ir[id].members.iter().map(|it| it.name.map(|name| identifier(&ir[name])));
                 let position = names.position(|own| own.as_deref() == Some(name));
-                position.map(|position| vec![position as u32]).or_else(numbered)
+                // The compact view calls a member that has no name `m2`.
+                let unnamed = || name.strip_prefix('m')?.parse().ok();
+                let position = position.map(|position| position as u32).or_else(unnamed);
+                position.map(|position| vec![position]).or_else(numbered)
             }
             Type::Vector { count, .. } => {
                 let index = |letters: &str, letter| {
