@@ -91,34 +91,34 @@ impl Access {
         // A group's copy is made by one lane for all.
         let races =
             races.filter(|_| !matches!(self, Self::Atomic { .. } | Self::CopyElements { .. }));
-        let mut reach = Reach { memory, registers, races, turn };
+        let mut accessor = Accessor { memory, registers, races, turn };
         match *self {
             Self::Chain { result, base, offset, ref indices } => {
-                reach.chain(result, base, offset, indices);
+                accessor.chain(result, base, offset, indices);
             }
-            Self::Load { result, pointer, ref leaves } => reach.load(result, pointer, leaves),
-            Self::Store { value, pointer, ref leaves } => reach.store(value, pointer, leaves),
+            Self::Load { result, pointer, ref leaves } => accessor.load(result, pointer, leaves),
+            Self::Store { value, pointer, ref leaves } => accessor.store(value, pointer, leaves),
             Self::Atomic { result, pointer, update, operands } => {
-                reach.atomic(result, pointer, update, operands);
+                accessor.atomic(result, pointer, update, operands);
             }
             Self::Length { result, pointer, offset, stride } => {
-                for lane in reach.turn.active.lanes() {
-                    let address = reach.registers.get(pointer, lane);
+                for lane in accessor.turn.active.lanes() {
+                    let address = accessor.registers.get(pointer, lane);
                     let length =
-                        reach.memory.room(address.bits).saturating_sub(offset) / stride.max(1);
-                    reach.registers.set(result.row, lane, Cell { bits: length, ..address });
+                        accessor.memory.room(address.bits).saturating_sub(offset) / stride.max(1);
+                    accessor.registers.set(result.row, lane, Cell { bits: length, ..address });
                 }
             }
-            Self::CopyBytes { to, from, size } => return reach.copy_bytes(to, from, size),
+            Self::CopyBytes { to, from, size } => return accessor.copy_bytes(to, from, size),
             Self::CopyElements { to, from, count, stride, size } => {
-                return reach.copy_elements([to, from, count, stride], size);
+                return accessor.copy_elements([to, from, count, stride], size);
             }
             Self::Cast { result, pointer, home } => {
-                for lane in reach.turn.active.lanes() {
-                    let address = reach.registers.get(pointer, lane);
-                    let is_there = reach.memory.object(address.bits).0.home == home;
+                for lane in accessor.turn.active.lanes() {
+                    let address = accessor.registers.get(pointer, lane);
+                    let is_there = accessor.memory.object(address.bits).0.home == home;
                     let bits = if is_there { address.bits } else { 0 };
-                    reach.registers.set(result, lane, Cell { bits, ..address });
+                    accessor.registers.set(result, lane, Cell { bits, ..address });
                 }
             }
         }
@@ -126,14 +126,15 @@ impl Access {
     }
 }
 
-struct Reach<'a, 'b> {
+/// All that one access touches.
+struct Accessor<'a, 'b> {
     memory: &'a mut Memory,
     registers: &'a mut Registers,
     races: Option<&'a mut Races>,
     turn: &'a mut Turn<'b>,
 }
 
-impl Reach<'_, '_> {
+impl Accessor<'_, '_> {
     fn address(&mut self, pointer: u32, lane: usize) -> u64 {
         let cell = self.registers.get(pointer, lane);
         if !cell.defined {

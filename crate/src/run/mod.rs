@@ -10,7 +10,7 @@
 //!   each with a key, a name and a shape. [`Program::inputs`] makes up those that are not given.
 //! - A [`Machine`] is one run. A step is one instruction of the IR, for all lanes that are at it.
 //!   [`Machine::advance`] takes some steps and pauses, and a clone is a checkpoint.
-//!   [`Machine::fragments`] runs many fragments at once, each with inputs of its own.
+//!   [`Machine::with_lanes`] runs many fragments at once, each with inputs of its own.
 //!   Where atomics can tell, its subgroups take turns from one barrier to the next.
 //! - An [`Observer`] is shown each instruction, edge and block with its lanes, and can ask the
 //!   machine for any value. `()` observes nothing and costs nothing.

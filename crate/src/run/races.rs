@@ -9,10 +9,10 @@ use crate::limits;
 
 /// Who has touched each scalar of shared memory since the lanes last synchronized.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Races(FxHashMap<u64, Accessors>);
+pub(super) struct Races(FxHashMap<u64, Accesses>);
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Accessors {
+struct Accesses {
     readers: Lanes,
     writer: Lanes,
 }
@@ -38,11 +38,11 @@ impl Races {
     }
 
     pub fn bytes(&self) -> u64 {
-        (self.0.capacity() * size_of::<(u64, Accessors)>()) as u64
+        (self.0.capacity() * size_of::<(u64, Accesses)>()) as u64
     }
 
     /// It forgets all rather than outgrow the run's own memory.
-    fn accessors(&mut self, address: u64) -> &mut Accessors {
+    fn accesses(&mut self, address: u64) -> &mut Accesses {
         if self.0.len() as u64 >= limits::RUN_VALUES {
             self.synchronize();
         }
@@ -51,7 +51,7 @@ impl Races {
 
     /// True if the read races.
     pub fn read(&mut self, address: u64, lane: usize) -> bool {
-        let Accessors { readers, writer } = self.accessors(address);
+        let Accesses { readers, writer } = self.accesses(address);
         *readers =
             if readers.has_other_than(lane) { Lanes::Several } else { Lanes::One(lane as u16) };
         writer.has_other_than(lane)
@@ -59,7 +59,7 @@ impl Races {
 
     /// True if the write races. Once two lanes have written the same, any may read it.
     pub fn write(&mut self, address: u64, lane: usize, changes: bool) -> bool {
-        let Accessors { readers, writer } = self.accessors(address);
+        let Accesses { readers, writer } = self.accesses(address);
         let is_second = writer.has_other_than(lane);
         if changes {
             *writer = Lanes::One(lane as u16);

@@ -135,7 +135,7 @@ impl Painter {
         };
         // A power of two divides the picture.
         let lanes = 1 << setup.program.suggested_lanes().ilog2();
-        let machine = Machine::fragments(&setup.program, &setup.options, lanes, Mask::NONE);
+        let machine = Machine::with_lanes(&setup.program, &setup.options, lanes, Mask::NONE);
         let mut machine = machine.map_err(|fault| fault.message)?;
         setup.place(&mut machine, pixel);
         Ok((pigment, Moment::new(machine)))

@@ -76,7 +76,7 @@ impl Setup {
             scalar.into_iter().for_each(|scalar| *scalar = sweep.at(pixel).into());
         }
         let helpers = (0..QUAD).filter(|&lane| lane != self.lane).collect();
-        let mut machine = Machine::fragments(&self.program, &options, QUAD, helpers)?;
+        let mut machine = Machine::with_lanes(&self.program, &options, QUAD, helpers)?;
         self.place(&mut machine, |lane| in_quad(pixel.map(|at| at & !1), lane));
         Ok(machine)
     }

@@ -15,6 +15,7 @@ mod groups;
 mod images;
 mod operations;
 mod pointers;
+mod ports;
 mod types;
 mod variables;
 

@@ -1,93 +1,48 @@
-//! Checks the inputs that are given against their shapes, and makes up the rest.
+//! Checks a value that is given against its shape, and makes up what it leaves out.
 //!
 //! A made-up scalar depends on the seed, its input's key and its place within that input. So two
 //! forms of one shader get the same, and giving one part changes no other.
 
-use std::collections::BTreeMap;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
-use rustc_hash::FxHashMap;
 
-use super::builtins::Grid;
-use super::codes::BAD_INPUT;
-use super::fault::{Fault, listed};
-use super::image::Sampler;
-use super::options::RunOptions;
-use super::program::{Port, Program, Role};
-use super::scalar::Scalar;
-use super::shape::{Form, ImageType, Member, ShapeId, Shapes};
-use super::value::Value;
 use crate::limits;
-use crate::spirv::{BuiltIn, Dim};
-
-impl Program {
-    /// Every input under its key, as it was given or as it is made up.
-    pub fn inputs(&self, options: &RunOptions) -> Result<BTreeMap<String, Value>, Fault> {
-        // A key comes before a name, and the first port of a name before the others.
-        let ports = self.ports.iter().filter(|port| port.is_input).rev();
-        let named = ports.clone().filter_map(|port| Some((port.name.as_ref()?, port)));
-        let known: FxHashMap<_, _> = named.chain(ports.map(|port| (&port.key, port))).collect();
-        let mut given = BTreeMap::new();
-        for (key, value) in &options.inputs {
-            let port = known.get(key).ok_or_else(|| self.unknown_input(key))?;
-            if given.insert(&port.key, value).is_some() {
-                let message = format!("the input {} is given by key and by name", port.title());
-                return Err(Fault {
-                    instruction: port.declaration,
-                    ..Fault::new(BAD_INPUT, message)
-                });
-            }
-        }
-        let mut maker = Maker::new(&self.shapes, options.seed, Grid::new(self, options));
-        let inputs = self.ports.iter().filter(|port| port.is_input).map(|port| {
-            let value = match &port.settled {
-                Some(value) => value.clone(),
-                None => maker.input(port, given.get(&port.key).copied())?,
-            };
-            Ok((port.key.clone(), value))
-        });
-        inputs.collect()
-    }
-
-    fn unknown_input(&self, key: &str) -> Fault {
-        let known = listed(self.ports.iter().filter(|port| port.is_input).map(Port::title));
-        let (key, entry) = (crate::spirv::shorten(key), &self.entry);
-        let message = match known {
-            Some(known) => format!("\"{key}\" is no input of {entry}; its inputs are {known}"),
-            None => format!("\"{key}\" is no input of {entry}, which has none"),
-        };
-        Fault::new(BAD_INPUT, message)
-    }
-}
+use crate::run::builtins::Grid;
+use crate::run::codes::BAD_INPUT;
+use crate::run::fault::{Fault, listed};
+use crate::run::program::{Port, Role};
+use crate::run::scalar::Scalar;
+use crate::run::shape::{Form, Member, ShapeId, Shapes};
+use crate::run::value::Value;
+use crate::spirv::BuiltIn;
 
 /// The source of the numbers for one part of an input.
 #[derive(Clone, Copy)]
-struct Seed(u64);
+pub(super) struct Seed(u64);
 
 impl Seed {
-    fn part(self, index: u64) -> Self {
+    pub fn part(self, index: u64) -> Self {
         let spread = fastrand::Rng::with_seed(index).u64(..);
         Self(fastrand::Rng::with_seed(self.0 ^ spread).u64(..))
     }
 
-    fn below(self, end: u64) -> u64 {
+    pub fn below(self, end: u64) -> u64 {
         self.0 % end
     }
 }
 
 /// Why a value does not fit its shape.
-enum Misfit {
+pub(super) enum Misfit {
     /// The path within the input, and the rest of the sentence.
     At(String, String),
     TooLarge,
 }
 
 impl Misfit {
-    fn wanted(what: &str, found: &Value) -> Self {
+    pub fn wanted(what: &str, found: &Value) -> Self {
         Self::At(String::new(), format!("must be {what}, not {}", found.describe()))
     }
 
-    fn within(self, step: &str) -> Self {
+    pub fn within(self, step: &str) -> Self {
         if let Self::At(path, problem) = self {
             Self::At(format!("{step}{path}"), problem)
         } else {
@@ -96,7 +51,7 @@ impl Misfit {
     }
 }
 
-type Made = Result<Value, Misfit>;
+pub(super) type Made = Result<Value, Misfit>;
 
 /// How many physical pointers in a row are made up. The next is null.
 const POINTERS: u32 = 2;
@@ -104,11 +59,11 @@ const POINTERS: u32 = 2;
 /// The most values that a runtime array is given so that each invocation has an element.
 const COVERING: u64 = 1 << 17;
 
-pub(super) struct Maker<'a> {
+pub(in crate::run) struct Maker<'a> {
     shapes: &'a Shapes,
     seed: u32,
     /// How many invocations there are along each axis. Arrays and images are made to cover them.
-    extents: [u64; 3],
+    pub(super) extents: [u64; 3],
     /// How many more values may be made.
     room: u64,
     /// How many pointers lead to the part that is being made.
@@ -144,7 +99,7 @@ impl<'a> Maker<'a> {
         made.map_err(|misfit| Fault { instruction: port.declaration, ..fault(misfit) })
     }
 
-    fn spend(&mut self, values: u64) -> Result<(), Misfit> {
+    pub(super) fn spend(&mut self, values: u64) -> Result<(), Misfit> {
         self.room = self.room.checked_sub(values).ok_or(Misfit::TooLarge)?;
         Ok(())
     }
@@ -182,7 +137,7 @@ impl<'a> Maker<'a> {
         }
     }
 
-    fn number(&self, scalar: Scalar, given: Option<&Value>, seed: Seed) -> Made {
+    pub(super) fn number(&self, scalar: Scalar, given: Option<&Value>, seed: Seed) -> Made {
         if let Some(given) = given {
             let cell = scalar.cell(given);
             return cell
@@ -309,112 +264,6 @@ impl<'a> Maker<'a> {
             (None, Some(given)) => Err(Misfit::wanted("an address", given)),
         }
     }
-
-    fn handle(
-        &mut self,
-        image: Option<ImageType>,
-        is_sampler: bool,
-        given: Option<&Value>,
-        seed: Seed,
-    ) -> Made {
-        let settings = if is_sampler { &Sampler::SETTINGS[..] } else { &[] };
-        let of_image = if image.is_some() { &["size", "texels"][..] } else { &[] };
-        let known = || of_image.iter().copied().chain(settings.iter().map(|setting| setting.0));
-        let names = || listed(known().map(String::from)).unwrap_or_default();
-        let given = match given {
-            None => &Value::Undefined,
-            Some(given @ Value::Object(fields)) => {
-                if let Some((name, _)) =
-                    fields.iter().find(|(name, _)| known().all(|known| known != name))
-                {
-                    return Err(Misfit::At(
-                        String::new(),
-                        format!("has no field \"{name}\"; its fields are {}", names()),
-                    ));
-                }
-                given
-            }
-            Some(given) => {
-                return Err(Misfit::wanted(&format!("an object with {}", names()), given));
-            }
-        };
-        let mut fields = Vec::new();
-        if let Some(image) = image {
-            let size = self.image_size(image, given).map_err(|misfit| misfit.within(".size"))?;
-            let texels = self.texels(image, size, given.get("texels"), seed);
-            fields.push(("size".into(), size.into_iter().map(f64::from).collect()));
-            fields.push(("texels".into(), texels.map_err(|misfit| misfit.within(".texels"))?));
-        }
-        for (index, &(name, words)) in settings.iter().enumerate() {
-            let word = match given.get(name) {
-                Some(Value::Text(word)) if words.contains(&word.as_str()) => word,
-                Some(other) => {
-                    let wanted = format!("one of \"{}\"", words.join("\", \""));
-                    return Err(Misfit::wanted(&wanted, other).within(&format!(".{name}")));
-                }
-                // Only the filter and the addressing are worth showing unasked.
-                None if index < 2 => words[0],
-                None => continue,
-            };
-            fields.push((name.into(), Value::Text(word.into())));
-        }
-        Ok(Value::Object(fields))
-    }
-
-    fn image_size(&self, image: ImageType, given: &Value) -> Result<[u32; 3], Misfit> {
-        let faces = if image.dim == Dim::DimCube { 6 } else { 1 };
-        let Some(size) = given.get("size") else {
-            let [width, height, depth] = self.extents.map(|extent| extent.min(256) as u32);
-            let layers = if image.arrayed { 4 } else { 1 };
-            return Ok(match (image.dim, given.get("texels")) {
-                (Dim::DimCube, _) => [4, 4, faces * layers],
-                (_, Some(Value::List(texels))) if !texels.is_empty() => [texels.len() as u32, 1, 1],
-                (Dim::DimSubpassData, _) => [1; 3],
-                (Dim::Dim3D, _) => [width, height, depth].map(|extent| extent.clamp(4, 32)),
-                _ if image.axes() == 1 => [width.max(16), 1, layers],
-                _ => [width.max(8), height.max(8), layers],
-            });
-        };
-        match size.extents() {
-            Some([width, height, layers]) if faces == 6 && (width != height || layers % 6 != 0) => {
-                Err(Misfit::wanted("a square with six layers for each cube", size))
-            }
-            extents => {
-                extents.ok_or_else(|| Misfit::wanted("[width, height, layers or depth]", size))
-            }
-        }
-    }
-
-    fn texels(
-        &mut self,
-        image: ImageType,
-        size: [u32; 3],
-        given: Option<&Value>,
-        seed: Seed,
-    ) -> Made {
-        let count = size.into_iter().map(u64::from).fold(1, u64::saturating_mul);
-        self.spend(count.saturating_mul(5))?;
-        let texels = match given {
-            None => {
-                return Ok((0..count)
-                    .map(|index| pattern(image.scalar, size, index, seed))
-                    .collect());
-            }
-            Some(Value::List(texels)) if texels.len() as u64 == count => texels,
-            Some(given) => return Err(Misfit::wanted(&format!("a list of {count}"), given)),
-        };
-        let texel = |texel: &Value| match texel {
-            Value::List(parts) if parts.len() == 4 => parts
-                .iter()
-                .map(|part| self.number(image.scalar, Some(part), seed))
-                .collect::<Made>(),
-            _ => Err(Misfit::wanted("[r, g, b, a]", texel)),
-        };
-        let made = texels.iter().enumerate().map(|(index, given)| {
-            texel(given).map_err(|misfit| misfit.within(&format!("[{index}]")))
-        });
-        made.collect()
-    }
 }
 
 /// The built-in inputs for which any small number would not do.
@@ -430,20 +279,4 @@ fn usual(role: Role, seed: Seed) -> Option<Value> {
         BuiltIn::SampleId | BuiltIn::ViewIndex | BuiltIn::DeviceIndex => Value::Number(0.0),
         _ => return None,
     })
-}
-
-/// A texel of a made-up image: a chequerboard over ramps, in colours that the seed chooses.
-fn pattern(scalar: Scalar, [width, height, _]: [u32; 3], index: u64, seed: Seed) -> Value {
-    let (width, height) = (u64::from(width), u64::from(height));
-    let (x, y, layer) = (index % width, index / width % height, index / width / height);
-    let ramps = [30 * x / width, 30 * y / height, 30 - 15 * x / width - 15 * y / height];
-    let component = |at: usize| {
-        let base = seed.part(layer).part(at as u64).below(30);
-        match ramps.get(at) {
-            _ if !scalar.is_float() => ((base + x + 2 * y) % 4) as f64,
-            Some(ramp) => (15 + base + ramp + (x + y) % 2 * 25) as f64 / 100.0,
-            None => 1.0,
-        }
-    };
-    (0..4).map(component).collect()
 }
