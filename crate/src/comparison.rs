@@ -73,7 +73,7 @@ pub struct Difference {
     #[cfg_attr(
         feature = "wasm",
         tsify(
-            type = "{ entry: string; workgroups: number[]; workgroupSize: number[]; subgroupSize: number; inputs: Record<string, Value> }[]"
+            type = "{ entry: string; workgroups: number[]; workgroupSize: number[]; subgroupSize: number; slope: number; inputs: Record<string, Value> }[]"
         )
     )]
     pub options: [Value; 2],

@@ -112,6 +112,7 @@ export class Report {
       options.workgroups.some((count) => count > 1) && `with ${options.workgroups.join(" × ")} workgroups`,
       options.workgroupSize.some((count) => count > 1) &&
         `with a workgroup size of ${options.workgroupSize.join(" × ")}`,
+      options.slope !== 0 && `with a slope of ${options.slope} across the quad`,
     ];
     const start = ["That is", ...circumstances.filter(Boolean)].join(" ");
     if (Object.keys(options.inputs).length === 0) yield start === "That is" ? "" : `${start}.\n`;

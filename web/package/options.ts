@@ -38,6 +38,8 @@ export interface RunOptions extends Pick<ReadOptions, "passes" | "module"> {
   workgroupSize?: readonly number[] | undefined;
   /** A power of two up to 128. By default, 32. */
   subgroupSize?: number | undefined;
+  /** The most by which a fragment's interpolated inputs change from one pixel to the next. By default, 0. */
+  slope?: number | undefined;
   /** What the inputs that are not given are made up from. By default, 0. */
   seed?: number | undefined;
   /** Where to stop a run that does not end. Without it, a run gets a few seconds' work. */

@@ -6,7 +6,7 @@ use super::Analysis;
 use crate::diagnostic::Findings;
 use crate::run::{self, Form, Machine, Port, ShapeId, Shapes};
 use crate::sort::SharedSort;
-use crate::{Diagnostic, Run, RunOptions, Severity, Value};
+use crate::{Diagnostic, Run, RunOptions, Severity, Value, ir};
 
 /// A run as the command prints it.
 #[derive(Clone, Debug, Default)]
@@ -63,13 +63,17 @@ impl Analysis {
     }
 
     /// A module with an error is not run.
+    pub(super) fn runnable(&self) -> Option<&ir::Module> {
+        let valid = self.structured.as_ref().filter(|_| self.findings.error_count() == 0);
+        valid.map(|(built, _)| &built.ir)
+    }
+
     fn run_to_end(&self, options: &RunOptions) -> (Option<Machine>, Vec<Diagnostic>) {
         let mut findings = Findings::default();
-        let valid = self.structured.as_ref().filter(|_| self.findings.error_count() == 0);
-        let machine = valid.and_then(|(built, _)| {
-            let machine = run::run(&built.ir, options);
+        let machine = self.runnable().and_then(|ir| {
+            let machine = run::run(ir, options);
             let faults = machine.as_ref().map_or_else(std::slice::from_ref, Machine::faults);
-            faults.iter().for_each(|fault| findings.add(fault.finding(&built.ir)));
+            faults.iter().for_each(|fault| findings.add(fault.finding(ir)));
             machine.ok()
         });
         let mut diagnostics = self.diagnostics(&findings);
@@ -152,12 +156,16 @@ pub(super) fn words(shapes: &Shapes, shape: ShapeId, value: &Value, room: &mut u
         (_, Value::Object(_)) => "the bytes that were given".into(),
         _ => {
             *room = room.saturating_sub(1);
-            match value {
-                Value::Undefined => "undefined".into(),
-                Value::Text(text) => text.clone(),
-                _ => value.to_string(),
-            }
+            scalar_words(value)
         }
+    }
+}
+
+pub(super) fn scalar_words(value: &Value) -> String {
+    match value {
+        Value::Undefined => "undefined".into(),
+        Value::Text(text) => text.clone(),
+        _ => value.to_string(),
     }
 }
 

@@ -2,7 +2,6 @@
 
 use super::options::RunOptions;
 use super::program::Program;
-use crate::ir::Stage;
 use crate::spirv::BuiltIn;
 
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +26,7 @@ impl Grid {
 
     pub fn new(program: &Program, options: &RunOptions) -> Self {
         let single = Self { subgroup_size: options.subgroup_size, ..Self::SINGLE };
-        if !matches!(program.stage, Some(Stage::Compute | Stage::Kernel)) {
+        if !program.has_workgroups() {
             return single;
         }
         let size = program.workgroup_size.unwrap_or(options.workgroup_size);

@@ -166,6 +166,12 @@ impl Machine {
         self.state.memory.is_shared(address)
     }
 
+    /// The input or output that holds an address itself, and the offset there.
+    pub fn offset_in_port(&self, address: u64) -> Option<(&Port, u64)> {
+        let port = self.port_at(address).filter(|_| self.state.memory.owner(address) == address)?;
+        Some((port, address - port.address))
+    }
+
     /// The input or output that holds an address, or leads to it.
     pub fn port_at(&self, address: u64) -> Option<&Port> {
         let address = self.state.memory.owner(address);

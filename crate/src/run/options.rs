@@ -19,6 +19,8 @@ pub struct RunOptions {
     pub workgroup_size: [u32; 3],
     /// A power of two up to 128.
     pub subgroup_size: u32,
+    /// The most by which a fragment's interpolated inputs change from one pixel to the next.
+    pub slope: f64,
     /// What the inputs that are not given are made up from.
     pub seed: u32,
     /// Where to stop a run that does not end. Without it, a run gets a few seconds' work.
@@ -36,6 +38,7 @@ impl Default for RunOptions {
             workgroups: [1; 3],
             workgroup_size: [1; 3],
             subgroup_size: 32,
+            slope: 0.0,
             seed: 0,
             max_steps: None,
             inputs: BTreeMap::new(),
@@ -56,7 +59,7 @@ impl fmt::Display for BadRunOption {
 
 impl std::error::Error for BadRunOption {}
 
-const NAMES: &str = "entry, inputs, maxSteps, seed, subgroupSize, workgroups, workgroupSize";
+const NAMES: &str = "entry, inputs, maxSteps, seed, slope, subgroupSize, workgroups, workgroupSize";
 
 impl TryFrom<&Value> for RunOptions {
     type Error = BadRunOption;
@@ -92,6 +95,8 @@ impl RunOptions {
                 let size = value.whole().filter(|&size| is_subgroup_size(size));
                 self.subgroup_size = size.ok_or_else(|| must_be("a power of two up to 128"))?;
             }
+            ("slope", &Value::Number(slope)) => self.slope = slope,
+            ("slope", _) => return Err(must_be("a number")),
             ("seed", _) => {
                 self.seed = value.whole().ok_or_else(|| must_be("a whole number below 2³²"))?;
             }

@@ -38,10 +38,12 @@ pub(crate) struct Program {
     pub(super) prologue: Vec<Action>,
     /// The built-in inputs that follow from a lane's place.
     pub(super) builtins: Vec<(BuiltIn, Register)>,
-    pub workgroup_size: Option<[u32; 3]>,
+    pub(super) workgroup_size: Option<[u32; 3]>,
     /// Whether four neighbouring lanes of a workgroup are a square, for derivatives.
     pub(super) has_quads: bool,
     pub(super) has_atomics: bool,
+    pub has_barriers: bool,
+    pub has_derivatives: bool,
     /// Whether an instruction takes values from all of a workgroup at once.
     pub(super) spans_workgroup: bool,
     /// One lane, with the constants.
@@ -64,6 +66,8 @@ pub(crate) struct Port {
     pub role: Role,
     pub is_input: bool,
     pub is_output: bool,
+    /// Whether it is a fragment's input whose floats change from pixel to pixel. No built-in is.
+    pub is_interpolated: bool,
     pub(super) address: u64,
     /// What a fault of its input points at. A parameter has none.
     pub(super) declaration: Option<InstructionId>,
@@ -164,11 +168,18 @@ impl Program {
         by_key.or_else(|| inputs.find(|port| port.name.as_deref() == Some(key)))
     }
 
+    pub fn has_workgroups(&self) -> bool {
+        matches!(self.stage, Some(Stage::Compute | Stage::Kernel))
+    }
+
+    /// Whether the size of a workgroup is left to the options.
+    pub fn takes_workgroup_size(&self) -> bool {
+        self.stage == Some(Stage::Kernel) && self.workgroup_size.is_none()
+    }
+
     /// Whether the subgroups of a workgroup take turns.
     pub(super) fn runs_by_subgroup(&self) -> bool {
-        matches!(self.stage, Some(Stage::Compute | Stage::Kernel))
-            && self.has_atomics
-            && !self.spans_workgroup
+        self.has_workgroups() && self.has_atomics && !self.spans_workgroup
     }
 
     /// None for a value that the run never computes.

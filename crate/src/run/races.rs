@@ -37,8 +37,9 @@ impl Races {
         self.0 = FxHashMap::default();
     }
 
+    /// About what its table takes. The table's own capacity differs from one machine to another.
     pub fn bytes(&self) -> u64 {
-        (self.0.capacity() * size_of::<(u64, Accesses)>()) as u64
+        (2 * self.0.len() * size_of::<(u64, Accesses)>()) as u64
     }
 
     /// It forgets all rather than outgrow the run's own memory.

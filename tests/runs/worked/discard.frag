@@ -1,6 +1,6 @@
 #version 450
 // A discarded fragment has no outputs, and keeps what it stored before.
-// options: {"inputs": {"alpha": 0.25, "binding 0.0": [0, 0]}}
+// options: {"inputs": {"alpha": 0.25, "Log.before": 0, "Log.after": 0}}
 // discards
 // gives binding 0.0: [1, 0]
 layout(location = 0) in float alpha;

@@ -43,7 +43,7 @@ pub(crate) struct Culprit {
 pub(super) fn find(matching: &Matching, catch: &Catch) -> Option<Culprit> {
     let machines = [catch.trial.start(BEFORE).ok()?, catch.trial.start(AFTER).ok()?];
     let records = [BEFORE, AFTER]
-        .map(|side| Record::of(matching, side, machines[side].clone(), catch.steps[side]));
+        .map(|side| Record::of(matching, side, machines[side].clone(), catch.steps[side], None));
     let writers = [BEFORE, AFTER].map(|side| writer(catch, side, &machines[side], &records[side]));
     let mut walk = Walk {
         matching,
@@ -75,18 +75,15 @@ fn moment(record: &Record, start: &Machine, event: Option<u32>) -> Moment {
     let (part, machine) = (Part::Function(start.program().function), start.clone());
     let mut moment =
         Moment { part, machine, lane: 0, repeats: 0, value: None, block: None, edge: None };
-    let Some((earlier, [event, ..])) = event.map(|at| record.events.split_at(at as usize)) else {
-        return moment;
-    };
-    let &Event { part, lane, step, edge, ref fact, .. } = event;
+    let Some(at) = event.map(|at| at as usize) else { return moment };
+    let Event { part, lane, step, edge, ref fact, .. } = record.events[at];
     moment.machine.advance(step, &mut ());
     match *fact {
         Fact::Value(value, _) => moment.value = Some(value),
         Fact::Way(block) => moment.block = block,
         Fact::Opaque => {}
     }
-    let repeats = earlier.iter().filter(|it| (it.part, it.lane) == (part, lane)).count();
-    Moment { part, lane: lane as usize, repeats, edge, ..moment }
+    Moment { part, lane: lane as usize, repeats: record.repeats(at), edge, ..moment }
 }
 
 /// An event that gives the output which differs its last value, by bisecting the run's writes.

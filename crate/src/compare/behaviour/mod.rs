@@ -97,7 +97,7 @@ pub(crate) fn judge(
         let entries = pair.each_ref().map(|entry| entry.name.clone());
         let subject = Subject { matching, entries, targets: &targets };
         let agreed = tally.agreed;
-        let (catch, spent) = Search::new(&subject, options, &mut probes, &mut tally).run(budget);
+        let (catch, spent) = Search::new(&subject, options, &mut probes, &mut tally, budget).run();
         if let Some(catch) = catch {
             let catch = shrink::shrink(&subject, options, catch);
             return Verdict::Differed(Box::new(explain(matching, catch)));

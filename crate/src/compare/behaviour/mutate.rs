@@ -9,8 +9,8 @@ use crate::ir::{Constant, Type};
 use crate::run::{Cell, RunOptions, Scalar};
 use crate::sort::SharedSort;
 
-/// How many ways there are to follow one aim.
-pub(super) const ATTEMPTS: u32 = 3;
+/// The slope of the trials that have one, where the user gives none.
+const SLOPE: f64 = 0.25;
 
 pub(super) struct Mutator {
     random: Rng,
@@ -81,13 +81,17 @@ impl Mutator {
         }
     }
 
-    /// Changes a few scalars or many, of all inputs or of some.
+    /// Changes a few scalars or many, of all inputs or of some, and a fragment's slope.
     pub fn scatter(&mut self, trial: &Trial) -> Trial {
         use Style::*;
         let mut trial = trial.clone();
         let styles =
             [Signed, Signed, Fraction, Fraction, Binary, Large, Constants, Constants, Bits];
         let (mut style, is_mixed) = (*self.choose(&styles), self.random.bool());
+        let has_derivatives = trial.setup.programs.iter().any(|program| program.has_derivatives);
+        if has_derivatives && trial.setup.options.slope == 0.0 {
+            trial.slope = *self.choose(&[0.0, SLOPE]);
+        }
         let mut cells = trial.cells.iter_mut();
         for slots in trial.setup.slots.chunk_by(|one, other| one.port == other.port) {
             let rarity = *self.choose(&[1, 1, 2, 4, slots.len(), 8 * slots.len()]);
@@ -128,33 +132,20 @@ impl Mutator {
     }
 
     /// An input that equals the value which was found may well be that value: the attempts change
-    /// all such, half of them and one. If there is none, each moves any one input by what is
-    /// missing, and gives its slot. None if there is nothing left to try.
-    pub fn follow(
-        &mut self,
-        trial: &Trial,
-        aim: Aim,
-        attempt: u32,
-    ) -> Option<(Trial, Option<usize>)> {
+    /// all such, half of them and one. None if there is nothing left to try.
+    pub fn follow(&mut self, trial: &Trial, aim: Aim, attempt: u32) -> Option<Trial> {
         let slots = &trial.setup.slots;
-        let free: Vec<_> = (0..slots.len()).filter(|&at| !slots[at].is_given).collect();
-        let mut equal = free.clone();
-        equal.retain(|&at| trial.number(at) == aim.found);
-        let mut next = trial.clone();
-        if equal.is_empty() {
-            // Among many inputs, a guess is hopeless.
-            let at = *(1..=32).contains(&free.len()).then(|| self.choose(&free))?;
-            next.set(at, trial.number(at) + aim.wanted - aim.found);
-            return Some((next, Some(at)));
-        }
-        match attempt {
-            0 => {}
-            _ if equal.len() == 1 => return None,
-            1 => equal.retain(|_| self.random.bool()),
+        let is_equal = |&at: &usize| !slots[at].is_given && trial.number(at) == aim.found;
+        let mut equal: Vec<_> = (0..slots.len()).filter(is_equal).collect();
+        match (attempt, equal.len()) {
+            (_, 0) | (1.., 1) | (3.., _) => return None,
+            (0, _) => {}
+            (1, _) => equal.retain(|_| self.random.bool()),
             _ => equal = vec![*self.choose(&equal)],
         }
+        let mut next = trial.clone();
         equal.into_iter().for_each(|at| next.set(at, aim.wanted));
-        Some((next, None))
+        Some(next)
     }
 }
 

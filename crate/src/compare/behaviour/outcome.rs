@@ -35,7 +35,8 @@ pub(super) struct Output {
 
 impl Trial {
     pub fn start(&self, side: Side) -> Result<Machine, Fault> {
-        Machine::new(&self.setup.programs[side], &self.options(side)).map(Machine::ignoring_races)
+        let machine = Machine::new(&self.setup.programs[side], &self.options(side))?;
+        Ok(if self.finds_races { machine } else { machine.ignoring_races() })
     }
 
     /// Stops a run that has not ended after about `limit` of work.

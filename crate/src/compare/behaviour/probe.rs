@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::entries;
 use crate::ir::{
@@ -28,7 +28,17 @@ pub(super) enum Goal {
     /// Take an edge of a `switch` or a `break_if`.
     Edge(EdgeId),
     /// Compare two numbers that are in this order. Equal ones tell `<` from `<=`.
-    Order(InstructionId, Ordering),
+    Order(InstructionId, Term, Ordering),
+}
+
+/// A comparison's place in a condition of several terms. `a == 1 && b == 2` holds only if `b` is 2
+/// while the first term is true, so each outcome of the earlier terms has goals of its own.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Term {
+    /// Each component of a vector is a term.
+    component: u8,
+    /// The truth that all earlier terms have, if they have one.
+    earlier: Option<bool>,
 }
 
 /// A goal that would have been reached, had a value been `wanted` where it was `found`.
@@ -37,6 +47,21 @@ pub(super) struct Aim {
     pub goal: Goal,
     pub found: f64,
     pub wanted: f64,
+    /// Where in the run it was found.
+    pub step: u64,
+    pub lane: usize,
+}
+
+impl Aim {
+    pub fn gap(self) -> f64 {
+        self.wanted - self.found
+    }
+
+    /// What two aims share if the same change of inputs would do for both.
+    pub fn change(self) -> ([u64; 2], Term) {
+        let term = if let Goal::Order(_, term, _) = self.goal { term } else { Term::default() };
+        ([self.found, self.wanted].map(f64::to_bits), term)
+    }
 }
 
 pub(super) struct Probe<'a> {
@@ -48,6 +73,8 @@ pub(super) struct Probe<'a> {
     /// How many more times the present run is watched at each comparison and switch.
     looks: SecondaryMap<InstructionId, u8>,
     watched: Vec<InstructionId>,
+    /// For a later operand of an `and`, an `or` or a select, the first.
+    earlier: FxHashMap<ValueId, ValueId>,
     branches: EntitySet<EdgeId>,
     /// The instructions that have run, and those that the present run is the first to reach.
     run: EntitySet<InstructionId>,
@@ -56,12 +83,19 @@ pub(super) struct Probe<'a> {
 
 impl<'a> Probe<'a> {
     pub fn new(ir: &'a Module) -> Self {
-        let (reached, new, aims, looks, watched, branches, run, newly_run) = Default::default();
-        let mut probe = Self { ir, reached, new, aims, looks, watched, branches, run, newly_run };
+        let (reached, new, aims, looks, watched, earlier, branches, run, newly_run) =
+            Default::default();
+        let mut probe =
+            Self { ir, reached, new, aims, looks, watched, earlier, branches, run, newly_run };
         let bodies = ir.functions().filter_map(|function| ir.body(function));
         for instruction in bodies.flat_map(|body| ir.nested_instructions(body)) {
             if ir.op(instruction).is_some_and(|op| is_comparison(op) || op == Op::Switch) {
                 probe.watched.push(instruction);
+            }
+            if let Some(Op::LogicalAnd | Op::LogicalOr | Op::Select) = ir.op(instruction)
+                && let [first, later @ ..] = &ir.spirv_operands(instruction)[..]
+            {
+                probe.earlier.extend(later.iter().map(|&later| (later, *first)));
             }
             edges_of_branch(ir, instruction).iter().for_each(|&it| _ = probe.branches.insert(it));
         }
@@ -106,9 +140,9 @@ impl<'a> Probe<'a> {
         }
     }
 
-    fn aim(&mut self, goal: Goal, found: f64, wanted: f64) {
+    fn aim(&mut self, machine: &Machine, lane: usize, goal: Goal, found: f64, wanted: f64) {
         if !self.has_reached(goal) && found.is_finite() && wanted.is_finite() {
-            self.aims.push(Aim { goal, found, wanted });
+            self.aims.push(Aim { goal, found, wanted, step: machine.steps(), lane });
         }
     }
 
@@ -122,22 +156,31 @@ impl<'a> Probe<'a> {
         let ir = self.ir;
         let mut values = [ir.spirv_operand(at, 0)?, ir.spirv_operand(at, 1)?];
         values.shared_sort_by_key(|&value| ir.constant(value).is_some());
-        let (found, other) = (number(machine, values[0], lane)?, number(machine, values[1], lane)?);
-        self.reach(Goal::Order(at, found.partial_cmp(&other)?));
-        let program = machine.program();
+        let (program, result) = (machine.program(), *ir.results(at).first()?);
         let is_float = program.shapes[program.shape_of(values[0])?].scalar.is_float();
-        let step = if is_float { (other.abs() / 4.0).max(0.25) } else { 1.0 };
-        for order in
-            [Ordering::Greater, Ordering::Less, Ordering::Equal].into_iter().filter(|_| aims)
-        {
-            self.aim(Goal::Order(at, order), found, other + step * f64::from(order as i8));
+        let truths = |value| machine.cells(value, lane).map(|cell| cell.bits != 0);
+        let mut earlier = self.earlier.get(&result).and_then(|&first| truths(first).next());
+        for (component, truth) in (0..4).zip(truths(result)) {
+            let [found, other] = values.map(|it| number(machine, it, lane, component.into()));
+            let (found, other, term) = (found?, other?, Term { component, earlier });
+            self.reach(Goal::Order(at, term, found.partial_cmp(&other)?));
+            // From the boundary itself a short step is enough, and it stays within a narrow range.
+            let part = if found == other { 4096.0 } else { 4.0 };
+            let step = if is_float { other.abs().max(1.0) / part } else { 1.0 };
+            for order in
+                [Ordering::Greater, Ordering::Less, Ordering::Equal].into_iter().filter(|_| aims)
+            {
+                let wanted = other + step * f64::from(order as i8);
+                self.aim(machine, lane, Goal::Order(at, term, order), found, wanted);
+            }
+            earlier = Some(truth).filter(|_| component == 0 || earlier == Some(truth));
         }
         Some(())
     }
 
     fn switch(&mut self, machine: &Machine, at: InstructionId, lane: usize) -> Option<()> {
         let ir = self.ir;
-        let found = number(machine, ir.operand_value(at, 0)?, lane)?;
+        let found = number(machine, ir.operand_value(at, 0)?, lane, 0)?;
         let literal = |edge: EdgeId| {
             let Target::Block(case) = ir.target(edge) else { return None };
             Some(f64::from(ir.integer(*ir.selectors(case).0.first()?)? as i32))
@@ -146,7 +189,7 @@ impl<'a> Probe<'a> {
             ir.edges(at).iter().filter_map(|&edge| literal(edge)).fold(0.0, f64::max) + 1.0;
         let edges = ir.edges(at).iter().filter(|&&edge| !self.has_reached(Goal::Edge(edge)));
         for edge in edges.copied().take(CASES).collect::<Vec<_>>() {
-            self.aim(Goal::Edge(edge), found, literal(edge).unwrap_or(unused));
+            self.aim(machine, lane, Goal::Edge(edge), found, literal(edge).unwrap_or(unused));
         }
         Some(())
     }
@@ -188,10 +231,10 @@ pub(super) fn has_run(probes: &[Probe; 2], target: &entries::Target) -> bool {
     target.iter().any(|&(side, instruction)| probes[side].run.contains(instruction))
 }
 
-/// The first scalar of a value.
-fn number(machine: &Machine, value: ValueId, lane: usize) -> Option<f64> {
+fn number(machine: &Machine, value: ValueId, lane: usize, component: usize) -> Option<f64> {
     let scalar = machine.program().shapes[machine.program().shape_of(value)?].scalar;
-    machine.cells(value, lane).next().filter(|cell| cell.defined).map(|it| scalar.number(it.bits))
+    let cell = machine.cells(value, lane).nth(component)?;
+    cell.defined.then(|| scalar.number(cell.bits))
 }
 
 fn is_comparison(op: Op) -> bool {

@@ -44,6 +44,12 @@ pub(super) struct Record<'a> {
     matching: &'a Matching<'a>,
     side: Side,
     pub events: Vec<Event>,
+    /// The first event of each workgroup but the first.
+    workgroups: Vec<usize>,
+    /// The one lane that is recorded. Without one, all are but helpers.
+    lane: Option<usize>,
+    /// The addresses that were read before anything wrote them, each after its event.
+    unwritten: Vec<(u32, u64)>,
     /// Whether the run went on beyond its last event.
     pub is_cut_off: bool,
     cells: Vec<Cell>,
@@ -59,23 +65,34 @@ pub(super) struct Record<'a> {
 type Sources = SmallVec<[u32; 4]>;
 
 impl<'a> Record<'a> {
-    pub fn of(matching: &'a Matching<'a>, side: Side, mut machine: Machine, steps: u64) -> Self {
-        let (events, is_cut_off, cells, sources, addresses, makers, writers, returns) =
-            Default::default();
+    pub fn of(
+        matching: &'a Matching<'a>,
+        side: Side,
+        mut machine: Machine,
+        steps: u64,
+        lane: Option<usize>,
+    ) -> Self {
         let mut record = Self {
             matching,
             side,
-            events,
-            is_cut_off,
-            cells,
-            sources,
-            addresses,
-            makers,
-            writers,
-            returns,
+            lane,
+            events: Vec::new(),
+            workgroups: Vec::new(),
+            unwritten: Vec::new(),
+            is_cut_off: false,
+            cells: Vec::new(),
+            sources: Vec::new(),
+            addresses: 0,
+            makers: FxHashMap::default(),
+            writers: FxHashMap::default(),
+            returns: FxHashMap::default(),
         };
         while !machine.has_ended() && machine.steps() < steps && !record.is_full() {
+            let workgroup = machine.workgroup();
             machine.advance(1, &mut record);
+            if machine.workgroup() != workgroup {
+                record.workgroups.push(record.events.len());
+            }
         }
         record.is_cut_off = record.is_full();
         record
@@ -95,6 +112,13 @@ impl<'a> Record<'a> {
         if let Fact::Value(_, place) = &event.fact { self.cells(place) } else { &[] }
     }
 
+    /// How many times an event's invocation had been at its part before.
+    pub fn repeats(&self, at: usize) -> usize {
+        let start = self.workgroups.iter().rfind(|&&start| start <= at).copied().unwrap_or(0);
+        let place = |event: &Event| (event.part, event.lane);
+        self.events[start..at].iter().filter(|it| place(it) == place(&self.events[at])).count()
+    }
+
     /// The event that computed what this one only loads, stores, passes or returns.
     pub fn origin(&self, at: u32) -> u32 {
         let earlier = |&at: &u32| {
@@ -108,8 +132,27 @@ impl<'a> Record<'a> {
         std::iter::successors(Some(at), earlier).last().unwrap_or(at)
     }
 
+    /// The addresses of what the run was given and the last event was computed from, the latest read first.
+    pub fn inputs_of_last(&self) -> Vec<u64> {
+        let mut is_needed = vec![false; self.events.len()];
+        is_needed.last_mut().into_iter().for_each(|last| *last = true);
+        for (at, event) in self.events.iter().enumerate().rev() {
+            if is_needed[at] {
+                self.sources(event).iter().for_each(|&source| is_needed[source as usize] = true);
+            }
+        }
+        let needed = self.unwritten.iter().rev().filter(|&&(event, _)| is_needed[event as usize]);
+        needed.map(|&(_, address)| address).collect()
+    }
+
     fn ir(&self) -> &'a Module {
         self.matching.module(self.side)
+    }
+
+    /// Helpers would fill the record with copies of their fragment.
+    fn seen(&self, machine: &Machine, lanes: &Mask) -> Vec<u32> {
+        let is_seen = |lane: &usize| self.lane.is_none_or(|only| only == *lane);
+        (*lanes - *machine.helpers()).lanes().filter(is_seen).map(|lane| lane as u32).collect()
     }
 
     fn is_full(&self) -> bool {
@@ -165,7 +208,11 @@ impl<'a> Record<'a> {
             writes |= used.writes;
             for address in addresses {
                 let place = (address, (!machine.is_shared(address)).then_some(lane));
-                sources.extend(self.writers.get(&place).copied().filter(|_| used.reads));
+                match self.writers.get(&place) {
+                    _ if !used.reads => {}
+                    Some(&writer) => sources.push(writer),
+                    None => self.unwritten.push((event, address)),
+                }
                 if used.writes {
                     self.writers.insert(place, event);
                 }
@@ -194,16 +241,11 @@ impl<'a> Record<'a> {
     }
 }
 
-/// Helpers would fill the record with copies of their fragment.
-fn seen(machine: &Machine, lanes: &Mask) -> Vec<u32> {
-    (*lanes - *machine.helpers()).lanes().map(|lane| lane as u32).collect()
-}
-
 impl Observer for Record<'_> {
     fn instruction(&mut self, machine: &Machine, at: InstructionId, lanes: &Mask) {
         let ir = self.ir();
         let first = ir.operand_value(at, 0);
-        for lane in seen(machine, lanes) {
+        for lane in self.seen(machine, lanes) {
             match (ir.kind(at), ir.callee(at)) {
                 _ if self.is_full() => return,
                 (_, Some(callee)) => {
@@ -235,7 +277,7 @@ impl Observer for Record<'_> {
     fn edge(&mut self, machine: &Machine, edge: EdgeId, lanes: &Mask) {
         let ir = self.ir();
         let (from, target) = (ir.origin(edge), ir.target(edge));
-        for lane in seen(machine, lanes) {
+        for lane in self.seen(machine, lanes) {
             if self.is_full() {
                 return;
             }
@@ -261,7 +303,7 @@ impl Observer for Record<'_> {
 
     fn returned(&mut self, machine: &Machine, call: InstructionId, lanes: &Mask) {
         let Some(&result) = self.ir().results(call).first() else { return };
-        for lane in seen(machine, lanes) {
+        for lane in self.seen(machine, lanes) {
             let (source, fact) =
                 (self.returns.remove(&lane), self.fact(machine, Some(result), lane));
             self.set_maker(result, lane, Some(self.events.len() as u32));

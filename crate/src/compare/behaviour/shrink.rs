@@ -68,6 +68,9 @@ impl Shrinker<'_> {
 
     fn simplify_setup(&mut self, given: &RunOptions) {
         let setup = self.best.setup.clone();
+        if self.best.slope != given.slope {
+            self.take(Trial { slope: given.slope, ..self.best.clone() });
+        }
         self.change_options(|options| options.workgroups = given.workgroups);
         self.change_options(|options| options.workgroup_size = given.workgroup_size);
         self.change_options(|options| options.inputs = given.inputs.clone());
@@ -96,7 +99,7 @@ impl Shrinker<'_> {
 
     /// The slots that may change and are not zero.
     fn open(&self) -> Vec<usize> {
-        let Trial { setup, cells } = &self.best;
+        let Trial { setup, cells, .. } = &self.best;
         (0..cells.len())
             .filter(|&at| !setup.slots[at].is_given && cells[at] != Cell::ZERO)
             .collect()

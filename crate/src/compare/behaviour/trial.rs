@@ -55,6 +55,10 @@ pub(super) struct Trial {
     pub setup: Rc<Setup>,
     /// One for each slot.
     pub cells: Vec<Cell>,
+    /// It takes the place of that of the setup's options.
+    pub slope: f64,
+    /// Whether a data race counts as undefined behaviour. Looking for them is slow.
+    pub finds_races: bool,
 }
 
 /// An input that is not zero: a scalar, or a vector of which some component is not.
@@ -115,12 +119,14 @@ impl Trial {
                 }));
             });
         }
+        let slope = options.slope;
         let setup = Setup { options, programs, length, slots, starts, templates, places };
-        Ok(Self { setup: Rc::new(setup), cells })
+        Ok(Self { setup: Rc::new(setup), cells, slope, finds_races: false })
     }
 
-    /// Takes each scalar that another trial has too.
+    /// Takes each scalar that another trial has too, and the way that it is run.
     pub fn adopt(&mut self, other: &Self) {
+        (self.slope, self.finds_races) = (other.slope, other.finds_races);
         let addresses = other.setup.slots.iter().map(|slot| slot.address);
         let theirs: FxHashMap<_, _> = addresses.zip(&other.cells).collect();
         for (slot, cell) in self.setup.slots.iter().zip(&mut self.cells) {
@@ -150,7 +156,8 @@ impl Trial {
             *leaf.value =
                 spell(leaf.scalar, convert(self.cells[at], slots[at].scalar, leaf.scalar));
         });
-        RunOptions { entry: Some(programs[side].entry.clone()), inputs, ..options.clone() }
+        let entry = Some(programs[side].entry.clone());
+        RunOptions { entry, inputs, slope: self.slope, ..options.clone() }
     }
 
     /// All that is not zero, after the specialization constants that were chosen.
@@ -206,6 +213,13 @@ impl Setup {
     /// Those that do not have their default.
     pub fn specialized(&self) -> impl Iterator<Item = (&Port, &Value)> {
         self.specializable().filter_map(|port| Some((port, self.options.inputs.get(&port.key)?)))
+    }
+
+    /// The slot of the scalar at an offset in one side's input.
+    pub fn slot_at(&self, side: Side, key: &str, offset: u64) -> Option<usize> {
+        let (_, start) =
+            inputs(&self.programs[side], &self.starts[side]).find(|it| it.0.key == key)?;
+        self.slots.iter().position(|slot| slot.address == start.wrapping_add(offset))
     }
 
     /// The outputs of one side, with their addresses.

@@ -4,9 +4,8 @@ use super::speaker::{Speaker, both_names};
 use crate::compare::{
     AFTER, BEFORE, Counterexample, Culprit, Matching, Moment, Part, Side, Symptom,
 };
-use crate::ide::run::words;
+use crate::ide::run::{scalar_words, words};
 use crate::ir::{InstructionId, Kind, OperandId, Terminator, ValueId};
-use crate::run::{Cell, Scalar};
 use crate::source::Sources;
 use crate::spirv::Op;
 use crate::text::Escaped;
@@ -28,7 +27,7 @@ pub(super) fn of(
         Symptom::Output { scalar, cells, .. } => {
             let (key, name) = output.unwrap_or_default();
             outputs = Some(cells.map(|cell| named(&key, &name, scalar.value(cell))));
-            let [was, now] = cells.map(|cell| number(scalar, cell));
+            let [was, now] = cells.map(|cell| scalar_words(&scalar.value(cell)));
             (DifferenceKind::Output, format!("{name} was {was}, and is now {now}"))
         }
         Symptom::Discard(BEFORE) => {
@@ -64,14 +63,6 @@ fn named(key: &str, name: &str, value: Value) -> NamedValue {
     NamedValue { key: key.into(), name: Escaped(name).to_string(), value }
 }
 
-fn number(scalar: Scalar, cell: Cell) -> String {
-    match scalar.value(cell) {
-        Value::Undefined => "undefined".into(),
-        Value::Text(text) => text,
-        value => value.to_string(),
-    }
-}
-
 fn as_value(options: RunOptions) -> Value {
     let extents = |extents: [u32; 3]| extents.into_iter().map(f64::from).collect();
     let fields = [
@@ -79,6 +70,7 @@ fn as_value(options: RunOptions) -> Value {
         ("workgroups", extents(options.workgroups)),
         ("workgroupSize", extents(options.workgroup_size)),
         ("subgroupSize", Value::Number(options.subgroup_size.into())),
+        ("slope", Value::Number(options.slope)),
         ("inputs", Value::Object(options.inputs.into_iter().collect())),
     ];
     Value::Object(fields.map(|(name, value)| (name.into(), value)).into())
@@ -103,14 +95,16 @@ fn cause(speakers: &[Speaker; 2], matching: &Matching, culprit: &Culprit) -> Opt
     if *repeats > 0 {
         message += &format!(", the {} time that it is reached", ordinal(repeats + 1));
     }
-    if machine.helpers().is_empty() && machine.lanes() > 1 {
+    let has_neighbours = machine.helpers().is_empty() && machine.lanes() > 1;
+    if has_neighbours {
         let [x, y, z] = machine.local_id(*lane);
         message += &format!(", in invocation {x}, {y}, {z}");
     }
     if let [x, y, z] = machine.workgroup()
         && x + y + z > 0
     {
-        message += &format!(" of workgroup {x}, {y}, {z}");
+        let joint = if has_neighbours { " of" } else { ", in" };
+        message += &format!("{joint} workgroup {x}, {y}, {z}");
     }
     let [before, after] = [BEFORE, AFTER].map(|side| Scene {
         matching,
@@ -192,8 +186,9 @@ impl Scene<'_, '_> {
             let name = operand.map_or_else(|| speaker.value(value), |it| speaker.operand(it));
             return format!("it {verb} {}", self.with_value(name, value));
         }
-        let told: Vec<_> =
+        let mut told: Vec<_> =
             stated.filter_map(|operand| self.operand(operand)).take(OPERANDS).collect();
+        told.dedup();
         let result = self.spell(value).unwrap_or_default();
         match told.is_empty() {
             true => format!("{} gives {result}", speaker.opcode(instruction)),

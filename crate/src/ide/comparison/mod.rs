@@ -132,13 +132,15 @@ impl Comparer {
     /// is wrong with the options, and then no stage is run.
     fn settle(&mut self, ir: &ir::Module) -> Option<Fault> {
         let options = &mut self.options.run;
-        let program = Program::new(ir, options).and_then(|it| it.inputs(options).map(|_| it));
-        match program {
-            Ok(program) => {
-                let key = |name: String| program.input(&name).map_or(name, |port| port.key.clone());
-                let inputs = std::mem::take(&mut options.inputs).into_iter();
-                options.inputs = inputs.map(|(name, value)| (key(name), value)).collect();
-                (options.entry, self.has_settled) = (Some(program.entry.clone()), true);
+        let by_key = Program::new(ir, options).and_then(|program| {
+            program.inputs(options)?;
+            let given = program.given(&options.inputs)?.into_iter();
+            let inputs = given.map(|(key, value)| (key.into(), value.into_owned())).collect();
+            Ok((Some(program.entry.clone()), inputs))
+        });
+        match by_key {
+            Ok(settled) => {
+                ((options.entry, options.inputs), self.has_settled) = (settled, true);
                 None
             }
             Err(fault) if [BAD_INPUT, NO_ENTRY].contains(&fault.code) => {

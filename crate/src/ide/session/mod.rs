@@ -48,8 +48,7 @@ pub struct Session {
 impl Analysis {
     /// What a run's `entry` may be.
     pub fn entries(&self) -> Vec<String> {
-        let valid = self.structured.as_ref().filter(|_| self.findings.error_count() == 0);
-        valid.map_or(Vec::new(), |(built, _)| run::entries(&built.ir))
+        self.runnable().map_or(Vec::new(), run::entries)
     }
 }
 
@@ -80,13 +79,11 @@ impl Session {
         let mut findings = Findings::default();
         machine.faults().iter().for_each(|fault| findings.add(fault.finding(setup.ir())));
         let (forms, inputs, outputs) = ports::describe(setup, machine);
-        let stage = setup.program.stage;
-        let is_fragment = stage == Some(Stage::Fragment);
+        let is_fragment = setup.program.stage == Some(Stage::Fragment);
         RunSummary {
             entry: setup.program.entry.clone(),
-            has_workgroups: matches!(stage, Some(Stage::Compute | Stage::Kernel)),
-            takes_workgroup_size: stage == Some(Stage::Kernel)
-                && setup.program.workgroup_size.is_none(),
+            has_workgroups: setup.program.has_workgroups(),
+            takes_workgroup_size: setup.program.takes_workgroup_size(),
             lanes: machine.lanes() as u32,
             steps: self.steps(),
             has_ended: machine.has_ended(),

@@ -8,9 +8,9 @@ use std::rc::Rc;
 
 use super::LeftOut;
 use crate::ide::Analysis;
-use crate::ir::{Decorations, Module, Stage, Subject, ValueId};
+use crate::ir::{Module, Stage, Subject, ValueId};
 use crate::run::{Fault, Form, Machine, Port, Program, Role, RunOptions, Scalar, Value};
-use crate::spirv::{BuiltIn, Decoration};
+use crate::spirv::BuiltIn;
 use crate::trace::Correspondence;
 
 /// The side of a picture, in pixels.
@@ -49,13 +49,10 @@ impl Setup {
         mut options: RunOptions,
         pixel: Option<[u32; 2]>,
     ) -> Result<Self, String> {
-        let is_valid = analysis.findings.error_count() == 0;
-        let (built, _) =
-            (analysis.structured.as_ref().filter(|_| is_valid)).ok_or("the module has errors")?;
+        let ir = analysis.runnable().ok_or("the module has errors")?;
         let mut left_out = Vec::new();
-        let program =
-            prepare(&built.ir, &mut options, &mut left_out).map_err(|fault| fault.message)?;
-        let sweeps = sweeps(&built.ir, &program);
+        let program = prepare(ir, &mut options, &mut left_out).map_err(|fault| fault.message)?;
+        let sweeps = sweeps(&program);
         let is_fragment = program.stage == Some(Stage::Fragment);
         let pixel = pixel.filter(|_| is_fragment).map(|pixel| pixel.map(|at| at.min(SIZE - 1)));
         let lane = pixel.map_or(0, |[x, y]| x % 2 + y % 2 * 2) as usize;
@@ -162,14 +159,14 @@ fn keep_fitting(
 
 /// `FragCoord` counts pixels. A vector's first two components go from 0 to 1, across and down, and
 /// scalars take the two axes in turn.
-fn sweeps(ir: &Module, program: &Program) -> Vec<Sweep> {
+fn sweeps(program: &Program) -> Vec<Sweep> {
     let (mut sweeps, mut scalars) = (Vec::new(), 0);
     let is_fragment = program.stage == Some(Stage::Fragment);
     for port in program.ports.iter().filter(|port| is_fragment && port.is_input) {
         let stride = match port.role {
             Role::BuiltIn(BuiltIn::FragCoord) => 1.0,
-            Role::Varying if ir.decorations(port.variable).has(Decoration::Flat) => continue,
-            Role::Varying | Role::BuiltIn(BuiltIn::PointCoord) => 1.0 / f64::from(SIZE),
+            Role::BuiltIn(BuiltIn::PointCoord) => 1.0 / f64::from(SIZE),
+            _ if port.is_interpolated => 1.0 / f64::from(SIZE),
             _ => continue,
         };
         let shape = &program.shapes[super::ports::contents(&program.shapes, port.shape)];

@@ -100,7 +100,7 @@ impl Maker<'_> {
                     .collect());
             }
             Some(Value::List(texels)) if texels.len() as u64 == count => texels,
-            Some(given) => return Err(Misfit::wanted(&format!("a list of {count}"), given)),
+            Some(given) => return Err(Misfit::wanted(&format!("a list of {count} texels"), given)),
         };
         let texel = |texel: &Value| match texel {
             Value::List(parts) if parts.len() == 4 => parts

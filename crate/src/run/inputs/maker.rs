@@ -20,6 +20,10 @@ use crate::spirv::BuiltIn;
 pub(super) struct Seed(u64);
 
 impl Seed {
+    fn of(seed: u32, key: &str) -> Self {
+        key.bytes().fold(Self(seed.into()), |seed, byte| seed.part(byte.into()))
+    }
+
     pub fn part(self, index: u64) -> Self {
         let spread = fastrand::Rng::with_seed(index).u64(..);
         Self(fastrand::Rng::with_seed(self.0 ^ spread).u64(..))
@@ -28,6 +32,12 @@ impl Seed {
     pub fn below(self, end: u64) -> u64 {
         self.0 % end
     }
+}
+
+/// The part of a run's slope that one scalar of an input has along an axis: eighths from -1 to 1, but not 0.
+pub(in crate::run) fn made_up_slope(key: &str, component: u32, axis: u32) -> f64 {
+    let seed = Seed::of(axis, key).part(component.into());
+    (1 + seed.below(8)) as f64 / if seed.part(0).below(2) == 0 { 8.0 } else { -8.0 }
 }
 
 /// Why a value does not fit its shape.
@@ -76,8 +86,7 @@ impl<'a> Maker<'a> {
     }
 
     pub fn input(&mut self, port: &Port, given: Option<&Value>) -> Result<Value, Fault> {
-        let seed =
-            port.key.bytes().fold(Seed(self.seed.into()), |seed, byte| seed.part(byte.into()));
+        let seed = Seed::of(self.seed, &port.key);
         let usual = usual(port.role, if self.seed == 0 { Seed(0) } else { seed });
         let made = match given {
             Some(given) if matches!(port.role, Role::Resource | Role::Argument) => {

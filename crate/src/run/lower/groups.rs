@@ -217,6 +217,7 @@ impl Lowerer<'_> {
 
     /// A derivative that does not say which it is, is the fine one.
     pub(super) fn derivative(&mut self, op: Op, value: Register) -> Lowered<Register> {
+        self.program.has_derivatives = true;
         let [far, near]: [fn(u64, u64) -> u64; 2] = match op {
             Op::DPdx | Op::DPdxFine => [|place, _| place | 1, |place, _| place & 2],
             Op::DPdy | Op::DPdyFine => [|place, _| place | 2, |place, _| place & 1],

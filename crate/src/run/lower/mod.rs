@@ -113,6 +113,8 @@ impl<'a> Lowerer<'a> {
             workgroup_size: None,
             has_quads: modes.iter().any(|mode| mode.is(ExecutionMode::DerivativeGroupQuadsKHR)),
             has_atomics: false,
+            has_barriers: false,
+            has_derivatives: false,
             spans_workgroup: false,
             registers: Registers::new(),
             memory: Memory::new(pointer.width()),

@@ -15,6 +15,7 @@ impl Lowerer<'_> {
         let Some(op) = self.ir.op(instruction) else {
             return self.extended(instruction).map(|()| Flow::Next);
         };
+        self.program.has_barriers |= matches!(op, Op::ControlBarrier | Op::ControlBarrierWaitINTEL);
         match op {
             Op::FunctionCall => return self.call(instruction),
             Op::DemoteToHelperInvocation => return Ok(Flow::Demote),

@@ -5,7 +5,7 @@ use std::mem::take;
 use super::types::Layout;
 use super::variables::Variable;
 use super::{Lowered, Lowerer};
-use crate::ir::{Decorated, Decorations, Type, TypeId, ValueId};
+use crate::ir::{Decorated, Decorations, Stage, Type, TypeId, ValueId};
 use crate::run::action::Action;
 use crate::run::builtins::Grid;
 use crate::run::memory::Home;
@@ -33,6 +33,7 @@ impl Lowerer<'_> {
             role,
             is_input: true,
             is_output: false,
+            is_interpolated: false,
             address,
             settled: None,
             declaration: self.instruction,
@@ -129,6 +130,9 @@ impl Lowerer<'_> {
         let whole = Port {
             is_input: variable.class == StorageClass::Input,
             is_output: variable.class == StorageClass::Output,
+            is_interpolated: variable.class == StorageClass::Input
+                && self.program.stage == Some(Stage::Fragment)
+                && !is_flat(ir.decorations(value)),
             ..whole
         };
         let is_placed = |decorations: &[Decorated]| {
@@ -172,11 +176,13 @@ impl Lowerer<'_> {
                 _ => self.add_port(Port {
                     key: format!("builtin {builtin:?}"),
                     role: Role::BuiltIn(builtin),
+                    is_interpolated: false,
                     ..port
                 }),
             }
             return Ok(());
         }
+        port.is_interpolated &= !is_flat(decorations);
         if let Some(location) = word(Decoration::Location) {
             port.key = format!("location {location}");
             for (name, decoration) in
@@ -256,4 +262,8 @@ impl Lowerer<'_> {
         self.add_port(Port { name: name.map(String::from), is_output, ..port });
         Ok(())
     }
+}
+
+fn is_flat(decorations: &[Decorated]) -> bool {
+    decorations.has(Decoration::Flat) || decorations.has(Decoration::PerVertexKHR)
 }

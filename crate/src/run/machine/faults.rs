@@ -28,6 +28,11 @@ impl Machine {
             Some((looped, iterations)) => {
                 (format!("in iteration {} of {}", iterations + 1, looped.name), looped.instruction)
             }
+            None if let [x, y, z] = self.grid.workgroup
+                && [x, y, z] != [0; 3] =>
+            {
+                (format!("here in workgroup {x}, {y}, {z}"), instruction)
+            }
             None => ("here".into(), instruction),
         };
         let message = format!(

@@ -70,8 +70,8 @@ impl Machine {
         Self::with_lanes(program, options, lanes as usize, Mask::NONE)
     }
 
-    /// Each four lanes are a quad, row by row. All start with the same inputs, but for the step of
-    /// `FragCoord` across a quad, until [`Self::vary`] gives them their own.
+    /// In a fragment shader each four lanes are a quad, row by row. All quads start with the same
+    /// inputs, until [`Self::vary`] gives them their own.
     pub fn with_lanes(
         program: &Rc<Program>,
         options: &RunOptions,
@@ -121,7 +121,7 @@ impl Machine {
         };
         machine.perform(&program.setup);
         machine.state.races = (machine.grid.size != [1; 3]).then(Races::default);
-        machine.step_across_quads();
+        machine.step_across_quads(options.slope);
         machine.restart();
         Ok(machine)
     }

@@ -4,24 +4,37 @@ use std::rc::Rc;
 
 use super::Machine;
 use crate::ir::ValueId;
+use crate::run::inputs::made_up_slope;
 use crate::run::lanes::Mask;
 use crate::run::program::{Port, Role};
 use crate::run::scalar::{Cell, Scalar};
 use crate::run::shape::Form;
-use crate::run::state::{Site, State};
+use crate::run::state::State;
 use crate::spirv::BuiltIn;
 
 impl Machine {
-    pub(super) fn step_across_quads(&mut self) {
+    /// `FragCoord` steps by 1 across a quad, and each interpolated float by its part of the slope.
+    pub(super) fn step_across_quads(&mut self, slope: f64) {
         let program = Rc::clone(&self.program);
-        let is_position = |port: &&Port| port.role == Role::BuiltIn(BuiltIn::FragCoord);
-        for port in program.ports.iter().filter(is_position) {
-            let scalar = program.shapes[port.shape].scalar;
-            for axis in 0..2 {
-                let first =
-                    self.state.cell(Site::Address(port.address + u64::from(axis)), 0, scalar);
-                self.vary(port, axis, |lane| scalar.number(first.bits) + (lane >> axis & 1) as f64);
+        for port in &program.ports {
+            if port.role == Role::BuiltIn(BuiltIn::FragCoord) {
+                self.step_across(port, 0, [1.0, 0.0]);
+                self.step_across(port, 1, [0.0, 1.0]);
+            } else if slope != 0.0 && port.is_interpolated {
+                for component in 0..program.shapes[port.shape].scalars as u32 {
+                    let along = |axis| slope * made_up_slope(&port.key, component, axis);
+                    self.step_across(port, component, [along(0), along(1)]);
+                }
             }
+        }
+    }
+
+    fn step_across(&mut self, port: &Port, component: u32, [right, down]: [f64; 2]) {
+        let first = self.component(port, component, 0);
+        let scalar = self.program.shapes.scalar_at(port.shape, component.into());
+        if let Some(scalar) = scalar.filter(|scalar| scalar.is_float() && first.defined) {
+            let steps = [0.0, right, down, right + down];
+            self.vary(port, component, |lane| scalar.number(first.bits) + steps[lane % 4]);
         }
     }
 

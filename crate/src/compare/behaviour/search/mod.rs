@@ -3,31 +3,32 @@
 //! It starts with a few seeds. Then it changes the inputs that did something new: in turn at random,
 //! and with an aim at a branch that was not taken. It stops when that has long found nothing new.
 
-use std::collections::VecDeque;
+mod leads;
 
-use rustc_hash::FxHashSet;
-
+use self::leads::Leads;
 use super::examine::{Catch, Effort, Finding, Obstacle, examine};
-use super::mutate::{ATTEMPTS, Mutator};
+use super::mutate::Mutator;
 use super::probe::{self, Aim, Probe};
 use super::rounding::ROUNDS;
 use super::trial::{Subject, Trial};
 use crate::compare::{AFTER, BEFORE, Side};
-use crate::ir::Stage;
 use crate::limits;
 use crate::run::{Fault, RunOptions};
 
 /// How many trials come straight from seeds, before any is changed.
 const SEEDS: u32 = 4;
+/// After those, one in so many does.
+const RESEED: u32 = 16;
 /// After so many trials in a row that did nothing new, the search ends.
 const IDLE: u32 = 96;
 /// So many trials must count before [`Budget::usual`] ends the search.
 const FEWEST: u32 = 12;
-/// How many trials are kept to be changed.
-const KEPT: usize = 64;
+/// The lengths of runtime arrays that are tried, where most runs are undefined.
 const LENGTHS: [usize; 3] = [0, 256, 4096];
 /// The work of lowering one instruction.
 const LOWERING: u64 = 256;
+/// The workgroups of the one large dispatch, for what only a late invocation does.
+const WIDE: [u32; 3] = [16, 2, 1];
 
 /// The work that one run may take, and what one side may take once the other has ended.
 const RUN: u64 = 1 << 26;
@@ -63,14 +64,6 @@ impl Tally {
     }
 }
 
-/// An aim, the trial that gave it, and how often it has been followed.
-struct Lead {
-    side: Side,
-    aim: Aim,
-    parent: usize,
-    attempt: u32,
-}
-
 pub(super) struct Search<'a, 'm> {
     subject: &'a Subject<'m>,
     options: &'a RunOptions,
@@ -79,9 +72,8 @@ pub(super) struct Search<'a, 'm> {
     mutator: Mutator,
     /// The first trial, and those that did something new.
     kept: Vec<Trial>,
-    leads: VecDeque<Lead>,
-    /// Both sides mostly have the same aims.
-    followed: FxHashSet<[u64; 2]>,
+    leads: Leads,
+    budget: Budget,
     catch: Option<Catch>,
     trials: u32,
     agreed: u32,
@@ -90,6 +82,7 @@ pub(super) struct Search<'a, 'm> {
     work: u64,
     /// The most that a trial took which ended.
     longest: u64,
+    first_work: u64,
 }
 
 impl<'a, 'm> Search<'a, 'm> {
@@ -98,31 +91,30 @@ impl<'a, 'm> Search<'a, 'm> {
         options: &'a RunOptions,
         probes: &'a mut [Probe<'m>; 2],
         tally: &'a mut Tally,
+        budget: Budget,
     ) -> Self {
-        let mutator = Mutator::new(subject.matching, options.seed);
-        let (kept, leads, followed, catch, [trials, agreed, undefined, idle], [work, longest]) =
-            Default::default();
         Self {
             subject,
             options,
             probes,
             tally,
-            mutator,
-            kept,
-            leads,
-            followed,
-            catch,
-            trials,
-            agreed,
-            undefined,
-            idle,
-            work,
-            longest,
+            budget,
+            mutator: Mutator::new(subject.matching, options.seed),
+            kept: Vec::new(),
+            leads: Leads::default(),
+            catch: None,
+            trials: 0,
+            agreed: 0,
+            undefined: 0,
+            idle: 0,
+            work: 0,
+            longest: 0,
+            first_work: 0,
         }
     }
 
     /// Also gives the work that it took.
-    pub fn run(mut self, budget: Budget) -> (Option<Catch>, u64) {
+    pub fn run(mut self) -> (Option<Catch>, u64) {
         match self.prepare(self.options.clone(), true) {
             Ok(first) => self.kept.push(first),
             Err((side, fault)) => {
@@ -133,14 +125,16 @@ impl<'a, 'm> Search<'a, 'm> {
         let first = self.kept[0].clone();
         let has_slots = first.setup.slots.iter().any(|slot| !slot.is_given);
         let has_constants = first.setup.specializable().count() > first.setup.specialized().count();
+        let start = self.work;
         self.attempt(first, true);
-        while (has_slots || has_constants) && !self.is_done(budget) {
-            if self.trials < SEEDS
-                || self.trials.is_multiple_of(16)
-                || has_constants && self.trials.is_multiple_of(4)
-            {
-                self.try_seed(has_constants);
-            } else if self.trials.is_multiple_of(2) || !self.try_lead() {
+        self.first_work = self.work - start;
+        for round in 1.. {
+            if !(has_slots || has_constants) || self.is_done() {
+                break;
+            }
+            if round < SEEDS || round % RESEED == 0 || has_constants && round % 4 == 0 {
+                self.try_seed(round, has_constants);
+            } else if round % 2 == 0 || !self.try_lead() {
                 let parent = self.mutator.choose(&self.kept);
                 let trial = self.mutator.scatter(parent);
                 self.attempt(trial, false);
@@ -149,7 +143,8 @@ impl<'a, 'm> Search<'a, 'm> {
         (self.catch, self.work)
     }
 
-    fn is_done(&self, Budget { usual, most, trials }: Budget) -> bool {
+    fn is_done(&self) -> bool {
+        let Budget { usual, most, trials } = self.budget;
         let is_tried = || {
             let targets = self.subject.targets;
             targets.is_empty() || targets.iter().any(|target| probe::has_run(self.probes, target))
@@ -177,59 +172,37 @@ impl<'a, 'm> Search<'a, 'm> {
     }
 
     /// Unless the user has settled them, it also varies the workgroups.
-    fn try_seed(&mut self, has_constants: bool) {
+    fn try_seed(&mut self, round: u32, has_constants: bool) {
         let mut options = self.options.clone();
-        options.seed = options.seed.wrapping_add(self.trials);
-        let stage = self.kept[0].setup.programs[BEFORE].stage;
-        if stage.is_some_and(Stage::has_workgroups)
+        options.seed = options.seed.wrapping_add(round);
+        let program = &self.kept[0].setup.programs[BEFORE];
+        let is_open = program.has_workgroups()
             && options.inputs.is_empty()
-            && [options.workgroups, options.workgroup_size] == [[1; 3]; 2]
-            && self.trials > 1
-        {
+            && [options.workgroups, options.workgroup_size] == [[1; 3]; 2];
+        let wide_work = self.first_work.saturating_mul(WIDE.iter().product::<u32>().into());
+        let is_wide = is_open && round == 2 * RESEED && wide_work < self.budget.usual / 4;
+        if is_open && round > 1 {
             options.workgroups = *self.mutator.choose(&[[1; 3], [2, 1, 1], [3, 2, 1], [2, 2, 2]]);
-            if stage == Some(Stage::Kernel) {
+            if program.takes_workgroup_size() {
                 options.workgroup_size = *self.mutator.choose(&[[1; 3], [4, 1, 1], [2, 2, 1]]);
             }
         }
-        let specializes = has_constants && self.trials > 1;
+        if is_wide {
+            options.workgroups = WIDE;
+        }
+        let specializes = has_constants && round > 1;
         if specializes {
             self.mutator.specialize(&self.kept[0].setup, &mut options);
         }
+        let longest = self.longest;
         match self.prepare(options, specializes) {
             Ok(trial) => _ = self.attempt(trial, !specializes),
             Err(_) => (self.trials, self.idle) = (self.trials + 1, self.idle + 1),
         }
-    }
-
-    /// False if there is none.
-    fn try_lead(&mut self) -> bool {
-        while let Some(lead @ Lead { side, aim, parent, attempt }) = self.leads.pop_front() {
-            if self.probes[side].has_reached(aim.goal) {
-                continue;
-            }
-            let start = self.kept[parent].clone();
-            let Some((mut trial, moved)) = self.mutator.follow(&start, aim, attempt) else {
-                self.work += start.cells.len() as u64;
-                return true;
-            };
-            if attempt + 1 < ATTEMPTS {
-                self.leads.push_back(Lead { attempt: attempt + 1, ..lead });
-            }
-            let aims = self.attempt(trial.clone(), false);
-            // If the one input that moved has moved the value, the line through the two runs leads on.
-            if let Some(slot) = moved
-                && let Some(now) = aims[side].iter().find(|now| now.goal == aim.goal)
-            {
-                let [gap, next_gap] = [aim, *now].map(|aim| aim.wanted - aim.found);
-                let (from, to) = (start.number(slot), trial.number(slot));
-                if gap != next_gap {
-                    trial.set(slot, from + (to - from) * gap / (gap - next_gap));
-                    self.attempt(trial, false);
-                }
-            }
-            return true;
+        if is_wide {
+            // The runs that follow get no more time for it.
+            self.longest = longest;
         }
-        false
     }
 
     /// A trial is tame if its inputs are small, or the user's. Gives each side's aims.
@@ -254,6 +227,13 @@ impl<'a, 'm> Search<'a, 'm> {
                 if is_tame {
                     self.longest = self.longest.max(self.work - start);
                 }
+                // Lanes run in step, so a barrier that is lost shows only as a race.
+                if (was_new || is_new || self.agreed == 1)
+                    && trial.setup.programs[BEFORE].has_barriers
+                    && !(trial.finds_races || self.is_done())
+                {
+                    self.attempt(Trial { finds_races: true, ..trial.clone() }, false);
+                }
                 if was_new || is_new {
                     self.keep(trial, [&earlier, &later]);
                 }
@@ -268,24 +248,5 @@ impl<'a, 'm> Search<'a, 'm> {
             }
         }
         [earlier, later]
-    }
-
-    fn keep(&mut self, trial: Trial, aims: [&[Aim]; 2]) {
-        let parent = if self.kept.len() < KEPT {
-            self.kept.push(trial);
-            self.kept.len() - 1
-        } else {
-            // The leads of the trial that goes stay, as guesses for the one that comes.
-            let parent = 1 + self.trials as usize % (KEPT - 1);
-            self.kept[parent] = trial;
-            parent
-        };
-        for side in [AFTER, BEFORE] {
-            for &aim in aims[side] {
-                if self.followed.insert([aim.found, aim.wanted].map(f64::to_bits)) {
-                    self.leads.push_back(Lead { side, aim, parent, attempt: 0 });
-                }
-            }
-        }
     }
 }
