@@ -33,7 +33,7 @@ export async function buildWasm({ quick, names }) {
   const inputs = [...sources, "scripts/bindgen", "scripts/build-wasm.js", "package-lock.json"];
   const variant = `${quick} ${names} ${output("rustc", ["--version"], env)}`;
   await unlessFresh({ name: "wasm", inputs, outputs: [WASM], variant }, async () => {
-    await bind(await compile(quick ? "wasm-quick" : "wasm", env), names, env);
+    await bind(await compile(quick ? "wasm-quick" : "wasm", env), names || !quick, env);
     if (!quick) optimize(names);
   });
 }
@@ -50,7 +50,7 @@ async function compile(profile, env) {
     `--remap-path-prefix=${output("rustc", ["--print", "sysroot"], env)}=rust`,
     "-Ctarget-feature=+simd128",
     // Most of the code is seldom run, so only small functions and those marked #[inline] are inlined.
-    ...(profile === "wasm" ? ["-Cllvm-args=-inline-threshold=45 -inlinehint-threshold=250 -unroll-threshold=40"] : []),
+    ...(profile === "wasm" ? ["-Cllvm-args=-inline-threshold=75 -inlinehint-threshold=325 -unroll-threshold=40"] : []),
   ];
   // Cargo optimizes across crates only if a cdylib is all that it makes.
   const library = ["-p", "spirv-throughline", "--lib", "--crate-type", "cdylib", "--all-features"];
@@ -76,7 +76,8 @@ async function bind(compiled, names, env) {
 /** @param {boolean} names */
 function optimize(names) {
   console.error("  Optimizing");
-  const passes = ["-O2", ...(names ? ["--debuginfo"] : [])];
+  // Higher levels take longer and gain nothing. Instances of one generic function compress well as neighbours.
+  const passes = ["-O1", "--reorder-functions-by-name", names ? "--debuginfo" : "--strip-debug"];
   const features = FEATURES.map((feature) => `--enable-${feature}`);
   run(process.execPath, ["node_modules/binaryen/bin/wasm-opt", ...features, ...passes, WASM, "-o", WASM]);
 }

@@ -174,16 +174,29 @@ impl Module {
         operand
     }
 
-    /// Gives an instruction that has no operand all of them at once.
-    pub(super) fn fill_operands(&mut self, instruction: InstructionId, values: &[ValueId]) {
+    /// Gives an instruction that has no operand all of them at once. It shows the first `shown`.
+    #[inline]
+    pub(super) fn fill_operands(
+        &mut self,
+        instruction: InstructionId,
+        values: &[ValueId],
+        shown: usize,
+    ) {
         let first = self.operands.len();
         for (position, &value) in values.iter().enumerate() {
+            let position = if position < shown { position } else { HIDDEN as usize };
             self.add_use(value, instruction, None, position);
         }
-        let operands = (first..self.operands.len()).map(OperandId::new);
-        if !values.is_empty() {
-            self.instructions[instruction].operands.extend(operands, &mut self.operand_lists);
-        }
+        let mut list = |count| match count {
+            0 => EntityList::new(),
+            _ => EntityList::from_iter(
+                (first..first + count).map(OperandId::new),
+                &mut self.operand_lists,
+            ),
+        };
+        let data = &mut self.instructions[instruction];
+        data.operands = list(shown);
+        data.stated = (shown < values.len()).then(|| list(values.len()));
     }
 
     /// An operand for an instruction's list of stated ones, which is not shown.

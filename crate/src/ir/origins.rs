@@ -237,6 +237,16 @@ impl Origins {
 }
 
 impl Module {
+    /// Records where the assembly names an instruction's stated operands.
+    #[inline]
+    pub(crate) fn set_mentions(&mut self, instruction: InstructionId, mentions: &[Mention]) {
+        let data = &self.instructions[instruction];
+        let stated = data.stated.as_ref().unwrap_or(&data.operands).as_slice(&self.operand_lists);
+        for (&operand, &mention) in stated.iter().zip(mentions) {
+            self.origins.operands[operand] = mention;
+        }
+    }
+
     /// The id that a value stands for, as the assembly spells it, such as `%sum`. A value that was
     /// carried out of a control, or holds a promoted variable, has the id of its source.
     pub fn source_id(&self, value: ValueId) -> Option<&str> {

@@ -39,8 +39,10 @@ pub struct Module {
     pub(crate) value_attributes: FxHashMap<ValueId, Vec<Attribute>>,
     /// The attributes of instructions. A list never changes, and the first is empty.
     pub(super) attribute_lists: Vec<Vec<Attribute>>,
-    /// The list that spells a mask with its parameters, and a result's decorations.
-    pub(super) spelt_lists: FxHashMap<Spelt, u32>,
+    /// The list that spells a mask with its parameters.
+    pub(super) mask_lists: FxHashMap<Box<[ValueId]>, u32>,
+    /// The list that spells such a list's mask, and then a result's decorations.
+    pub(super) spelt_lists: FxHashMap<(u32, SmallVec<[Decorated; 1]>), u32>,
     /// The values that a type, a decoration or an execution mode names.
     pub(super) held: EntitySet<ValueId>,
     /// What each [`Form::Reference`](super::Form::Reference) names.
@@ -59,8 +61,6 @@ pub struct Module {
     /// How many arguments all edges have.
     pub(super) argument_count: usize,
 }
-
-type Spelt = (SmallVec<[ValueId; 2]>, SmallVec<[Decorated; 1]>);
 
 /// About how many of each thing a module is going to have.
 #[derive(Clone, Copy, Default)]
@@ -212,6 +212,7 @@ impl Module {
             remarks: FxHashMap::default(),
             value_attributes: FxHashMap::default(),
             attribute_lists: vec![Vec::new()],
+            mask_lists: FxHashMap::default(),
             spelt_lists: FxHashMap::default(),
             held: EntitySet::new(),
             referents: FxHashMap::default(),

@@ -80,12 +80,12 @@ impl Reader<'_> {
         mentions: &[Mention],
     ) {
         self.ir.origins.instructions[instruction] = Origin { index: index.into(), added: None };
-        let in_root = self.ir.block_of(instruction) == Some(BlockId::ROOT);
-        for (position, &mention) in mentions.iter().enumerate() {
-            let Some(&operand) = self.ir.stated(instruction).get(position) else { break };
-            self.ir.origins.operands[operand] = mention;
-            if in_root
-                && let Some(id) = mention.operand(self.spirv).and_then(Operand::id)
+        self.ir.set_mentions(instruction, mentions);
+        if self.ir.block_of(instruction) != Some(BlockId::ROOT) {
+            return;
+        }
+        for (&operand, mention) in self.ir.stated(instruction).iter().zip(mentions) {
+            if let Some(id) = mention.operand(self.spirv).and_then(Operand::id)
                 && let (Meaning::Unread, Some(Op::Function)) =
                     (self.meanings[id], self.spirv.defining_op(id))
             {

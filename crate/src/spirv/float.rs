@@ -106,12 +106,17 @@ impl FloatFormat {
         let scientific = format!("{value:.*e}", self.digits() as usize - 1);
         let (significand, power) = scientific.split_once('e').expect("the number is finite");
         let power: i32 = power.parse().expect("an exponent is an integer");
-        if (-4..self.digits()).contains(&power) {
-            let decimals = (self.digits() - 1 - power) as usize;
-            out.push_str(without_trailing_zeros(&format!("{value:.decimals$}")));
-        } else {
-            *out += &format!("{}e{power:+03}", without_trailing_zeros(significand));
+        if !(-4..self.digits()).contains(&power) {
+            return *out += &format!("{}e{power:+03}", without_trailing_zeros(significand));
         }
+        // Moving the point is much quicker than working the digits out again.
+        let mut plain = significand.replace('.', "");
+        let first = usize::from(value.is_sign_negative());
+        match power {
+            0.. => plain.insert(first + 1 + power as usize, '.'),
+            _ => plain.insert_str(first, &"0.000"[..(1 - power) as usize]),
+        }
+        out.push_str(without_trailing_zeros(&plain));
     }
 
     /// Whether `text` reads as `value`, at the precision of binary32 or better.

@@ -45,7 +45,7 @@ impl Module {
     /// Works out an instruction's attributes: those of its mask, then those of its result.
     pub(crate) fn respell(&mut self, instruction: InstructionId) {
         let after = |shown| self.stated(instruction).iter().skip(shown).map(|&it| self.value(it));
-        let masked = match (self.kind(instruction), self.op(instruction)) {
+        let masked: SmallVec<[_; 2]> = match (self.kind(instruction), self.op(instruction)) {
             (Kind::Control(control), _) => self.controls[control].hints[..].into(),
             (_, Some(Op::Load)) => after(1).collect(),
             (_, Some(Op::Store)) => after(2).collect(),
@@ -55,15 +55,25 @@ impl Module {
             (Kind::Operation(_), &[result]) => self.decorations(result).into(),
             _ => SmallVec::new(),
         };
-        let key = (masked, decorations);
+        let key = (self.mask_list(&masked), decorations);
         let list = self.spelt_lists.get(&key).copied().unwrap_or_else(|| {
-            let mut attributes = self.mask_attributes(&key.0);
+            let mut attributes = self.attribute_lists[key.0 as usize].clone();
             attributes.extend(self.attributes_of(&key.1));
             let list = self.add_attribute_list(attributes);
             self.spelt_lists.insert(key, list);
             list
         });
         self.instructions[instruction].attributes = list;
+    }
+
+    /// The list of attributes that spells a mask with its parameters.
+    pub(super) fn mask_list(&mut self, operands: &[ValueId]) -> u32 {
+        self.mask_lists.get(operands).copied().unwrap_or_else(|| {
+            let attributes = self.mask_attributes(operands);
+            let list = self.add_attribute_list(attributes);
+            self.mask_lists.insert(operands.into(), list);
+            list
+        })
     }
 
     /// Its stages, its workgroup size, its other modes, its control mask and its decorations.

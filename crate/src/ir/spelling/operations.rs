@@ -24,19 +24,30 @@ impl Module {
         code: Code,
         stated: &[ValueId],
     ) {
-        let result = self.results(instruction).first().map(|&result| self.type_of(result));
         let op = code.op();
-        let (operation, shown) = match op.map(names::of_opcode) {
-            // Most instructions are of this kind.
-            Some(Spelling::Own(operation)) if shows_all(operation, stated.len()) => {
-                (operation, None)
+        // Most instructions are of this kind.
+        if let Some(Spelling::Own(operation)) = op.map(names::of_opcode)
+            && let Some(count) = shown_count(operation, stated.len())
+        {
+            let data = &mut self.instructions[instruction];
+            (data.kind, data.code) = (Kind::Operation(operation), code);
+            self.fill_operands(instruction, stated, count);
+            if count < stated.len() {
+                self.instructions[instruction].attributes = self.mask_list(&stated[count..]);
             }
-            _ => self.spell(code, result, stated),
-        };
+            return;
+        }
+        self.state_spelt(instruction, code, stated);
+    }
+
+    #[inline(never)]
+    fn state_spelt(&mut self, instruction: InstructionId, code: Code, stated: &[ValueId]) {
+        let result = self.results(instruction).first().map(|&result| self.type_of(result));
+        let (op, (operation, shown)) = (code.op(), self.spell(code, result, stated));
         let data = &mut self.instructions[instruction];
         (data.kind, data.code) = (Kind::Operation(operation), code);
         let Some(shown) = shown else {
-            self.fill_operands(instruction, stated);
+            self.fill_operands(instruction, stated, stated.len());
             return self.give_void_result(instruction, op.is_some_and(names::is_void_function));
         };
         let mut operands: SmallVec<[Option<OperandId>; 8]> = smallvec![None; stated.len()];
@@ -54,9 +65,6 @@ impl Module {
         self.instructions[instruction].stated = Some(list);
         let is_void = |op| op == Op::ControlBarrier || names::is_void_function(op);
         self.give_void_result(instruction, op.is_some_and(is_void));
-        if matches!(op, Some(Op::Load | Op::Store)) {
-            self.respell(instruction);
-        }
     }
 
     /// Turns an operation into another in place, so that its result and its origin stay. A value
@@ -87,7 +95,6 @@ impl Module {
         }
     }
 
-    #[inline(never)]
     fn spell(&mut self, code: Code, result: Option<TypeId>, stated: &[ValueId]) -> Spelt {
         let spelling = match code {
             Code::Extended { import, number, .. } => GlslStd450Op::from_u32(number)
@@ -140,15 +147,13 @@ impl Module {
         stated: &[ValueId],
     ) -> Option<Option<Slots>> {
         Some(match operation {
-            _ if shows_all(operation, stated.len()) => None,
             Operation::Var if stated.len() > 1 => Some(shared(1..stated.len())),
             Operation::Var => {
                 let ty = result.map(|pointer| self.pointee(pointer).unwrap_or(pointer))?;
                 Some(smallvec![Slot::Own(self.undef(ty))])
             }
-            Operation::Load => Some(shared(0..1)),
-            Operation::Store => Some(shared(0..2)),
-            _ => Some(self.shuffle_as_swizzle(stated)?),
+            Operation::Swizzle => Some(self.shuffle_as_swizzle(stated)?),
+            _ => None,
         })
     }
 
@@ -214,12 +219,13 @@ impl Module {
     }
 }
 
-/// Whether one of the IR's own operations shows this many stated operands as they are.
-fn shows_all(operation: Operation, count: usize) -> bool {
+/// How many of `count` stated operands one of the IR's own operations shows, if it shows the first as
+/// they are. The others are a mask and its parameters.
+fn shown_count(operation: Operation, count: usize) -> Option<usize> {
     match operation {
-        Operation::Var | Operation::Swizzle => false,
-        Operation::Load => count <= 1,
-        Operation::Store => count <= 2,
-        _ => true,
+        Operation::Var | Operation::Swizzle => None,
+        Operation::Load => Some(count.min(1)),
+        Operation::Store => Some(count.min(2)),
+        _ => Some(count),
     }
 }

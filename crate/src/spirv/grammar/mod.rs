@@ -179,7 +179,11 @@ impl Table {
 
     pub fn by_value(self, value: u32) -> Option<Entry> {
         let row = self.row();
-        let position = VALUES[row.start.into()..row.end.into()].binary_search(&value).ok()?;
+        let values = &VALUES[row.start.into()..row.end.into()];
+        // The first enumerants count up from 0.
+        let is_in_place = values.get(value as usize) == Some(&value);
+        let position =
+            if is_in_place { value as usize } else { values.binary_search(&value).ok()? };
         Some(Entry(row.start + position as u16))
     }
 

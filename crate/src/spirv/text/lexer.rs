@@ -52,7 +52,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// After the last token, this gives `End` for ever.
-    #[inline]
+    #[inline(always)]
     pub fn token(&mut self) -> Token {
         let starts_line = self.skip_space();
         let start = self.at;
@@ -102,9 +102,29 @@ impl<'a> Lexer<'a> {
 
     #[inline(always)]
     fn word(&mut self, kind: TokenKind) -> TokenKind {
+        self.at = self.past_letters(self.at + 1);
         let rest = &self.text[self.at..];
         self.at += rest.iter().position(|&byte| ENDS_WORD[usize::from(byte)]).unwrap_or(rest.len());
         kind
+    }
+
+    /// Passes bytes that cannot end a word, eight at a time.
+    #[inline(always)]
+    fn past_letters(&self, mut at: usize) -> usize {
+        let each = |byte| u64::from_le_bytes([byte; 8]);
+        // Marks the first byte that is below `bound`, and maybe later ones.
+        let below = |bytes: u64, bound| bytes.wrapping_sub(each(bound)) & !bytes & each(0x80);
+        while let Some(&bytes) = self.text[at..].first_chunk::<8>() {
+            let bytes = u64::from_le_bytes(bytes);
+            let stops = below(bytes, b',' + 1)
+                | below(bytes ^ each(b';'), 1)
+                | below(bytes ^ each(b'='), 1);
+            at += stops.trailing_zeros() as usize / 8;
+            if stops != 0 {
+                break;
+            }
+        }
+        at
     }
 
     /// A string may span lines. A broken one ends with its first line, since the quote that
@@ -136,6 +156,7 @@ impl<'a> Lexer<'a> {
 impl Iterator for Lexer<'_> {
     type Item = Token;
 
+    #[inline(never)]
     fn next(&mut self) -> Option<Token> {
         Some(self.token()).filter(|token| token.kind != TokenKind::End)
     }
