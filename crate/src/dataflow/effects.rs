@@ -1,5 +1,6 @@
 //! What one function reads and writes of one region, sorted so that a place finds its own.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::{Index, Place, Pointers, Root};
@@ -11,7 +12,7 @@ const MOST_UNNAMED_PARTS: u64 = 16;
 
 /// A read or a write, by an instruction or by something that it calls.
 #[derive(Clone, Debug)]
-pub(crate) struct Effect {
+pub(super) struct Effect {
     pub instruction: InstructionId,
     /// In the terms of the instruction's own function.
     pub place: Place,
@@ -25,6 +26,8 @@ pub(crate) struct Effect {
 pub(super) struct Effects {
     pub reads: Vec<Effect>,
     pub writes: Vec<Effect>,
+    /// The positions of the writes, in the order of their instructions.
+    by_instruction: OnceCell<Vec<usize>>,
 }
 
 /// The writes of one root whose paths agree on their first `depth` indices.
@@ -66,7 +69,18 @@ impl Effects {
         let (mut writes, reads): (Vec<_>, _) =
             effects.into_iter().partition(|effect| effect.is_write);
         writes.shared_sort_by(|one, other| one.place.cmp(&other.place));
-        Self { reads, writes }
+        Self { reads, writes, by_instruction: OnceCell::new() }
+    }
+
+    pub fn writes_of(&self, instruction: InstructionId) -> impl Iterator<Item = &Effect> {
+        let writer = |&position: &usize| self.writes[position].instruction;
+        let positions = self.by_instruction.get_or_init(|| {
+            let mut positions = Vec::from_iter(0..self.writes.len());
+            positions.shared_sort_by_key(writer);
+            positions
+        });
+        let own = &positions[positions.partition_point(|it| writer(it) < instruction)..];
+        own.iter().map(|&it| &self.writes[it]).take_while(move |it| it.instruction == instruction)
     }
 
     fn of_root(&self, root: Root) -> Subtree<'_> {

@@ -18,6 +18,8 @@ use crate::{Lanes, limits};
 
 /// A call that touches more places of one root counts as touching any of it.
 const MOST_PLACES_OF_A_CALL: usize = 64;
+/// What each effect of each call counts for towards [`limits::MEMORY_STEPS`].
+const STEPS_OF_A_CALL: usize = 32;
 
 /// What one part of memory holds over some stretch of one function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,7 +43,6 @@ pub(crate) struct Memory<'a> {
     pub(super) pointers: &'a Pointers,
     surveyed: FxHashSet<Region>,
     effects: FxHashMap<(FunctionId, Region), Rc<Effects>>,
-    by_instruction: Option<FxHashMap<InstructionId, Vec<Effect>>>,
     histories: IndexMap<(FunctionId, Place), History<'a>, FxBuildHasher>,
     /// The histories of each place's parts.
     parts: FxHashMap<(FunctionId, Place), Rc<[u32]>>,
@@ -52,20 +53,8 @@ pub(crate) struct Memory<'a> {
 
 impl<'a> Memory<'a> {
     pub(super) fn new(ir: &'a Module, flow: &'a Flow, pointers: &'a Pointers) -> Self {
-        let (surveyed, effects, by_instruction, histories, parts, cost) = Default::default();
-        let barriers = Vec::new();
-        Self {
-            ir,
-            flow,
-            pointers,
-            surveyed,
-            effects,
-            by_instruction,
-            histories,
-            parts,
-            barriers,
-            cost,
-        }
+        let (surveyed, effects, histories, parts, barriers, cost) = Default::default();
+        Self { ir, flow, pointers, surveyed, effects, histories, parts, barriers, cost }
     }
 
     /// Takes each barrier of a workgroup for a write that replaces all shared memory.
@@ -77,23 +66,30 @@ impl<'a> Memory<'a> {
         Self { barriers: self.ir.instructions.keys().filter(is_barrier).collect(), ..self }
     }
 
-    /// The places that a function or its callees may write.
-    pub(super) fn written_by(&mut self, function: FunctionId) -> Vec<Place> {
-        let ir = self.ir;
-        let instructions =
-            ir.body(function).into_iter().flat_map(|body| ir.nested_instructions(body));
-        let mut places = Vec::new();
-        for instruction in instructions {
-            let writes = self.effects(instruction).iter().filter(|effect| effect.is_write);
-            places.extend(writes.map(|write| write.place.clone()));
-        }
-        places
+    /// The places of some regions that each function or its callees may write, among others.
+    pub(super) fn writes(
+        &mut self,
+        regions: impl Iterator<Item = Region>,
+    ) -> impl Iterator<Item = (FunctionId, &Place)> {
+        regions.for_each(|region| self.survey(region));
+        self.effects.iter().flat_map(|(&(function, _), effects)| {
+            effects.writes.iter().map(move |write| (function, &write.place))
+        })
     }
 
     /// Whether it has stopped telling the parts of a root apart, since parts times writes can be
     /// quadratic. Its answers then miss nothing, but may hold writes that cannot reach.
     pub fn is_coarse(&self) -> bool {
         self.cost > limits::MEMORY_STEPS
+    }
+
+    /// Whether a global variable is better not asked about, since variables times calls can be
+    /// quadratic. Any write among [`Pointers::accesses`] is then to be taken to reach any read.
+    pub(super) fn is_too_costly(&self, place: &Place) -> bool {
+        self.is_coarse()
+            && matches!(place.root, Root::Variable(_) if !place.root.is_local(self.ir))
+            && !self.surveyed.contains(&place.region)
+            && !self.pointers.is_open(place.region)
     }
 
     /// What a place holds just before an instruction, part by part.
@@ -178,20 +174,15 @@ impl<'a> Memory<'a> {
             || self.ir.is_entry_point(function)
     }
 
-    /// What an instruction may read and write. For a call, that is all that its callee does to
-    /// memory that outlives it.
-    pub fn effects(&mut self, instruction: InstructionId) -> &[Effect] {
-        if self.by_instruction.is_none() {
-            self.pointers.regions().for_each(|region| self.survey(region));
-            let mut all = FxHashMap::<_, Vec<_>>::default();
-            for effects in self.effects.values() {
-                for effect in effects.reads.iter().chain(&effects.writes) {
-                    all.entry(effect.instruction).or_default().push(effect.clone());
-                }
-            }
-            self.by_instruction = Some(all);
+    /// Whether an instruction, or anything that it calls, may write some of a place.
+    pub fn may_write(&mut self, instruction: InstructionId, place: &Place) -> bool {
+        let Some(function) = self.flow.function(instruction) else { return false };
+        self.is_too_costly(place) || {
+            self.survey(place.region);
+            let effects = self.effects_in(function, place.region);
+            let mut writes = effects.writes_of(instruction);
+            writes.any(|write| self.pointers.may_overlap(self.ir, place, &write.place))
         }
-        self.by_instruction.as_ref().and_then(|all| all.get(&instruction)).map_or(&[], |own| own)
     }
 
     /// A callee's place as its caller knows it. None for the callee's own variables.
@@ -261,6 +252,7 @@ impl<'a> Memory<'a> {
         // A recursive call has no summary yet, so it may do anywhere what anything does.
         for is_write in [false, true] {
             if own.iter().any(|it| it.is_write == is_write && !it.place.root.is_local(self.ir)) {
+                self.cost = self.cost.saturating_add(STEPS_OF_A_CALL * flow.recursive_calls.len());
                 for &instruction in &flow.recursive_calls {
                     let place = Place::whole(Root::Unknown, region);
                     add(&mut waiting, Effect { instruction, place, is_write, replaces: false });
@@ -289,6 +281,8 @@ impl<'a> Memory<'a> {
             let calls = flow.calls(function);
             let summary =
                 if calls.is_empty() { Vec::new() } else { self.summary(function, region) };
+            let steps = calls.len().saturating_mul(STEPS_OF_A_CALL * summary.len());
+            self.cost = self.cost.saturating_add(steps);
             for &call in calls {
                 if !flow.recurses(call, function) {
                     for effect in &summary {

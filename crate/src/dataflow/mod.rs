@@ -9,7 +9,7 @@
 //! | Where does this pointer point? | [`Pointers::place`]: a [`Root`] and a path of indices |
 //! | May these two be the same memory? | [`Pointers::may_overlap`] |
 //! | Who reads or writes this memory, in any order? | [`Pointers::accesses`] |
-//! | What does this instruction, or this call with all that it calls, read and write? | [`Memory::effects`] |
+//! | May this instruction, or anything that it calls, write this? | [`Memory::may_write`] |
 //! | Which writes reach this read? Which reads does this write reach? | [`Memory::reaching`], [`Memory::reached`] |
 //! | Which exits take this value on? Which bring it? | [`Way::onwards`], [`Way::back`] |
 //! | What does this depend on? What does it affect? | [`Slice`] |
@@ -63,7 +63,7 @@ mod uniformity;
 
 pub(crate) use dependence::Site;
 pub(crate) use edges::Way;
-pub(crate) use effects::Effect;
+use effects::Effect;
 pub(crate) use flow::Flow;
 pub(crate) use history::{History, State, StateId, Write};
 pub(crate) use memory::{Memory, Version};

@@ -6,7 +6,7 @@
 use cranelift_entity::EntitySet;
 
 use super::dependence::{Dependences, Node, Question, Search, Site};
-use super::{Dataflow, Index, Place, Root};
+use super::{Dataflow, Index, Place, Region, Root};
 use crate::Direction;
 use crate::ir::{AddressSpace, Effect, FunctionId, InstructionId, Module, Source, Stage, ValueId};
 use crate::sort::SharedSort;
@@ -291,13 +291,19 @@ impl<'a> Slicer<'a> {
     }
 
     fn outputs(&mut self) -> Vec<(Port, Node)> {
-        let (ir, mut outputs, mut places) = (self.ir, Vec::new(), Vec::new());
-        for function in
-            ir.functions().filter(|&it| self.is_called_from_outside(it)).collect::<Vec<_>>()
-        {
-            places.extend(
-                self.all.memory.written_by(function).into_iter().filter(|it| is_output(ir, it)),
-            );
+        let (ir, pointers, mut outputs) = (self.ir, &self.dataflow.pointers, Vec::new());
+        let mut outermost = EntitySet::new();
+        outermost.extend(ir.functions().filter(|&it| self.is_called_from_outside(it)));
+        let may_have_outputs = |&region: &Region| {
+            is_output(ir, &Place::whole(Root::Unknown, region))
+                || pointers.accesses(region).iter().any(|it| is_output(ir, pointers.place_of(it)))
+        };
+        let mut places: Vec<_> =
+            (self.all.memory.writes(pointers.regions().filter(may_have_outputs)))
+                .filter(|&(function, place)| outermost.contains(function) && is_output(ir, place))
+                .map(|(_, place)| place.clone())
+                .collect();
+        for function in outermost.iter() {
             outputs.extend(
                 self.all.results(function).into_iter().map(|it| (Port::Result(function), it)),
             );

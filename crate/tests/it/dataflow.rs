@@ -172,3 +172,33 @@ fn a_port_that_has_only_a_number_says_where_it_is_bound() {
     assert_eq!(route.inputs.unwrap(), ["77"]);
     assert_eq!(slice_of_text(&text, "u.m0", View::Compact).id, "%u[0]");
 }
+
+#[test]
+fn past_the_limit_on_variables_times_calls_nothing_is_missed() {
+    const COUNT: usize = 520;
+    let each = |line: &dyn Fn(usize) -> String| String::from_iter((0..COUNT).map(line));
+    let globals = each(&|at| format!("%g{at} = OpVariable %private Private\n"));
+    let calls = each(&|at| format!("%call{at} = OpFunctionCall %void %clear\n"));
+    let loads = each(&|at| format!("%load{at} = OpLoad %float %g{at}\n"));
+    let stores = each(&|at| format!("OpStore %g{at} %zero\n"));
+    let text = format!(
+        "OpCapability Shader  OpMemoryModel Logical GLSL450  OpEntryPoint Fragment %main \"main\" %x
+        %void = OpTypeVoid  %bool = OpTypeBool  %float = OpTypeFloat 32  %zero = OpConstant %float 0
+        %action = OpTypeFunction %void  %private = OpTypePointer Private %float
+        %input = OpTypePointer Input %float  %x = OpVariable %input Input
+        {globals} %last = OpVariable %private Private
+        %main = OpFunction %void None %action  %entry = OpLabel
+        {calls} {loads} %given = OpLoad %float %x  %is_low = OpFOrdLessThan %bool %given %zero
+        OpSelectionMerge %end None  OpBranchConditional %is_low %then %end
+        %then = OpLabel  OpStore %last %zero  OpBranch %end
+        %end = OpLabel  %result = OpLoad %float %last  OpReturn  OpFunctionEnd
+        %clear = OpFunction %void None %action  %start = OpLabel  {stores} OpReturn  OpFunctionEnd"
+    );
+    let mut options = options(Names::Source, &[]);
+    options.uniformity = true;
+    let analysis = Analysis::new(Input::Text(&text), &options);
+    assert!(analysis.reading().divergent.unwrap().iter().any(|found| found.name == "%result"));
+    let route = analysis.slice_by_name("%result", Some(Names::Source), Direction::Backward);
+    assert!(route.summary.contains("too intricate"), "{}", route.summary);
+    assert_eq!(route.inputs.unwrap(), ["x"]);
+}

@@ -12,6 +12,9 @@ use crate::ir::{
 use crate::spirv::{BuiltIn, Decoration, Op};
 use crate::{Direction, limits};
 
+/// What a write's node and edges count for towards [`limits::DEPENDENCES`].
+const STEPS_OF_A_WRITE: usize = 8;
+
 impl<'a> Dependences<'a> {
     pub(super) fn load(&mut self, load: InstructionId, result: ValueId) {
         let (ir, nodes) = (self.ir, self.value(result));
@@ -48,6 +51,11 @@ impl<'a> Dependences<'a> {
         if matches!(place.root, Root::Variable(_)) && !place.is_writable(ir) {
             let initial = self.initial(place);
             return self.graph.tie(node, tie(true), initial);
+        }
+        if self.memory.is_too_costly(place) {
+            let (initial, written) = (self.initial(place), self.written(place));
+            self.graph.uses(node, [initial]);
+            return self.graph.tie(node, Tie::Anywhere, written);
         }
         let is_raced = self.question != Question::Uniformity
             && place.is_shared(ir)
@@ -266,10 +274,13 @@ impl<'a> Dependences<'a> {
         }
     }
 
-    /// A node for what one write puts into a place.
+    /// A node for what one write puts into a place, and for whether it does.
     pub fn put(&mut self, instruction: InstructionId, place: &Place) -> Node {
         let node = self.graph.add(Site::Instruction(instruction));
         self.write(node, instruction, place, false);
+        if self.question == Question::Uniformity {
+            self.graph.uses(node, self.runs(instruction));
+        }
         self.puts.push((place.clone(), node));
         node
     }
@@ -285,7 +296,7 @@ impl<'a> Dependences<'a> {
         }
         let node = self.graph.add(Site::None);
         self.written.insert(place.clone(), node);
-        self.looked_at += accesses.len();
+        self.looked_at += STEPS_OF_A_WRITE * accesses.len();
         self.unwritten.push((node, place));
         node
     }

@@ -113,7 +113,7 @@ pub(super) struct Dependences<'a> {
     unwritten: Vec<(Node, Place)>,
     /// What single writes put into places, apart from any version.
     puts: Vec<(Place, Node)>,
-    /// How many accesses have been looked at for those.
+    /// The steps that it takes to look at the accesses for those.
     looked_at: usize,
     /// For each control, what sends lanes to one of its blocks or another, or round again.
     pub choices: Vec<(ControlId, Node)>,

@@ -66,8 +66,7 @@ impl<'a> Order<'a> {
                 return written
                     .any(|it| it.writes && pointers.may_overlap(ir, read, pointers.place_of(&it)));
             }
-            let effects = self.memory.get_or_insert_with(|| dataflow.memory(ir)).effects(writer);
-            effects.iter().any(|it| it.is_write && pointers.may_overlap(ir, read, &it.place))
+            self.memory.get_or_insert_with(|| dataflow.memory(ir)).may_write(writer, read)
         })
     }
 }
