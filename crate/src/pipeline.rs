@@ -81,7 +81,7 @@ pub(crate) fn transform(
         }
     }
     done("passes");
-    passes::notes::tell(&ir, &report, findings);
+    passes::report::tell(&ir, &report, findings);
     Some(Built { ir, report })
 }
 

@@ -23,10 +23,6 @@ impl Written {
     /// `original` is the binary whose disassembly the input was, and its ids keep their numbers.
     pub fn new(input: Input, options: &WriteOptions, original: Option<&[u8]>) -> Self {
         let (checked, mut findings, ir) = transform(input, options);
-        if checked.module.is_piece && findings.error_count() == 0 {
-            let message = "the input is only a piece of a module, so there is none to write";
-            findings.add(Finding::error(codes::CANNOT_WRITE, Span::default(), message.into()));
-        }
         let numbers = numbering::kept(&checked.module, original);
         let binary = ir.filter(|_| findings.error_count() == 0).and_then(|mut ir| {
             ir.header.version = ir.header.version.or(options.version);

@@ -10,7 +10,7 @@ use super::{
     Attribute, Constant, Decorated, FloatFormat, Module, Remarks, StructId, Symbol, TypeId, ValueId,
 };
 use crate::spirv::grammar::Enumeration;
-use crate::spirv::{InstructionIndex, Op, StorageClass};
+use crate::spirv::{Capability, InstructionIndex, Op, StorageClass};
 
 /// A type, whose parts are handles. [`Module::add_type`] gives it one of its own.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -225,6 +225,16 @@ impl Module {
     /// The opcode of a type's declaration, such as OpTypeImage.
     pub(crate) fn type_op(&self, ty: TypeId) -> Option<Op> {
         Op::from_u32(self.declaration(ty)?.opcode.into())
+    }
+
+    /// Whether it is an image or a sampler that SPIR-V lets no phi of this module hold.
+    pub(crate) fn forbids_phi(&self, ty: TypeId) -> bool {
+        let is_handle = match self.type_op(ty) {
+            Some(Op::TypeSampledImage) => true,
+            Some(Op::TypeImage | Op::TypeSampler) => !self.header.is_unstructured,
+            _ => false,
+        };
+        is_handle && !self.header.capabilities.contains(&(Capability::BindlessTextureNV as u32))
     }
 
     pub(crate) fn type_decorations(&self, ty: TypeId) -> &[Decorated] {

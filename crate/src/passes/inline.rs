@@ -26,6 +26,8 @@ pub(crate) enum Refusal {
     TooDeep,
     /// An argument or a returned value does not have the declared type.
     Mistyped,
+    /// It returns an image or a sampler from inside a control, and no phi may hold that.
+    ReturnsHandle,
 }
 
 /// A call, and how many controls stand round it.
@@ -158,6 +160,11 @@ fn refusal(
         _ if !sites.iter().all(fits) || !contents.returns.iter().all(returns_its_type) => {
             Refusal::Mistyped
         }
+        _ if ir.forbids_phi(returned)
+            && contents.returns.iter().any(|&ret| ir.block_of(ret) != ir.body(function)) =>
+        {
+            Refusal::ReturnsHandle
+        }
         _ => return None,
     })
 }
@@ -168,7 +175,7 @@ fn inline(ir: &mut Module, call: InstructionId, callee: FunctionId, takes_body: 
     let Some(body) = ir.body(callee) else { return copies };
     let parameters = ir.function_parameters(callee).to_vec();
     for (parameter, &argument) in parameters.into_iter().zip(&ir.spirv_operands(call)[1..]) {
-        let passed = pass(ir, call, argument, parameter);
+        let passed = bind(ir, call, argument, parameter);
         copies.values.insert(parameter, passed);
     }
     let scope = ir.build_before(call).scope(&[]);
@@ -200,7 +207,7 @@ fn inline(ir: &mut Module, call: InstructionId, callee: FunctionId, takes_body: 
 }
 
 /// What stands for a parameter: its argument, unless the parameter's decorations ask for more.
-fn pass(ir: &mut Module, call: InstructionId, argument: ValueId, parameter: ValueId) -> ValueId {
+fn bind(ir: &mut Module, call: InstructionId, argument: ValueId, parameter: ValueId) -> ValueId {
     let (ty, decorations) = (ir.type_of(parameter), ir.decorations(parameter).to_vec());
     let is_by_value = |found: &Decorated| {
         found.is(Decoration::FuncParamAttr)

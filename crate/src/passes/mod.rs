@@ -8,24 +8,15 @@ mod dead;
 pub(crate) mod extract;
 mod inline;
 mod instances;
-pub(crate) mod notes;
 pub(crate) mod promote;
+pub(crate) mod report;
 mod robustness;
 mod scopes;
 mod unused;
 
+pub(crate) use self::report::Report;
 use crate::Pass;
-use crate::ir::{Event, InstructionId, Module, Owner, TooManyArguments};
-
-/// What the passes have done.
-#[derive(Default)]
-pub(crate) struct Report {
-    /// How many have run.
-    passes: usize,
-    pub promotion: promote::Promotion,
-    not_inlined: Vec<(InstructionId, inline::Refusal)>,
-    not_clamped: Vec<InstructionId>,
-}
+use crate::ir::{Event, Module, Owner, TooManyArguments};
 
 pub(crate) fn run(module: &mut Module, pass: Pass, report: &mut Report) {
     match pass {

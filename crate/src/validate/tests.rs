@@ -144,7 +144,7 @@ fn the_documentation_lists_exactly_the_codes() {
         reader::codes::ALL_CODES,
         crate::compare::codes::ALL_CODES,
         crate::writer::codes::ALL_CODES,
-        crate::passes::notes::codes::ALL_CODES,
+        crate::passes::report::codes::ALL_CODES,
     ];
     let mut declared: Vec<_> = stages.concat().iter().map(|code| code.0).collect();
     listed.sort_unstable();

@@ -280,6 +280,7 @@ impl Writer<'_> {
             {
                 Section::Functions
             }
+            Some(Op::GraphEntryPointARM) => Section::GraphEntryPoints,
             _ => Section::Declarations,
         }
     }

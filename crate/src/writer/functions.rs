@@ -98,7 +98,11 @@ impl Writer<'_> {
     }
 
     fn phi(&mut self, phi: ValueId, inputs: impl Iterator<Item = (ValueId, u32)>) {
-        let mut words = Words::from_slice(&[self.type_id(self.ir.type_of(phi)), self.reserve(phi)]);
+        let ty = self.ir.type_of(phi);
+        if self.ir.forbids_phi(ty) {
+            self.fail("an image or a sampler would need a phi, which SPIR-V forbids".into());
+        }
+        let mut words = Words::from_slice(&[self.type_id(ty), self.reserve(phi)]);
         words.extend(inputs.flat_map(|(value, parent)| [self.id(value), parent]));
         if let Some(origin) = self.origin_of_value(phi) {
             self.locate(Some(origin));

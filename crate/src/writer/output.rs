@@ -39,6 +39,7 @@ pub(super) enum Section {
     Decorations,
     LocalDecorations,
     Declarations,
+    GraphEntryPoints,
     Functions,
 }
 

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashSet;
 
-use super::Variable;
+use super::variables::Variable;
 use crate::dataflow::{Flow, History, State, StateId, Write};
 use crate::ir::{InstructionId, Module};
 use crate::limits;

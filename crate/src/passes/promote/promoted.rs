@@ -3,7 +3,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Held, Promotion, Transfer, Variable};
+use super::variables::{Held, Promotion, Transfer, Variable};
 use crate::dataflow::Way;
 use crate::ir::{InstructionId, Module, OperandId, ValueId};
 

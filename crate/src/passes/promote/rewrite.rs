@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::plan::Plan;
 use super::survey::is_local_address;
-use super::{Held, Transfer, Variable};
+use super::variables::{Held, Transfer, Variable};
 use crate::dataflow::{State, StateId};
 use crate::ir::{EdgeId, Kind, Module, Operation, Target, ValueId};
 use crate::spirv::{Decoration, Op};

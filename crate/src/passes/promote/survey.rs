@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Transfer, Variable};
+use super::variables::{Transfer, Variable};
 use crate::dataflow::{Dataflow, Flow, Pointers};
 use crate::ir::{
     AddressSpace, BlockId, Decorations, Event, InstructionId, Kind, Module, OperandId, Operation,

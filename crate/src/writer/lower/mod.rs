@@ -17,10 +17,11 @@ use crate::spirv::Op;
 pub(super) fn lower(ir: &mut Module) -> Result<(), WriteError> {
     header::start(ir);
     buffers::lay_out(ir);
-    let mut bodies = Vec::new();
+    let (mut bodies, has_handles) = (Vec::new(), ir.types.keys().any(|ty| ir.forbids_phi(ty)));
     for function in ir.functions() {
         let Some(body) = ir.body(function) else { continue };
-        if ir.function(function).is_restructured || has_new_flow(ir, body) {
+        let has_spilled = has_handles && values::spill_handles(ir, body);
+        if has_spilled || ir.function(function).is_restructured || has_new_flow(ir, body) {
             ir.function_mut(function).is_restructured = true;
             bodies.push(body);
         }

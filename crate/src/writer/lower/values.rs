@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::ir::{
     AddressSpace, BlockId, Copies, Event, InstructionId, Kind, Module, OperandId, Scopes, Source,
-    Type, ValueId,
+    Target, Type, ValueId,
 };
 use crate::spirv::Op;
 
@@ -18,8 +18,43 @@ pub(super) fn hoist_variables(ir: &mut Module, body: BlockId) {
             ir.store_initializer(variable);
         }
     }
-    let first = ir.instructions(body).find(|&instruction| !ir.is_variable(instruction));
+    // They go before debug information too, which may name them.
+    let label = ir.all_instructions(body).next().filter(|&it| ir.op(it) == Some(Op::Label));
+    let first = ir.all_instructions(body).find(|&it| Some(it) != label && !ir.is_variable(it));
     ir.move_instructions(&variables, body, first);
+}
+
+/// Passes each image or sampler that no phi may hold through a variable. Gives whether there was any.
+pub(super) fn spill_handles(ir: &mut Module, body: BlockId) -> bool {
+    let mut has_spilled = false;
+    for target in ir.walk(body).filter_map(Event::target).collect::<Vec<_>>() {
+        let receivers = ir.receivers(target).iter().copied();
+        let handles: Vec<_> = receivers.filter(|&it| ir.forbids_phi(ir.type_of(it))).collect();
+        if !handles.is_empty() {
+            handles.iter().for_each(|&handle| _ = spill(ir, body, target, handle));
+            ir.retain_receivers(target, |receiver| !handles.contains(&receiver));
+            has_spilled = true;
+        }
+    }
+    has_spilled
+}
+
+/// Stores a receiver's argument before each edge, and loads it where they lead.
+fn spill(ir: &mut Module, body: BlockId, target: Target, receiver: ValueId) -> Option<()> {
+    let (top, ty) = (ir.instructions(body).next()?, ir.type_of(receiver));
+    let variable = ir.build_before(top).var(AddressSpace::Function, ty, None).ok()?;
+    for input in ir.inputs(receiver).collect::<Vec<_>>() {
+        let (branch, passed) = (ir.user(input), ir.value(input));
+        ir.build_before(branch).spirv(Op::Store, None, &[variable, passed]);
+    }
+    let first = match target {
+        Target::After(control) => ir.instruction_after(ir.control_instruction(control))?,
+        Target::Block(block) => ir.all_instructions(block).next()?,
+    };
+    let loaded = ir.build_before(first).compute(Op::Load, ty, &[variable]);
+    ir.hand_over(receiver, loaded);
+    ir.replace_value(receiver, loaded);
+    Some(())
 }
 
 /// Computes a pointer or an image again where it is used outside the control that made it. A hidden

@@ -1,7 +1,7 @@
-//! Tells the user what the passes have left undone.
+//! What the passes have done, and the notes that tell the user what they have left undone.
 
-use super::Report;
 use super::inline::Refusal;
+use super::promote::Promotion;
 use crate::diagnostic::{Finding, Findings};
 use crate::ir::{InstructionId, Module};
 use crate::limits;
@@ -12,6 +12,15 @@ pub(crate) mod codes {
         CALLS_NOT_INLINED = "calls-not-inlined",
         INDICES_NOT_CLAMPED = "indices-not-clamped",
     }
+}
+
+#[derive(Default)]
+pub(crate) struct Report {
+    /// How many passes have run.
+    pub(super) passes: usize,
+    pub promotion: Promotion,
+    pub(super) not_inlined: Vec<(InstructionId, Refusal)>,
+    pub(super) not_clamped: Vec<InstructionId>,
 }
 
 pub(crate) fn tell(ir: &Module, report: &Report, findings: &mut Findings) {
@@ -37,6 +46,10 @@ pub(crate) fn tell(ir: &Module, report: &Report, findings: &mut Findings) {
             ),
             Refusal::TooDeep => {
                 format!("controls would nest deeper than the limit of {}", limits::NESTING)
+            }
+            Refusal::ReturnsHandle => {
+                "it returns an image or a sampler from inside a control, and no phi may hold that"
+                    .into()
             }
             Refusal::Mistyped => {
                 "an argument or a returned value does not have its declared type".into()
