@@ -139,7 +139,8 @@ fn is_validator_message(text: &str) -> bool {
             && matches!(line.class, Class::Foreign | Class::Attempt)
             && content.contains(' ')
     };
-    let is_indented = |start: u32| text[..start as usize].strip_suffix("\n  ").is_some();
+    let is_indented =
+        |start: u32| ["\n  ", "\r  "].iter().any(|it| text[..start as usize].ends_with(it));
     let has_sign = VALIDATOR_SIGNS.iter().any(|sign| text.contains(sign));
     quotes.clone().all(|[above, _]| is_prose(above) || has_sign && !is_listed(above.span.of(text)))
         && (has_sign || quotes.clone().any(|[_, quote]| is_indented(quote.span.start)))

@@ -5,10 +5,12 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use spirv_names::Op;
 
 use super::classify::{Class, Line};
 use super::line;
+use crate::spirv::text::GAP;
 
 pub(super) struct Extent {
     pub lines: Range<usize>,
@@ -108,29 +110,54 @@ fn end_of(lines: &[Line], from: usize, is_fenced: bool) -> usize {
     end
 }
 
-/// Each block of code that has several instructions, or else the first that has any. A block
-/// ends at a fence, or where prose starts.
+/// Each block of code that has several instructions, or else the first that has any.
 fn pieces(text: &str, lines: &[Line]) -> Vec<Extent> {
-    let is_prose = |line: &Line| {
-        let content = line.span.of(text);
-        line.class == Class::Foreign
-            && line::anchor(content).is_none_or(|at| line::instruction(&content[at..]).is_none())
-            && (content.ends_with(':') || (line.after_blank && content.contains(' ')))
+    let count = |block: &Range<usize>| {
+        lines[block.clone()].iter().filter(|line| line.is_instruction()).count()
     };
-    let (mut blocks, mut at) = (Vec::new(), 0);
-    for block in lines.split(|line| line.class == Class::Fence || is_prose(line)) {
-        blocks.push((
-            at..at + block.len(),
-            block.iter().filter(|line| line.is_instruction()).count(),
-        ));
-        at += block.len() + 1;
-    }
+    let mut blocks: Vec<_> =
+        blocks(text, lines).into_iter().map(|block| (block.clone(), count(&block))).collect();
     match blocks.iter().map(|&(_, count)| count).max() {
         Some(2..) => blocks.retain(|&(_, count)| count > 1),
         Some(1) => blocks = blocks.into_iter().filter(|&(_, count)| count == 1).take(1).collect(),
         _ => blocks = vec![(0..lines.len(), 0)],
     }
     blocks.into_iter().filter_map(|(block, _)| piece(lines, block)).collect()
+}
+
+/// A block of code ends at a fence, or where prose starts. It also ends at a word or a comment such
+/// as `after`, if what follows that defines one of its ids anew.
+fn blocks(text: &str, lines: &[Line]) -> Vec<Range<usize>> {
+    let (mut blocks, mut start, mut heading) = (Vec::new(), 0, 0);
+    let mut definitions = FxHashMap::default();
+    for (at, line) in lines.iter().enumerate() {
+        let content = line.span.of(text);
+        let is_prose = || {
+            line::anchor(content).is_none_or(|at| line::instruction(&content[at..]).is_none())
+                && (content.ends_with(':') || (line.after_blank && content.contains(' ')))
+        };
+        let end = match line.class {
+            Class::Fence => at,
+            Class::Foreign if is_prose() => at,
+            Class::Foreign | Class::Comment => {
+                let is_heading = line.class == Class::Foreign || line.after_blank && content != GAP;
+                heading = if is_heading { at } else { heading };
+                continue;
+            }
+            Class::Instruction(_)
+                if let Some(result) = content.strip_prefix('%').map(line::leading_word)
+                    && let Some(earlier) = definitions.insert(result, at)
+                    && (start..heading).contains(&earlier) =>
+            {
+                heading
+            }
+            _ => continue,
+        };
+        blocks.push(start..end);
+        start = end + 1;
+    }
+    blocks.push(start..lines.len());
+    blocks
 }
 
 fn piece(lines: &[Line], block: Range<usize>) -> Option<Extent> {

@@ -3,10 +3,11 @@
 use super::classify::{Class, Line, classify};
 use super::extent::{self, Extent};
 use super::view::View;
-use super::{names, steps};
+use super::{line, names, steps};
 use crate::diagnostic::{Finding, Findings};
 use crate::sort::SharedSort;
-use crate::spirv::{self, Module, codes, shorten};
+use crate::spirv::text::GAP;
+use crate::spirv::{self, Module, Op, codes, shorten};
 use crate::text::Span;
 
 pub(super) struct Listing<'a> {
@@ -79,9 +80,9 @@ impl<'a> Listing<'a> {
         let whole = self.span(module);
         let mut part = View::new(whole.of(&self.view.text));
         part.edit(&mut |_, edits| {
-            for Line { span, .. } in self.joints(module) {
-                edits
-                    .remove((span.start - whole.start) as usize, (span.end - whole.start) as usize);
+            for (span, replacement, _) in self.interruptions(module) {
+                let [start, end] = [span.start, span.end].map(|at| (at - whole.start) as usize);
+                edits.replace(start, end, replacement);
             }
         });
 
@@ -94,8 +95,27 @@ impl<'a> Listing<'a> {
         module
     }
 
-    fn joints(&self, module: usize) -> impl Iterator<Item = &Line> {
-        self.inside(module).iter().filter(|line| line.class == Class::Delimiter)
+    /// The lines inside a module that are not read, each with what stands for it and its note: the
+    /// joints between strings and, among quoted blocks, words in the place of code.
+    fn interruptions(&self, module: usize) -> impl Iterator<Item = (Span, &str, &str)> {
+        let inside = self.inside(module);
+        let has_header = self.is_whole()
+            || inside.iter().any(|line| line.class == Class::Instruction(Op::Capability));
+        let is_placeholder = move |content: &str| {
+            !has_header
+                && !content.contains('%')
+                && !content.chars().all(line::is_word_character)
+                && line::anchor(content).is_none()
+        };
+        inside.iter().filter_map(move |line| match line.class {
+            Class::Delimiter => {
+                Some((line.span, "", "this joint between two strings is passed over"))
+            }
+            Class::Foreign if is_placeholder(line.span.of(&self.view.text)) => {
+                Some((line.span, GAP, steps::LEFT_OUT))
+            }
+            _ => None,
+        })
     }
 
     fn name_what_is_passed_over(&self, module: usize, findings: &mut Findings) {
@@ -115,11 +135,8 @@ impl<'a> Listing<'a> {
                 note(span, format!("the text {side} the module is passed over, from `{opening}`"));
             }
         }
-        for line in self.joints(module) {
-            note(
-                self.view.origin(line.span),
-                "this joint between two strings is passed over".into(),
-            );
+        for (span, _, message) in self.interruptions(module) {
+            note(self.view.origin(span), message.into());
         }
         self.view.notes.iter().for_each(|(span, message)| note(*span, message.clone()));
         let (Span { start, end }, remarks) = (self.place(module), &self.view.remarks);

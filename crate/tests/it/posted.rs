@@ -1,13 +1,15 @@
 //! SPIR-V as bug reports and tests have it: each file under `tests/posted`, and cuts of valid modules.
 
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use expect_test::expect_file;
 use spirv_throughline::{Input, Names, ReadOptions, Reading, Severity, read};
 
+use crate::folders::{modules, top};
+
 fn inputs(folder: &str) -> Vec<PathBuf> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests").join(folder);
+    let folder = top().join("tests").join(folder);
     let mut paths: Vec<_> =
         std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension != "expected"));
@@ -49,6 +51,19 @@ fn every_post_gives_its_diagnostics_and_its_ir() {
 }
 
 #[test]
+fn no_post_depends_on_its_line_breaks() {
+    for path in inputs("posted") {
+        let text = std::fs::read_to_string(&path).unwrap();
+        let [plain, others @ ..] = ["\n", "\r\n", "\r"].map(|line_break| {
+            let reading = reading(&text.replace('\n', line_break), None);
+            let places = reading.diagnostics.iter().map(|it| (it.code, it.line, it.column));
+            (places.collect::<Vec<_>>(), reading.ir)
+        });
+        others.iter().for_each(|other| assert_eq!(other, &plain, "{path:?}"));
+    }
+}
+
+#[test]
 fn a_value_is_traced_out_of_a_loop_that_has_no_function() {
     let text = include_str!("../../../tests/posted/loop-without-function.txt");
     let reading = reading(text, None);
@@ -79,9 +94,7 @@ fn glslangs_listing_gives_the_ir_of_its_binary() {
 fn no_cut_of_a_valid_module_has_a_fault() {
     let mut random = fastrand::Rng::with_seed(1);
     let (mut pieces, mut with_ir) = (0, 0);
-    let paths = ["examples", "structure", "valid"].into_iter().flat_map(inputs);
-    for path in paths.filter(|path| path.extension().unwrap() == "spvasm") {
-        let text = std::fs::read_to_string(&path).unwrap();
+    for (_, text) in ["examples", "structure", "valid"].into_iter().flat_map(modules) {
         let code = text.lines().skip_while(|line| !line.contains("= OpFunction "));
         let lines: Vec<_> =
             code.filter(|line| line.contains("Op") && !line.contains(';')).collect();

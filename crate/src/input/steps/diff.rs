@@ -4,9 +4,30 @@ use crate::input::line::{self, anchor, listed_lines};
 use crate::input::view::Edits;
 use crate::text::Span;
 
+/// Gives what plain `diff` prints, with `<` and `>` under headings such as `4,5c4`, the signs of `diff -u`.
+pub(super) fn unify(text: &str, edits: &mut Edits) {
+    let is_range = |range: &str| range.split(',').all(|number| number.parse::<u32>().is_ok());
+    let mut is_in_hunk = false;
+    let mut lines = line::split(text).peekable();
+    while let Some((start, line)) = lines.next() {
+        let is_heading = lines.peek().is_some_and(|(_, next)| next.starts_with(['<', '>']))
+            && line.split_once(['a', 'c', 'd']).is_some_and(|it| is_range(it.0) && is_range(it.1));
+        match line.as_bytes() {
+            _ if is_heading => {
+                edits.replace(start, start + line.len(), "@@ @@");
+                is_in_hunk = true;
+            }
+            [b'<', ..] if is_in_hunk => edits.replace(start, start + 1, "-"),
+            [b'>', ..] if is_in_hunk => edits.replace(start, start + 1, "+"),
+            b"---" if is_in_hunk => edits.remove(start, start + line.len()),
+            _ => is_in_hunk = false,
+        }
+    }
+}
+
 /// Whether instruction lines are a mix of added, removed and unchanged ones.
 pub(super) fn is_diff(text: &str) -> bool {
-    if !text.contains("\n+") && !text.contains("\n-") {
+    if !line::split(text).any(|(_, line)| line.starts_with(['+', '-'])) {
         return false;
     }
     let mut seen = [false; 3];

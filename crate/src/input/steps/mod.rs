@@ -3,6 +3,7 @@
 //! A step reads the text as the steps before left it, and makes edits that [`View`] can trace back.
 //! To read a new form, write a step and enter it here.
 
+mod delimiters;
 mod diff;
 mod filecheck;
 mod glslang;
@@ -12,6 +13,7 @@ mod patterns;
 mod remarks;
 mod unescape;
 
+pub(super) use self::omissions::LEFT_OUT;
 use super::view::{Step, View};
 
 /// After these, the text's characters are plain, and its instructions are spelt as `spirv-as` does.
@@ -24,6 +26,7 @@ const SPELLING: &[Step] = &[
     unescape::string_escapes,
     unescape::doubled_quotes,
     unescape::typography,
+    diff::unify,
     glslang::listing,
     filecheck::directives,
     patterns::variables,
@@ -33,7 +36,8 @@ const SPELLING: &[Step] = &[
 const SURROUNDINGS: &[Step] = &[
     margin::drop_lines_of_numbers,
     margin::strip,
-    margin::detach_delimiters,
+    delimiters::strip_code_spans,
+    delimiters::detach,
     omissions::dots,
     remarks::strip,
 ];

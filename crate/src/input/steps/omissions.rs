@@ -11,6 +11,8 @@ use crate::spirv::text::lexer::{Lexer, Token, TokenKind};
 
 const SIGNS: [&str; 9] = ["..", "…", "⋮", ". . .", "@@", "snip", "omitted", "elided", "truncated"];
 
+pub(in crate::input) const LEFT_OUT: &str = "this stands for a part that is left out";
+
 pub(super) fn dots(text: &str, edits: &mut Edits) {
     if !SIGNS.iter().any(|sign| text.contains(sign)) {
         return;
@@ -21,7 +23,7 @@ pub(super) fn dots(text: &str, edits: &mut Edits) {
             (line.span.start as usize, line.span.end as usize, line.span.of(text));
         if line.class != Class::Fence && is_omission(content) {
             if !content.starts_with(';') {
-                edits.remark(line.span, "this stands for a part that is left out");
+                edits.remark(line.span, LEFT_OUT);
             }
             edits.replace(start, end, GAP);
         } else if matches!(line.class, Class::Instruction(_) | Class::Attempt) {

@@ -7,8 +7,8 @@ use crate::input::view::Edits;
 use crate::spirv::text::lexer::{Lexer, TokenKind};
 use crate::text::Span;
 
-const OPENINGS: [&str; 14] =
-    ["//", "/*", "#", "<-", "<=", "<<", "←", "⇐", "⬅", "--", "->", "=>", "^", "**"];
+const OPENINGS: [&str; 16] =
+    ["//", "/*", "#", "<-", "<=", "<<", "←", "⇐", "⬅", "--", "->", "=>", "^", "**", "!!", "??"];
 const POINTERS: [&str; 5] = ["->", "=>", ">>", "→", "**"];
 const NOTE: &str = "this remark is passed over";
 
@@ -35,7 +35,7 @@ pub(super) fn strip(text: &str, edits: &mut Edits) {
             }
         } else if line.class == Class::Foreign && opens_remark(content) {
             // It stays a line of its own, since it may be the heading of the next module.
-            if is_attached || content.starts_with("//") {
+            if is_attached || content.starts_with("//") || content.starts_with("/*") {
                 follows_code = is_attached;
                 edits.remark(line.span, NOTE);
                 edits.insert(start, ";");
