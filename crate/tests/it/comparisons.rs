@@ -2,12 +2,10 @@
 
 use std::fmt::Write;
 use std::fs;
-use std::path::PathBuf;
 
 use expect_test::expect_file;
 use fastrand::Rng;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use spirv_throughline::ide::Analysis;
 use spirv_throughline::{
     Behaviour, ChangeKind, CompareOptions, DifferenceKind, Input, ReadOptions, RunOptions, Stage,
@@ -48,15 +46,9 @@ fn case(name: &str) -> [String; 2] {
     sides(&fs::read_to_string(top().join(format!("tests/comparisons/{name}.diff"))).unwrap())
 }
 
-fn diffs(folder: &str) -> Vec<(PathBuf, String)> {
-    let mut diffs = files(folder, "diff");
-    diffs.sort();
-    diffs
-}
-
 #[test]
 fn each_diff_gives_its_verdict_and_a_difference_can_be_run_again() {
-    for (path, diff) in diffs("comparisons") {
+    for (path, diff) in files("comparisons", "diff") {
         let [_, stage] = &stages(&[&diff])[..] else { panic!("{path:?} is not two modules") };
         expect_file![path.with_extension("txt")].assert_eq(&tell(stage));
         let Some(difference) = &stage.difference else { continue };
@@ -82,7 +74,7 @@ fn each_diff_gives_its_verdict_and_a_difference_can_be_run_again() {
 #[test]
 fn modules_that_differ_in_one_fact_have_that_change() {
     let mut told = String::new();
-    for (path, diff) in diffs("comparisons/pairs") {
+    for (path, diff) in files("comparisons/pairs", "diff") {
         let changes = stages_with(&[&diff], &with_runs(0)).remove(1).changes;
         assert!(!changes.is_empty(), "{path:?}");
         for change in changes {
@@ -159,7 +151,8 @@ fn any_module_can_be_compared_with_an_edit_of_it_and_with_any_other() {
         ["examples", "structure", "notation", "variables", "passes", "faulty", "valid", "invalid"];
     let mut texts: Vec<_> = folders.into_iter().flat_map(modules).collect();
     texts.sort();
-    let runnable = diffs("comparisons").into_iter().map(|(path, diff)| (path, sides(&diff)));
+    let runnable =
+        files("comparisons", "diff").into_iter().map(|(path, diff)| (path, sides(&diff)));
     texts.extend(runnable.flat_map(|(path, sides)| sides.map(|side| (path.clone(), side))));
     let (mut random, mut counts) = (Rng::with_seed(14), [0; 3]);
     for (path, text) in &texts {
@@ -187,7 +180,7 @@ fn renamed(text: &str) -> String {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(14), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(crate::seeded(14, 32))]
 
     /// A stage that has no change is not run, so this must hold.
     #[test]

@@ -3,6 +3,7 @@
 //! Comments in the module choose what is shown: `; names: source`, `; passes: promote-vars`,
 //! `; view: compact`, `; source lines`, and any number of `; route: %id`. `UPDATE_EXPECT=1` rewrites the expected files.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 use std::fs;
 
@@ -44,11 +45,19 @@ fn each_module_gives_its_expected_file() {
     }
 }
 
+/// A module after each pipeline that gives it another IR.
+fn distinct_analyses(text: &str) -> impl Iterator<Item = (&'static [Pass], Analysis)> {
+    let mut seen = HashSet::new();
+    let analyse = move |passes| Analysis::new(Input::Text(text), &options(Names::Source, passes));
+    let analyses = PIPELINES.into_iter().map(move |passes| (passes, analyse(passes)));
+    analyses.filter(move |(_, analysis)| seen.insert(analysis.reading().ir))
+}
+
 #[test]
 fn traces_are_complete_and_routes_are_whole() {
-    for (path, text) in FOLDERS[..7].iter().chain(&["valid"]).flat_map(|folder| modules(folder)) {
-        for passes in PIPELINES {
-            let analysis = Analysis::new(Input::Text(&text), &options(Names::Source, passes));
+    let folders = FOLDERS.into_iter().filter(|&folder| folder != "faulty").chain(["valid"]);
+    for (path, text) in folders.flat_map(modules) {
+        for (passes, analysis) in distinct_analyses(&text) {
             let reading = analysis.reading();
             assert!(reading.ok, "{path:?}: {:?}", reading.diagnostics);
             // Other passes put one id's value where the assembly has another.
@@ -85,10 +94,9 @@ fn the_wholeness_check_notices_a_missing_exit_arrival_or_arrow() {
 #[test]
 fn every_position_has_an_answer() {
     let mut routes = 0;
-    for (_, text) in FOLDERS.iter().chain(&["valid", "invalid"]).flat_map(|folder| modules(folder))
-    {
-        for passes in PIPELINES {
-            let analysis = Analysis::new(Input::Text(&text), &options(Names::Source, passes));
+    let texts = FOLDERS.iter().chain(&["valid", "invalid"]).flat_map(|folder| modules(folder));
+    for (_, text) in texts {
+        for analysis in distinct_analyses(&text).map(|(_, analysis)| analysis) {
             let reading = analysis.reading();
             assert_eq!(analysis.outline().twins.len(), reading.assembly.split('\n').count());
             for (pane, text) in [(Pane::Assembly, &reading.assembly), (Pane::Ir, &reading.ir)] {

@@ -27,6 +27,7 @@ mod views;
 mod whole;
 mod writer;
 
+use proptest::test_runner::{Config as ProptestConfig, RngSeed};
 use spirv_throughline::{Names, Pass, ReadOptions};
 
 /// No pass, each alone, and all that cut a shader down in both orders.
@@ -39,6 +40,12 @@ const PIPELINES: [&[Pass]; 7] = [
     &[Pass::Inline, Pass::PromoteVars, Pass::RemoveDead],
     &[Pass::PromoteVars, Pass::RemoveDead, Pass::Inline, Pass::PromoteVars],
 ];
+
+/// A property is tried on the same `cases` each time. `PROPTEST_CASES` asks for another number.
+fn seeded(seed: u64, cases: u32) -> ProptestConfig {
+    let rng_seed = RngSeed::Fixed(seed);
+    ProptestConfig { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
 
 fn options(names: Names, passes: &[Pass]) -> ReadOptions {
     let mut options = ReadOptions::default();

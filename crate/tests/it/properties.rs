@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use spirv_throughline::ide::Analysis;
 use spirv_throughline::{Input, Names, Pass, Role, RunOptions, Step, Value, read, read_ir};
 
@@ -57,7 +56,7 @@ pub fn appended(analysis: &Analysis, coin: u32) -> (Vec<Value>, bool) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(crate::seeded(7, 64))]
 
     #[test]
     fn the_ir_verifies_and_has_each_instruction_once(program in programs()) {

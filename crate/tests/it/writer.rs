@@ -1,10 +1,12 @@
 //! What is written is valid, computes the same, and stays as it is when it is written again.
 
+use std::collections::HashSet;
+
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+use spirv_throughline::ide::Analysis;
 use spirv_throughline::{
     AssembleOptions, Input, Names, Pass, RunOptions, Value, Version, WriteOptions, assemble, read,
-    run, write,
+    write,
 };
 
 use crate::folders::modules;
@@ -23,8 +25,9 @@ fn written(input: Input, passes: &[Pass]) -> Vec<u8> {
     written.binary
 }
 
-/// The tree as the builder made it, after each pipeline on that IR, and after each on what was read back.
-fn forms(tree: &Tree) -> Vec<Vec<u8>> {
+/// The tree as the builder made it, after each pipeline on that IR, and after each on what was read
+/// back. Equal binaries are listed once, with the number of the first.
+fn forms(tree: &Tree) -> Vec<(usize, Vec<u8>)> {
     let built = tree.build();
     let plain = built.write().unwrap();
     let both = PIPELINES.iter().flat_map(|&passes| {
@@ -34,14 +37,15 @@ fn forms(tree: &Tree) -> Vec<Vec<u8>> {
         assert_eq!(module.verify(), []);
         [module.write().unwrap(), written(Input::Binary(&plain), passes)]
     });
-    both.collect()
+    let mut seen = HashSet::new();
+    both.enumerate().filter(|(_, binary)| seen.insert(binary.clone())).collect()
 }
 
-fn output(binary: &[u8], input: u32) -> Value {
+fn output(analysis: &Analysis, input: u32) -> Value {
     let mut options = RunOptions::default();
     let buffer = Value::List(vec![Value::Number(input.into()), Value::Number(0.0)]);
     options.inputs.insert("binding 0.0".into(), buffer);
-    let run = run(Input::Binary(binary), &options);
+    let run = analysis.run(&options);
     assert!(run.ok, "{:?}", run.diagnostics);
     match &run.outputs["binding 0.0"] {
         Value::List(members) => members[1].clone(),
@@ -49,25 +53,16 @@ fn output(binary: &[u8], input: u32) -> Value {
     }
 }
 
-fn seeded(cases: u32) -> ProptestConfig {
-    let cases = std::env::var("TREES").map_or(cases, |cases| cases.parse().unwrap());
-    ProptestConfig {
-        cases,
-        rng_seed: RngSeed::Fixed(11),
-        failure_persistence: None,
-        ..Default::default()
-    }
-}
-
 proptest! {
-    #![proptest_config(seeded(16))]
+    #![proptest_config(crate::seeded(11, 16))]
 
     #[test]
     fn what_is_built_and_written_computes_the_same(tree in trees(), inputs in any::<[u32; 2]>()) {
-        for (form, binary) in forms(&tree).iter().enumerate() {
+        for (form, binary) in forms(&tree) {
+            let analysis = Analysis::new(Input::Binary(&binary), &options(Names::Source, &[]));
             for input in inputs {
-                let shown = || read(Input::Binary(binary), &options(Names::Source, &[])).ir;
-                prop_assert_eq!(output(binary, input), Value::Number(tree.evaluate(input).into()), "form {}:\n{}", form, shown());
+                let expected = Value::Number(tree.evaluate(input).into());
+                prop_assert_eq!(output(&analysis, input), expected, "form {}:\n{}", form, analysis.reading().ir);
             }
         }
     }
@@ -75,8 +70,8 @@ proptest! {
     #[test]
     #[ignore = "it needs spirv-val on PATH"]
     fn spirv_val_accepts_what_is_built_and_written(tree in trees()) {
-        for (form, binary) in forms(&tree).iter().enumerate() {
-            prop_assert_eq!(validate(binary, "vulkan1.1"), Ok(()), "form {}", form);
+        for (form, binary) in forms(&tree) {
+            prop_assert_eq!(validate(&binary, "vulkan1.1"), Ok(()), "form {}", form);
         }
     }
 }
@@ -113,6 +108,22 @@ fn a_written_module_reads_as_the_same_ir_and_is_written_the_same() {
 }
 
 #[test]
+#[ignore = "it needs spirv-val on PATH"]
+fn spirv_val_accepts_what_each_pass_makes_of_a_module_that_it_accepts() {
+    let mut count = 0;
+    for (path, text) in VALID.into_iter().flat_map(modules) {
+        if validate(&assemble(&text, &AssembleOptions::default()).binary, "spv1.6").is_ok() {
+            for passes in PIPELINES {
+                let verdict = validate(&written(Input::Text(&text), passes), "spv1.6");
+                assert_eq!(verdict, Ok(()), "{path:?} with {passes:?}");
+            }
+            count += 1;
+        }
+    }
+    assert!(count > 50, "{count}");
+}
+
+#[test]
 fn a_module_with_errors_is_not_written() {
     for (path, text) in modules("invalid") {
         let written = write(Input::Text(&text), &WriteOptions::default());
@@ -137,8 +148,7 @@ fn each_fact_is_written_and_those_that_can_change_a_result_are_printed() {
         "non-semantic-set",
         "two-entry-names",
     ];
-    let mut pairs = modules("pairs");
-    pairs.sort();
+    let pairs = modules("pairs");
     assert_eq!(pairs.len(), 40);
     for [(path, one), (_, other)] in pairs.as_chunks().0 {
         assert!(written(Input::Text(one), &[]) != written(Input::Text(other), &[]), "{path:?}");
