@@ -90,7 +90,12 @@ fn clamp_all(ir: &mut Module, instruction: InstructionId) -> Option<bool> {
             }
             _ => match ir.element_count(ty) {
                 Some(count) => clamp_to_count(ir, operand, count)?,
-                None => return Some(false),
+                None => {
+                    let Some(length) = opaque_length(ir, instruction, ty) else {
+                        return Some(false);
+                    };
+                    return clamp_to_length(ir, operand, length).map(|()| is_safe);
+                }
             },
         }
         ty = ir.element_type(ty, member)?;
@@ -190,6 +195,20 @@ fn runtime_length(ir: &mut Module, user: InstructionId, position: usize) -> Opti
         let block = b.add_constant(TypeId::VOID, Constant::Type(block));
         b.compute(Op::UntypedArrayLengthKHR, TypeId::U32, &[block, pointer, member])
     };
+    ir.set_name(length, "length");
+    Some(length)
+}
+
+/// The length of a cooperative matrix, or of a vector that has a specialization constant for it.
+fn opaque_length(ir: &mut Module, user: InstructionId, ty: TypeId) -> Option<ValueId> {
+    let query = match ir.type_op(ty)? {
+        Op::TypeVectorIdEXT => return ir.declaration(ty)?.operands.get(1).copied(),
+        Op::TypeCooperativeMatrixKHR => Op::CooperativeMatrixLengthKHR,
+        Op::TypeCooperativeMatrixNV => Op::CooperativeMatrixLengthNV,
+        _ => return None,
+    };
+    let matrix = ir.add_constant(TypeId::VOID, Constant::Type(ty));
+    let length = ir.build_before(user).compute(query, TypeId::U32, &[matrix]);
     ir.set_name(length, "length");
     Some(length)
 }
