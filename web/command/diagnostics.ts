@@ -9,7 +9,7 @@ const COLOUR: Record<Severity, Colour> = { error: "red", warning: "yellow", note
 const WINDOW = 160;
 const LEAD = 60;
 
-type Told = Pick<Reading, "assembly" | "diagnostics">;
+export type Told = Pick<Reading, "assembly" | "diagnostics">;
 
 export function formatDiagnostics(file: string, { assembly, diagnostics }: Told, paint: Paint): string {
   if (diagnostics.length === 0) return "";

@@ -6,7 +6,7 @@ import { analyze, listRunIn, routeIn, runIn } from "../package/engine.ts";
 import type { RunOptions } from "../package/options.ts";
 import { type Call, WrongCall, parseCall } from "./arguments.ts";
 import { compareFiles } from "./compare.ts";
-import { formatDiagnostics } from "./diagnostics.ts";
+import { type Told, formatDiagnostics } from "./diagnostics.ts";
 import { emitFile } from "./emit.ts";
 import { causeOf, nameOf, readerOf, readInput } from "./files.ts";
 import { HELP, USAGE } from "./help.ts";
@@ -64,8 +64,7 @@ async function resultFor(file: string, { files, options, trace, slice, seen, jso
   const { reading } = analyzed;
   const route = asked?.steps.length ? asked : undefined;
   const diagnostics = (asked ?? reading).diagnostics.filter(({ code }) => code !== "no-such-value");
-  if (diagnostics.some(({ severity }) => severity === "error")) status ||= INVALID_INPUT;
-  await err.write(formatDiagnostics(name, { ...reading, diagnostics }, err.paint));
+  await tell(name, { ...reading, diagnostics });
   const missing = asked?.diagnostics.find(({ code }) => code === "no-such-value");
   if (missing && reading.ok) {
     throw new WrongCall(slice ? `${nameOf(file)}: ${missing.message}` : `${nameOf(file)} has no value ${trace}`);
@@ -85,12 +84,17 @@ async function resultFor(file: string, { files, options, trace, slice, seen, jso
 async function irOf(file: string, { files, options }: Call): Promise<Iterable<string>> {
   const name = escaped(nameOf(file));
   const printed = await print(await readInput(file), options);
-  if (printed.diagnostics.some(({ severity }) => severity === "error")) status ||= INVALID_INPUT;
-  await err.write(formatDiagnostics(name, printed, err.paint));
+  await tell(name, printed);
   return (function* () {
     yield headingOf(name, files);
     for (const chunk of printed.chunks) yield out.coloured ? colourIr(chunk, out.paint) : chunk;
   })();
+}
+
+/** Prints a file's diagnostics. An error among them sets the exit status. */
+async function tell(name: string, told: Told): Promise<void> {
+  if (told.diagnostics.some(({ severity }) => severity === "error")) status ||= INVALID_INPUT;
+  await err.write(formatDiagnostics(name, told, err.paint));
 }
 
 function headingOf(name: string, files: string[]): string {
@@ -103,9 +107,7 @@ async function runFile(file: string, { files, options, json }: Call, run: RunOpt
   const analyzed = await analyze(await readInput(file), options, { traces: false });
   const ran = await (json ? runIn : listRunIn)(analyzed, run).finally(() => analyzed.analysis?.free());
 
-  const { diagnostics } = ran;
-  if (diagnostics.some(({ severity }) => severity === "error")) status ||= INVALID_INPUT;
-  await err.write(formatDiagnostics(name, { ...analyzed.reading, diagnostics }, err.paint));
+  await tell(name, { ...analyzed.reading, diagnostics: ran.diagnostics });
   if (!("summary" in ran)) return jsonLine({ file: nameOf(file), ...ran });
   return [headingOf(name, files), formatRun(ran, out.paint)];
 }

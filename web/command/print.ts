@@ -2,7 +2,7 @@
 
 import * as wasm from "../../build/wasm/throughline.js";
 import { type Reading, attempt } from "../package/engine.ts";
-import { INPUT_LIMIT, textOrBinary } from "../package/input.ts";
+import { textAndBytes, textOrBinary } from "../package/input.ts";
 import { guarded, owned } from "../package/instance.ts";
 import type { ReadOptions } from "../package/options.ts";
 
@@ -14,8 +14,8 @@ export interface Printed extends Pick<Reading, "diagnostics"> {
 }
 
 export async function print(input: Uint8Array, options: ReadOptions): Promise<Printed> {
-  const source = input.length > INPUT_LIMIT ? input : textOrBinary(input);
-  const [text, bytes] = typeof source === "string" ? [source, new Uint8Array()] : [undefined, source];
+  const source = textOrBinary(input);
+  const [text, bytes] = textAndBytes(source);
   return attempt<Printed>(
     source.length,
     () => {

@@ -2,7 +2,7 @@
 
 import * as wasm from "../../build/wasm/throughline.js";
 import { type Comparison, type Diagnostic, type Stage, attempt } from "./engine.ts";
-import { type Bytes, INPUT_LIMIT, bytesOf, kindOf, textOrBinary } from "./input.ts";
+import { type Bytes, INPUT_LIMIT, kindOf, sourceOf } from "./input.ts";
 import { type CompareOptions, splitCompareOptions } from "./options.ts";
 
 /** An input of `compare` with the name that its stage is to have, such as its file's. */
@@ -55,9 +55,7 @@ function taken(given: string | Bytes | NamedInput, index: number): { name: strin
   const { name, input } =
     kindOf(given) === "Object" ? (given as NamedInput) : { name: `input ${index + 1}`, input: given as string | Bytes };
   if (typeof name !== "string") throw new TypeError(`the name of an input must be a string, not ${kindOf(name)}`);
-  if (typeof input === "string") return { name, source: input };
-  const bytes = bytesOf(input, "an input must be a string, a Uint8Array, a Uint32Array or an ArrayBuffer");
-  return { name, source: bytes.length > INPUT_LIMIT ? bytes : textOrBinary(bytes) };
+  return { name, source: sourceOf(input) };
 }
 
 /** Stands for all that could not be judged. */

@@ -31,13 +31,20 @@ export function bytesOf(bytes: Bytes, wanted: string): Uint8Array {
 /** What the crate is given for a caller's input. */
 export function sourceOf(input: string | Bytes): string | Uint8Array {
   if (typeof input === "string") return input;
-  const bytes = bytesOf(input, "the input must be a string, a Uint8Array, a Uint32Array or an ArrayBuffer");
-  return bytes.length > INPUT_LIMIT ? bytes : textOrBinary(bytes);
+  return textOrBinary(bytesOf(input, "the input must be a string, a Uint8Array, a Uint32Array or an ArrayBuffer"));
 }
 
-/** Bytes are a binary if they start with the magic number or are no text, and the crate then says what is wrong. */
+/** A source as the two arguments that a function of the crate has for it. */
+export function textAndBytes(source: string | Uint8Array): [string | undefined, Uint8Array] {
+  return typeof source === "string" ? [source, new Uint8Array()] : [undefined, source];
+}
+
+/**
+ * Bytes are a binary if they start with the magic number or are no text, and the crate then says what is wrong. Past the
+ * limit they are not decoded.
+ */
 export function textOrBinary(bytes: Uint8Array): string | Uint8Array {
-  if (startsWithMagic(bytes)) return bytes;
+  if (bytes.length > INPUT_LIMIT || startsWithMagic(bytes)) return bytes;
   const text = legacyHookDecode(bytes);
   return text.includes("\0") ? bytes : text;
 }

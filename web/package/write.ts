@@ -2,7 +2,7 @@
 
 import * as wasm from "../../build/wasm/throughline.js";
 import { type Assembled, type Emitted, attempt } from "./engine.ts";
-import { type Bytes, sourceOf } from "./input.ts";
+import { type Bytes, sourceOf, textAndBytes } from "./input.ts";
 import { type WriteOptions, checkOptions } from "./options.ts";
 
 /**
@@ -35,7 +35,7 @@ export async function emit(
   const { module, version, extract } = options;
   const passes = [...(options.passes ?? [])];
   const source = sourceOf(input);
-  const [text, bytes] = typeof source === "string" ? [source, new Uint8Array()] : [undefined, source];
+  const [text, bytes] = textAndBytes(source);
   return attempt(
     source.length,
     () => wasm.write(text, bytes, passes, module, version, extract, original, asAssembly),
