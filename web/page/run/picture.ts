@@ -161,7 +161,8 @@ export class PictureView {
       const { left, top, width, height } = this.canvas.getBoundingClientRect();
       return [within(((clientX - left) / width) * this.size), within(((clientY - top) / height) * this.size)];
     };
-    frame.addEventListener("click", (event) => this.runPixel(under(event)));
+    // A click's position is rounded and a move's is not, so the pixel that the readout names comes first.
+    frame.addEventListener("click", (event) => this.runPixel(this.hovered.value ?? under(event)));
     frame.addEventListener("pointermove", (event) => (this.hovered.value = under(event)));
     frame.addEventListener("pointerleave", () => (this.hovered.value = undefined));
     frame.addEventListener("keydown", (event) => {
