@@ -124,6 +124,18 @@ fn spirv_val_accepts_what_each_pass_makes_of_a_module_that_it_accepts() {
 }
 
 #[test]
+fn a_slice_keeps_only_the_calls_that_it_needs() {
+    let text = include_str!("../../../tests/passes/inline-early-return.spvasm");
+    for (value, calls) in [("%x", 0), ("%first", 1), ("%out", 2), ("%double", 2)] {
+        let mut wanted = WriteOptions::default();
+        wanted.extract = Some(value.into());
+        let binary = write(Input::Text(text), &wanted).binary;
+        let reading = read(Input::Binary(&binary), &options(Names::Tint, &[]));
+        assert_eq!((reading.ok, reading.ir.matches("= call ").count()), (true, calls), "{value}");
+    }
+}
+
+#[test]
 fn a_module_with_errors_is_not_written() {
     for (path, text) in modules("invalid") {
         let written = write(Input::Text(&text), &WriteOptions::default());

@@ -56,8 +56,8 @@ pub(super) fn all_but_effects(ir: &mut Module, needed: &EntitySet<FunctionId>) -
     kept.sweep(ir)
 }
 
-/// Keeps a slice, which has the writes that its reads need. Barriers stay too, and so does whatever
-/// returns or discards, with all that decides it.
+/// Keeps a slice, which has the writes that its reads need and the calls that it needs. Barriers
+/// stay too, and so does whatever returns or discards, with all that decides it.
 pub(in crate::passes) fn all_but(ir: &mut Module, instructions: &[InstructionId]) {
     use crate::spirv::Op::*;
     let dataflow = Dataflow::new(ir);
@@ -67,7 +67,8 @@ pub(in crate::passes) fn all_but(ir: &mut Module, instructions: &[InstructionId]
     let binding = all.filter(|&it| {
         matches!(ir.op(it), Some(ControlBarrier | MemoryBarrier | DemoteToHelperInvocation))
     });
-    instructions.iter().copied().chain(binding).for_each(|instruction| marks.effect(instruction));
+    marks.instructions.extend(instructions);
+    binding.for_each(|instruction| marks.effect(instruction));
     let kept = marks.finish();
     kept.sweep(ir);
 }
