@@ -70,8 +70,10 @@ fn changed_output(input: Input, id: &str, extracted: &[u8]) -> Option<String> {
     })?;
     let mut options = RunOptions::default();
     options.max_steps = Some(20_000);
-    let whole = Some(run(input, &options)).filter(|whole| whole.diagnostics.is_empty())?;
     let part = run(Input::Binary(extracted), &options);
+    // An entry point that does not write the output is left out, so the first may be another.
+    options.entry = Some(part.entry).filter(|entry| !entry.is_empty());
+    let whole = Some(run(input, &options)).filter(|whole| whole.diagnostics.is_empty())?;
     let differs = part
         .outputs
         .get(&key)
