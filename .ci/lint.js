@@ -44,7 +44,7 @@ for (const path of paths) {
   tally.modules++;
   // It has printed a warning by the time that it sets out to explain that, which may never end.
   const { stdout, error } = spawnSync("spirv-lint", ["-"], { input: binary, encoding: "utf8", timeout: 10_000 });
-  if (error?.code !== "ETIMEDOUT") assert.ifError(error);
+  if (!["ETIMEDOUT", "ENOBUFS"].includes(error?.code)) assert.ifError(error);
   const { diagnostics } = await read(assembly, { uniformity: true });
   const blocks = blocksOf(assembly);
   const ours = diagnostics.filter(({ code }) => code === "divergent-derivative").map(({ line }) => blocks[line - 1]);

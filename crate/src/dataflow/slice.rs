@@ -141,6 +141,13 @@ impl<'a> Slicer<'a> {
                 for part in self.all.parts(&place) {
                     nodes.push(self.contents(&part));
                 }
+                if place.space(ir) == Some(AddressSpace::Out) {
+                    let emits = |&&it: &&InstructionId| {
+                        matches!(ir.op(it), Some(Op::EmitVertex | Op::EmitStreamVertex))
+                    };
+                    let emitting = self.all.special.iter().filter(emits);
+                    nodes.extend(emitting.filter_map(|&it| self.all.runs(it)));
+                }
                 if is_output(ir, &place) && self.is_written(&place) {
                     nodes
                         .extend(self.all.discards.clone().into_iter().map(|it| self.all.whole(it)));

@@ -50,7 +50,7 @@ impl Analysis {
             let mut variables = ir.instructions(BlockId::ROOT).flat_map(|it| ir.results(it));
             let block = variables.find(|&&variable| {
                 match ir.pointee(ir.type_of(variable)).map(|ty| &ir[ty]) {
-                    Some(&Type::Struct(id)) if route::is_nameless(ir, variable) => {
+                    Some(&Type::Struct(id)) if route::is_nameless_block(ir, variable) => {
                         ir[id].members.iter().any(|it| {
                             it.name.is_some_and(|it| ir[it] == *base.trim_start_matches('%'))
                         })

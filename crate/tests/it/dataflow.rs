@@ -44,7 +44,9 @@ fn ports(route: &Route) -> Vec<&str> {
 #[test]
 fn each_slice_has_the_inputs_or_outputs_that_its_comment_gives() {
     let (mut checked, mut faults) = (0, Vec::new());
-    for name in ["components.frag", "operations.frag", "calls.frag", "branches.comp"] {
+    for name in
+        ["components.frag", "operations.frag", "calls.frag", "branches.comp", "emitted.geom"]
+    {
         let (source, analyses) = analyses(name);
         for claim in source.lines().filter_map(|line| line.trim().strip_prefix("//= ")) {
             let ((id, list), direction) = match claim.split_once(" depends on ") {
@@ -201,4 +203,11 @@ fn past_the_limit_on_variables_times_calls_nothing_is_missed() {
     let route = analysis.slice_by_name("%result", Some(Names::Source), Direction::Backward);
     assert!(route.summary.contains("too intricate"), "{}", route.summary);
     assert_eq!(route.inputs.unwrap(), ["x"]);
+}
+
+#[test]
+fn a_member_of_a_block_with_no_name_goes_by_its_own() {
+    let route =
+        analyses("emitted.geom").1[0].slice_by_name("gl_PointSize", None, Direction::Backward);
+    assert!(route.summary.starts_with("gl_PointSize depends on "), "{}", route.summary);
 }

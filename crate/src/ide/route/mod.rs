@@ -25,7 +25,7 @@ pub(super) use self::words::{block_name, clipped, count};
 use super::SliceOutline;
 use crate::dataflow::Hazard;
 use crate::diagnostic::Finding;
-use crate::ir::{InstructionId, Module, OperandId, ValueId};
+use crate::ir::{InstructionId, Module, OperandId, Type, ValueId};
 use crate::sort::SharedSort;
 use crate::text::Span;
 use crate::trace::Correspondence;
@@ -90,9 +90,10 @@ pub(super) fn cause(
     Some((router.route, hazard.instruction))
 }
 
-/// Whether a variable's OpName is empty, as that of a block is whose members are used alone.
-pub(super) fn is_nameless(ir: &Module, variable: ValueId) -> bool {
-    ir.stated_names(variable).first().is_some_and(|&name| ir[name].is_empty())
+/// Whether a variable is a block whose members are used alone. Its OpName is then empty.
+pub(super) fn is_nameless_block(ir: &Module, variable: ValueId) -> bool {
+    ir.pointee(ir.type_of(variable)).is_some_and(|ty| matches!(ir[ty], Type::Struct(_)))
+        && ir.stated_names(variable).first().is_some_and(|&name| ir[name].is_empty())
 }
 
 pub(super) struct Router<'a> {

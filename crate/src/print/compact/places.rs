@@ -74,16 +74,29 @@ impl Compact<'_, '_> {
         let &[base, ref indices @ ..] = ir.operands(chain) else { return };
         let whole = ir.pointee(ir.type_of(ir.value(base)));
         let is_named = |&index: &OperandId| whole.is_some_and(|ty| self.is_named(ty, index));
-        if matches!(ir.op(chain), Some(Op::PtrAccessChain | Op::InBoundsPtrAccessChain)) {
+        let (offset, indices) = match (ir.op(chain), indices) {
+            (Some(Op::PtrAccessChain | Op::InBoundsPtrAccessChain), [offset, rest @ ..]) => {
+                (Some(*offset), rest)
+            }
+            _ => (None, indices),
+        };
+        // LLVM starts the way into what a pointer points at with an offset of 0, which goes unsaid.
+        let is_said =
+            |&offset: &OperandId| indices.is_empty() || ir.word(ir.value(offset)) != Some(0);
+        if let Some(offset) = offset.filter(is_said) {
             self.operand(base, Precedence::Postfix);
-            self.steps(None, &indices[..1], ".");
-            self.steps(whole, &indices[1..], ".");
-        } else if !self.is_place(base) && indices.first().is_some_and(is_named) {
+            self.steps(None, &[offset], ".");
+            return self.steps(whole, indices, ".");
+        }
+        if !self.is_place(base) && indices.first().is_some_and(is_named) {
             self.operand(base, Precedence::Postfix);
             self.steps(whole, indices, "->");
         } else {
             self.place(base, Precedence::Postfix);
             self.steps(whole, indices, ".");
+        }
+        if let Some(offset) = offset {
+            self.show_operand(offset, self.printer.out.operands[base]);
         }
     }
 

@@ -10,13 +10,13 @@ use std::cmp::Reverse;
 use cranelift_entity::EntitySet;
 
 use self::component::Component;
-use super::{Router, Selected, Side, clipped, count};
+use super::{Router, Selected, Side, clipped, count, is_nameless_block};
 use crate::dataflow::{Place, Port, Slice};
 use crate::ide::SliceOutline;
 use crate::ir::{InstructionId, Kind, Subject, TypeId};
 use crate::passes::promote::{Held, Variable};
 use crate::sort::SharedSort;
-use crate::spirv::Op;
+use crate::spirv::{Op, StorageClass};
 use crate::{Direction, Role, Route};
 
 const COARSE: &str =
@@ -52,7 +52,14 @@ impl Router<'_> {
         let slice = Slice::new(ir, &self.facts.dataflow, &criteria, direction);
         let suffix = component.spell(ir);
         self.route.id += &suffix;
-        self.route.title += &suffix;
+        self.route.title = match (selected, suffix.strip_prefix('.')) {
+            (Selected::Subject(subject), Some(member))
+                if ir.origins.value(subject).is_some_and(|it| is_nameless_block(ir, it)) =>
+            {
+                member.into()
+            }
+            _ => format!("{}{suffix}", self.route.title),
+        };
         let is_typed = component.ty != TypeId::VOID && !component.is_swizzle();
         self.route.type_name = is_typed.then(|| self.type_name(component.ty));
         let removed = self.removed_transfers(&slice, selected, direction);
@@ -144,7 +151,14 @@ impl Router<'_> {
         });
         let is_raced = |port: &Port| {
             let pointers = &self.facts.dataflow.pointers;
-            let is_buffer = |place: &Place| place.is_shared(ir) && place.is_writable(ir);
+            let is_buffer = |place: &Place| {
+                use StorageClass::*;
+                let class = ir.storage_class(ir.type_of(place.region.pointer()));
+                matches!(
+                    class,
+                    Some(Uniform | StorageBuffer | PhysicalStorageBuffer | CrossWorkgroup)
+                )
+            };
             matches!(port, Port::Memory(place) if is_buffer(place) && pointers.is_written(place.region))
         };
         if *direction == Direction::Backward && slice.ports.iter().any(is_raced) {

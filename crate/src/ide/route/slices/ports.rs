@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::component::letters;
 use crate::dataflow::{Index, Place, Port, Root, Slice};
-use crate::ide::route::{Router, Side, clipped, is_nameless};
+use crate::ide::route::{Router, Side, clipped, is_nameless_block};
 use crate::ir::{AddressSpace, Decorations, Source, Type, ValueId};
 use crate::print::identifier;
 use crate::sort::SharedSort;
@@ -136,7 +136,7 @@ impl Router<'_> {
         let path = place.path.iter().map(|index| index.constant());
         let member =
             ir.pointee(ir.type_of(root)).map_or(String::new(), |ty| ir.component_name(ty, path));
-        match member.strip_prefix('.').filter(|_| is_nameless(ir, root)) {
+        match member.strip_prefix('.').filter(|_| is_nameless_block(ir, root)) {
             Some(own) => clipped(own),
             None => clipped(&(self.source_name(root) + &member)),
         }
