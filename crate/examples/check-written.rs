@@ -53,7 +53,9 @@ fn extractable(input: Input) -> Vec<String> {
 
 /// A slice of an output computes that output as the whole module does, where that is defined.
 fn changed_output(input: Input, id: &str, extracted: &[u8]) -> Option<String> {
-    let ir = read_ir(input, &[]).0?;
+    // A run shows what an address points at as part of the buffer that holds it, and a slice does not.
+    let ir =
+        read_ir(input, &[]).0.filter(|ir| !ir.to_string().contains("physical_storage_buffer"))?;
     let variable = ir
         .instructions(BlockId::ROOT)
         .find(|&it| ir.results(it).iter().any(|&it| ir.source_id(it) == Some(id)))?;
@@ -81,8 +83,10 @@ fn changed_output(input: Input, id: &str, extracted: &[u8]) -> Option<String> {
     (differs || part.discarded != whole.discarded).then(|| format!("{key} is not what it was"))
 }
 
-/// After `robustness`, a run goes out of bounds only where the pass says that it cannot clamp.
+/// After `robustness`, a run goes out of bounds only where the pass says that it cannot clamp, or by
+/// an address that is made from a number.
 fn out_of_bounds(input: Input) -> Option<String> {
+    read_ir(input, &[]).0.filter(|ir| !ir.to_string().contains("convert_u_to_ptr"))?;
     let mut options = RunOptions::default();
     (options.read.passes, options.max_steps) = (vec![Robustness], Some(20_000));
     let told = run(input, &options).diagnostics;

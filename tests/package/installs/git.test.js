@@ -4,13 +4,13 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { SAMPLE, SAMPLE_IR, folderWith, outputOf, root } from "../support.js";
-import { assertMainJob, projectWith } from "./support.js";
+import { assertEveryJob, projectWith } from "./support.js";
 
 const url = pathToFileURL(root).href;
 const commit = outputOf("git", ["rev-parse", "HEAD"], { cwd: root }).trim();
 
-test("npm builds a git install, which does the main job", async (t) => {
-  await assertMainJob(t, projectWith(`git+${url}#${commit}`));
+test("npm builds a git install, which does every job", async (t) => {
+  await assertEveryJob(t, projectWith(`git+${url}#${commit}`));
 });
 
 test("a Rust project uses the crate by its git URL, and builds nothing for wasm", () => {

@@ -9,7 +9,7 @@ import sirv from "sirv";
 import * as vite from "vite";
 import { chromiumPath } from "../../../scripts/browsers.js";
 import { SAMPLE, SAMPLE_IR, outputOf, root } from "../support.js";
-import { assertMainJob, packed, projectWith } from "./support.js";
+import { assertEveryJob, packed, projectWith } from "./support.js";
 
 /** A page that reads the sample itself and in a worker, importing the package as `specifier`. */
 const site = (folder, specifier) => ({
@@ -58,12 +58,12 @@ async function assertReadsInBrowser(address) {
   }
 }
 
-test("the tarball brings no other package, and does the main job", async (t) => {
+test("the tarball brings no other package, and does every job", async (t) => {
   assert.deepEqual(
     readdirSync(join(cwd, "node_modules")).filter((name) => !name.startsWith(".")),
     ["spirv-throughline"],
   );
-  await assertMainJob(t, cwd);
+  await assertEveryJob(t, cwd);
 });
 
 test("it works in a Node worker", () => {
