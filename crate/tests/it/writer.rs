@@ -108,6 +108,29 @@ fn a_written_module_reads_as_the_same_ir_and_is_written_the_same() {
 }
 
 #[test]
+fn dead_code_is_written_with_no_access_through_an_undefined_pointer() {
+    let text = "OpCapability Shader\nOpCapability Linkage\nOpMemoryModel Logical GLSL450
+        %bool = OpTypeBool\n%pointer = OpTypePointer Function %bool\n%fn = OpTypeFunction %bool %bool
+        %f = OpFunction %bool None %fn\n%c = OpFunctionParameter %bool
+        %entry = OpLabel\n%x = OpVariable %pointer Function
+        OpSelectionMerge %dead None\nOpBranchConditional %c %left %right
+        %left = OpLabel\nOpReturnValue %c\n%right = OpLabel\nOpReturnValue %c
+        %dead = OpLabel\nOpSelectionMerge %end None\nOpBranchConditional %c %one %other
+        %one = OpLabel\n%copy = OpCopyObject %pointer %x\nOpBranch %end
+        %other = OpLabel\nOpStore %copy %c\n%loaded = OpLoad %bool %copy\nOpReturnValue %loaded
+        %end = OpLabel\nOpReturnValue %c
+        OpFunctionEnd";
+    let ir = |input| read(input, &options(Names::Source, &[])).ir;
+    assert!(ir(Input::Text(text)).contains("store undef"));
+    let binary = written(Input::Text(text), &[]);
+    let after = ir(Input::Binary(&binary));
+    assert!(
+        after.contains("ret undef") && !after.contains("store") && !after.contains("load"),
+        "{after}"
+    );
+}
+
+#[test]
 #[ignore = "it needs spirv-val on PATH"]
 fn spirv_val_accepts_what_each_pass_makes_of_a_module_that_it_accepts() {
     let mut count = 0;

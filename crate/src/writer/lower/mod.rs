@@ -17,6 +17,7 @@ use crate::spirv::Op;
 pub(super) fn lower(ir: &mut Module) -> Result<(), WriteError> {
     header::start(ir);
     buffers::lay_out(ir);
+    values::drop_undefined_accesses(ir);
     let (mut bodies, has_handles) = (Vec::new(), ir.types.keys().any(|ty| ir.forbids_phi(ty)));
     for function in ir.functions() {
         let Some(body) = ir.body(function) else { continue };

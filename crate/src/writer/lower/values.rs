@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::{
-    AddressSpace, BlockId, Copies, Event, InstructionId, Kind, Module, OperandId, Scopes, Source,
-    Target, Type, ValueId,
+    AddressSpace, BlockId, Constant, Copies, Event, InstructionId, Kind, Module, OperandId, Scopes,
+    Source, Target, Type, ValueId,
 };
 use crate::spirv::Op;
 
@@ -22,6 +22,24 @@ pub(super) fn hoist_variables(ir: &mut Module, body: BlockId) {
     let label = ir.all_instructions(body).next().filter(|&it| ir.op(it) == Some(Op::Label));
     let first = ir.all_instructions(body).find(|&it| Some(it) != label && !ir.is_variable(it));
     ir.move_instructions(&variables, body, first);
+}
+
+/// Drops each load and store through a pointer that has no definition, as in dead code, where
+/// a use need not be dominated. SPIR-V lets no OpUndef stand for such a pointer.
+pub(super) fn drop_undefined_accesses(ir: &mut Module) {
+    let undefined = ir.constants.iter().filter(|&(key, &value)| {
+        matches!((&key.constant, &ir[key.ty]), (Constant::Undef, Type::Pointer { .. }))
+            && ir.origins.values[value].is_none()
+    });
+    let accesses = undefined.flat_map(|(_, &pointer)| ir.uses(pointer)).filter(|&operand| {
+        matches!(ir.op(ir.user(operand)), Some(Op::Load | Op::Store)) && ir.position(operand) == 0
+    });
+    let accesses: Vec<_> = accesses.map(|operand| ir.user(operand)).collect();
+    for result in accesses.iter().flat_map(|&it| ir.results(it)).copied().collect::<Vec<_>>() {
+        let undef = ir.undef(ir.type_of(result));
+        ir.replace_value(result, undef);
+    }
+    ir.remove_instructions(accesses);
 }
 
 /// Passes each image or sampler that no phi may hold through a variable. Gives whether there was any.
