@@ -95,7 +95,7 @@ impl Matching<'_> {
 
 /// `promote-vars` takes the pointers into a variable away with it, so no matching sees whether they
 /// claim to be in bounds. If both sides had equally many, this gives those whose claim differs.
-pub(crate) fn edits_of_promoted(sides: [(&Module, &Promotion); 2]) -> Vec<Edit> {
+pub(super) fn edits_of_promoted(sides: [(&Module, &Promotion); 2]) -> Vec<Edit> {
     let chains = sides.map(|(ir, promotion)| {
         let chains = promotion.variables.iter().flat_map(|variable| &variable.chains);
         let is_in_bounds = |chain| ir.op(chain) == Some(Op::InBoundsAccessChain);

@@ -1,11 +1,12 @@
 //! Which part of one module is which of another.
 
 use super::declarations::fingerprint;
-use super::edits::Edit;
+use super::edits::{Edit, edits_of_promoted};
 use super::graph::{Class, Graph, NodeId, Part};
 use super::likeness::Fingerprints;
 use super::matcher::{Pair, Partners, both, match_graphs, namesakes};
 use crate::ir::{FunctionId, Module, ValueId};
+use crate::passes::promote::Promotion;
 
 /// An index into whatever comes in twos.
 pub(crate) type Side = usize;
@@ -44,8 +45,10 @@ impl<'a> Matching<'a> {
         matching
     }
 
-    pub fn edits(&self) -> Vec<Edit> {
-        self.edits.clone()
+    /// `promotions` are what `promote-vars` did to each side.
+    pub fn edits(&self, promotions: [&Promotion; 2]) -> Vec<Edit> {
+        let sides = [BEFORE, AFTER].map(|side| (self.module(side), promotions[side]));
+        self.edits.iter().cloned().chain(edits_of_promoted(sides)).collect()
     }
 
     pub fn module(&self, side: Side) -> &'a Module {

@@ -28,7 +28,7 @@ mod matching;
 pub(crate) use behaviour::{
     Counterexample, Culprit, Evidence, Moment, Obstacle, Symptom, Verdict, judge,
 };
-pub(crate) use edits::{Edit, Holder, Slot, Use, edits_of_promoted};
+pub(crate) use edits::{Edit, Holder, Slot, Use};
 pub(crate) use facts::{Fact, Topic};
 pub(crate) use graph::Part;
 pub(crate) use matching::{AFTER, BEFORE, Matching, Side};

@@ -23,6 +23,8 @@ pub(crate) struct Program {
     /// The name of the entry point or the function.
     pub entry: String,
     pub function: FunctionId,
+    /// That function, and then all that it may call.
+    pub functions: Vec<FunctionId>,
     /// None for a function that is no entry point.
     pub stage: Option<Stage>,
     /// In the order of their declarations.
@@ -187,7 +189,7 @@ impl Program {
         self.values[value].map(|(_, shape)| shape)
     }
 
-    /// How many fragments to run at once, so that their registers stay within 2 MiB.
+    /// How many fragments to run at once, so that their registers take about 2 MiB. A power of two.
     pub fn suggested_lanes(&self) -> usize {
         ((1 << 18) / self.registers.rows().max(1)).clamp(16, 256).next_power_of_two()
     }

@@ -105,6 +105,17 @@ impl Mutator {
         trial
     }
 
+    /// Makes all of some inputs 0, which keeps most indices and offsets within their bounds.
+    pub fn clear_some(&mut self, trial: &mut Trial) {
+        let mut cells = trial.cells.iter_mut();
+        for slots in trial.setup.slots.chunk_by(|one, other| one.port == other.port) {
+            let is_cleared = self.random.bool();
+            let open =
+                slots.iter().zip(&mut cells).filter(|(slot, _)| is_cleared && !slot.is_given);
+            open.for_each(|(_, cell)| *cell = Cell::ZERO);
+        }
+    }
+
     fn number(&mut self, scalar: Scalar, style: Style) -> f64 {
         let between = |random: &mut Rng, least: i32, most: i32| f64::from(random.i32(least..=most));
         let random = &mut self.random;

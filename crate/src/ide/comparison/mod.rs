@@ -178,9 +178,7 @@ impl Comparer {
         }
         let matching = Matching::new(sides.map(|side| &side.built.ir));
         let speakers = sides.map(|side| Speaker::new(&side.checked, &side.built));
-        let mut edits = matching.edits();
-        let promotions = sides.map(|side| (&side.built.ir, &side.built.report.promotion));
-        edits.extend(compare::edits_of_promoted(promotions));
+        let edits = matching.edits(sides.map(|side| &side.built.report.promotion));
         debug_assert!(!is_repeated || edits.is_empty(), "a module differs from itself: {edits:?}");
         stage.changes = changes::of(&speakers, &matching, &edits);
         if !sides.iter().all(|side| side.is_valid) {

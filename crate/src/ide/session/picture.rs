@@ -2,8 +2,7 @@
 
 use std::rc::Rc;
 
-use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ports::contents;
 use super::recording::{Moment, STEPS_AT_ONCE, Task};
@@ -60,23 +59,14 @@ fn is_drawable(setup: &Setup, port: &Port) -> bool {
 
 /// Those of the entry, and then of each function that it may call.
 fn controls(setup: &Setup) -> Vec<ControlId> {
-    let (ir, mut controls) = (setup.ir(), Vec::new());
-    let (mut functions, mut done) =
-        (IndexSet::<_, FxBuildHasher>::from_iter([setup.program.function]), 0);
-    while let Some(&function) = functions.get_index(done) {
-        for instruction in
-            ir.body(function).into_iter().flat_map(|body| ir.nested_instructions(body))
-        {
-            functions.extend(ir.callee(instruction));
-            if let Kind::Control(control) = ir.kind(instruction) {
-                controls.push(control);
-            }
-        }
-        done += 1;
-    }
-    controls
-        .retain(|&control| !setup.correspondence().control_name(Target::After(control)).is_empty());
-    controls
+    let ir = setup.ir();
+    let bodies = setup.program.functions.iter().filter_map(|&function| ir.body(function));
+    let named = |instruction| match ir.kind(instruction) {
+        Kind::Control(control) => Some(control)
+            .filter(|&it| !setup.correspondence().control_name(Target::After(it)).is_empty()),
+        _ => None,
+    };
+    bodies.flat_map(|body| ir.nested_instructions(body)).filter_map(named).collect()
 }
 
 enum Pigment {
@@ -133,8 +123,7 @@ impl Painter {
                 )
             }
         };
-        // A power of two divides the picture.
-        let lanes = 1 << setup.program.suggested_lanes().ilog2();
+        let lanes = setup.program.suggested_lanes();
         let machine = Machine::with_lanes(&setup.program, &setup.options, lanes, Mask::NONE);
         let mut machine = machine.map_err(|fault| fault.message)?;
         setup.place(&mut machine, pixel);

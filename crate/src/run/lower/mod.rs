@@ -87,6 +87,7 @@ impl Program {
         for &function in &reach.functions {
             lowerer.function(function)?;
         }
+        lowerer.program.functions = reach.functions;
         lowerer.finish()
     }
 }
@@ -100,6 +101,7 @@ impl<'a> Lowerer<'a> {
         let program = Program {
             entry: entry.name.clone(),
             function: entry.function,
+            functions: Vec::new(),
             stage: entry.stage,
             ports: Vec::new(),
             shapes: Shapes::default(),

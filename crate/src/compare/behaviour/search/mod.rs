@@ -136,7 +136,10 @@ impl<'a, 'm> Search<'a, 'm> {
                 self.try_seed(round, has_constants);
             } else if round % 2 == 0 || !self.try_lead() {
                 let parent = self.mutator.choose(&self.kept);
-                let trial = self.mutator.scatter(parent);
+                let mut trial = self.mutator.scatter(parent);
+                if self.undefined > 8 * self.agreed && round % 4 == 2 {
+                    self.mutator.clear_some(&mut trial);
+                }
                 self.attempt(trial, false);
             }
         }

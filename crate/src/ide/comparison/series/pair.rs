@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 use super::super::changes;
 use super::super::speaker::Speaker;
 use crate::Change;
-use crate::compare::{self, AFTER, BEFORE, Edit, Matching, Part, Side};
+use crate::compare::{AFTER, BEFORE, Edit, Matching, Part, Side};
 use crate::ide::Analysis;
 use crate::ir::ValueId;
 use crate::spirv::Id;
@@ -50,9 +50,7 @@ impl<'a> Pair<'a> {
 impl<'a> Matched<'a> {
     fn new(sides: [Correspondence<'a>; 2]) -> Self {
         let matching = Matching::new(sides.map(|side| &side.built.ir));
-        let mut edits = matching.edits();
-        let promotions = sides.map(|side| (&side.built.ir, &side.built.report.promotion));
-        edits.extend(compare::edits_of_promoted(promotions));
+        let edits = matching.edits(sides.map(|side| &side.built.report.promotion));
         let speakers = sides.map(|side| Speaker::new(side.checked, side.built));
         Self { sides, matching, edits, speakers }
     }
