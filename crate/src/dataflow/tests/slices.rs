@@ -6,9 +6,8 @@ use fastrand::Rng;
 
 use super::{PASSES, options, shaders};
 use crate::dataflow::{Criterion, Dataflow, Index, Port, Slice};
-use crate::ir::{Decorations, InstructionId, Kind, Module, ValueId};
+use crate::ir::{InstructionId, Kind, Module, ValueId};
 use crate::run::{self, Machine, Mask, Observer, Program};
-use crate::spirv::Decoration;
 use crate::{Direction, Input, RunOptions, Value, read_ir};
 
 /// How many outputs, values and inputs of a module are tried.
@@ -90,11 +89,7 @@ impl Leaf {
                 place.root.pointer().is_none_or(|root| root == self.variable)
                     && indices.all(|(one, other)| one.may_equal(other))
             }
-            // Several constants may have one SpecId.
-            Port::Value(value) => match ir.decorations(*value).word(ir, Decoration::SpecId) {
-                Some(id) => self.key == format!("spec {id}"),
-                None => *value == self.variable,
-            },
+            Port::Value(value) => *value == self.variable,
             Port::Result(function) => ir.function_value(*function) == self.variable,
             Port::Instruction(_) => false,
         })
