@@ -115,7 +115,7 @@ fn dead_code_is_written_with_no_access_through_an_undefined_pointer() {
         %entry = OpLabel\n%x = OpVariable %pointer Function
         OpSelectionMerge %dead None\nOpBranchConditional %c %left %right
         %left = OpLabel\nOpReturnValue %c\n%right = OpLabel\nOpReturnValue %c
-        %dead = OpLabel\nOpSelectionMerge %end None\nOpBranchConditional %c %one %other
+        %dead = OpLabel\nOpSelectionMerge %end None\nOpBranchConditional %c %other %one
         %one = OpLabel\n%copy = OpCopyObject %pointer %x\nOpBranch %end
         %other = OpLabel\nOpStore %copy %c\n%loaded = OpLoad %bool %copy\nOpReturnValue %loaded
         %end = OpLabel\nOpReturnValue %c
