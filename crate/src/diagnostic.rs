@@ -152,7 +152,7 @@ impl Finding {
 }
 
 /// Everything found so far. It keeps [`limits::DIAGNOSTICS`] of each severity and counts the rest.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Findings {
     kept: Vec<Finding>,
     counts: [usize; 3],

@@ -216,7 +216,7 @@ impl Analysis {
 
     fn facts(&self) -> Option<&Facts> {
         let (built, _) = self.structured.as_ref()?;
-        Some(self.facts.get_or_init(|| Facts::new(built, &self.options)))
+        Some(self.facts.get_or_init(|| Facts::new(built, &self.options, &self.findings)))
     }
 
     fn router(&self) -> Option<Router<'_>> {

@@ -211,3 +211,18 @@ fn a_member_of_a_block_with_no_name_goes_by_its_own() {
         analyses("emitted.geom").1[0].slice_by_name("gl_PointSize", None, Direction::Backward);
     assert!(route.summary.starts_with("gl_PointSize depends on "), "{}", route.summary);
 }
+
+#[test]
+fn a_promoted_load_has_its_stores_in_a_module_with_an_error() {
+    let text = "OpCapability Shader  OpCapability Linkage  OpMemoryModel Logical GLSL450
+        %bool = OpTypeBool  %true = OpConstantTrue %bool  %pointer = OpTypePointer Function %bool
+        %type = OpTypeFunction %bool  %f = OpFunction %bool None %type  %entry = OpLabel
+        %v = OpVariable %pointer Function  OpStore %v %true  %loaded = OpLoad %bool %v
+        OpSelectionMerge %end None  OpBranchConditional %loaded %then %end
+        %then = OpLabel  %inner = OpLogicalNot %bool %loaded  OpBranch %end
+        %end = OpLabel  OpReturnValue %inner  OpFunctionEnd";
+    let options = options(Names::Source, &[Pass::Inline, Pass::PromoteVars]);
+    let route = Analysis::new(Input::Text(text), &options).route_by_name("%loaded", None);
+    assert!(!route.ok);
+    assert_eq!(route.origins[0].text, "OpStore writes %true to %v");
+}

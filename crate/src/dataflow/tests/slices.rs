@@ -113,6 +113,11 @@ fn hold_to_runs(ir: &Module, options: &RunOptions, slice: Slicer) -> Result<usiz
     };
     let (mut given, mut others, mut left) =
         (first.machine.inputs().clone(), other.machine.inputs().clone(), first.machine.outputs(0));
+    // Two constants may share a SpecId and differ in their defaults, which no input can say.
+    let repeated = outcome(ir, &RunOptions { inputs: given.clone(), ..options.clone() }, None);
+    if repeated.is_none_or(|it| it.machine.outputs(0) != left) {
+        return Ok(0);
+    }
     let ports = &first.machine.program().ports;
     let (inputs, mut outputs) = (leaves(ports, &given, true), leaves(ports, &left, false));
     // What a run leaves as it was says nothing.
@@ -127,7 +132,10 @@ fn hold_to_runs(ir: &Module, options: &RunOptions, slice: Slicer) -> Result<usiz
         options
     };
     let (mut rng, mut claims) = (Rng::with_seed(options.seed.into()), 0);
-    for output in rng.choose_multiple(&outputs, TRIES) {
+    // No criterion names the memory that an address in a buffer leads to.
+    let mut is_named =
+        |leaf: &&Leaf| leaf.of(&mut left).is_none_or(|it| it.get("pointee").is_none());
+    for output in rng.choose_multiple(outputs.iter().filter(&mut is_named), TRIES) {
         let slice = slice(&[output.criterion(ir)], Direction::Backward);
         let changed = with_others(&mut inputs.iter().filter(|it| !it.is_among(ir, &slice)));
         let Some(again) = outcome(ir, &changed, None) else { continue };

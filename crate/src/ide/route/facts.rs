@@ -23,12 +23,18 @@ pub(in crate::ide) struct Facts {
     pub loads: FxHashMap<Id, InstructionId>,
     first_uses: OnceCell<FxHashMap<InstructionId, OperandId>>,
     options: ReadOptions,
+    /// The stages have to know whether the module is faulty, when they run again.
+    findings: Findings,
     /// For each pass, the IR as it found it.
     earlier: Vec<OnceCell<Option<(Module, Dataflow)>>>,
 }
 
 impl Facts {
-    pub fn new(Built { ir, report, .. }: &Built, options: &ReadOptions) -> Self {
+    pub fn new(
+        Built { ir, report, .. }: &Built,
+        options: &ReadOptions,
+        findings: &Findings,
+    ) -> Self {
         let mut copies = FxHashMap::<_, Vec<_>>::default();
         for copy in ir.values.keys().filter(|&value| ir.original(value) != value) {
             copies.entry(ir.original(copy)).or_default().push(copy);
@@ -43,6 +49,7 @@ impl Facts {
                 .collect(),
             first_uses: OnceCell::new(),
             options: options.clone(),
+            findings: findings.clone(),
             earlier: options.passes.iter().map(|_| OnceCell::new()).collect(),
         }
     }
@@ -103,7 +110,8 @@ impl Facts {
         let rebuild = || {
             let mut options = self.options.clone();
             options.passes.truncate(variable.pass);
-            let ir = pipeline::build(checked, &options, &mut Findings::default(), &mut |_| {})?.ir;
+            let ir =
+                pipeline::build(checked, &options, &mut self.findings.clone(), &mut |_| {})?.ir;
             let dataflow = Dataflow::new(&ir);
             Some((ir, dataflow))
         };
