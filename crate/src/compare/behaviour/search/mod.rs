@@ -183,7 +183,10 @@ impl<'a, 'm> Search<'a, 'm> {
             && options.inputs.is_empty()
             && [options.workgroups, options.workgroup_size] == [[1; 3]; 2];
         let wide_work = self.first_work.saturating_mul(WIDE.iter().product::<u32>().into());
-        let is_wide = is_open && round == 2 * RESEED && wide_work < self.budget.usual / 4;
+        let is_wide = is_open
+            && round == 2 * RESEED
+            && self.undefined <= self.agreed
+            && wide_work < self.budget.usual / 4;
         if is_open && round > 1 {
             options.workgroups = *self.mutator.choose(&[[1; 3], [2, 1, 1], [3, 2, 1], [2, 2, 2]]);
             if program.takes_workgroup_size() {
