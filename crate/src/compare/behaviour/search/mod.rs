@@ -168,18 +168,24 @@ impl<'a, 'm> Search<'a, 'm> {
             }
         };
         let programs = [program(BEFORE)?, program(AFTER)?];
-        // A shader may take for granted that its arrays are longer than a run makes them.
-        let lengths = if self.undefined > self.agreed { &LENGTHS[..] } else { &[0] };
-        let length = lengths[self.trials as usize % lengths.len()];
-        Trial::new(self.subject, programs, options, length)
+        Trial::new(self.subject, programs, options, self.length())
     }
 
-    /// Unless the user has settled them, it also varies the workgroups.
+    /// The fewest elements of the next seed's runtime arrays. A shader may take for granted that
+    /// they are longer than a run makes them.
+    fn length(&self) -> usize {
+        let lengths = if self.undefined > self.agreed { &LENGTHS[..] } else { &[0] };
+        lengths[self.trials as usize % lengths.len()]
+    }
+
+    /// Unless the user has settled them, it also varies the workgroups. Long arrays make a run
+    /// long, so they get only one.
     fn try_seed(&mut self, round: u32, has_constants: bool) {
         let mut options = self.options.clone();
         options.seed = options.seed.wrapping_add(round);
         let program = &self.kept[0].setup.programs[BEFORE];
         let is_open = program.has_workgroups()
+            && self.length() == 0
             && options.inputs.is_empty()
             && [options.workgroups, options.workgroup_size] == [[1; 3]; 2];
         let wide_work = self.first_work.saturating_mul(WIDE.iter().product::<u32>().into());
