@@ -59,3 +59,11 @@ test("--uniformity marks the IR and warns, and --trace takes a warning's cause",
   const [, line] = /:(\d+):\d+: warning: .*depends on %uv\.x \[divergent-derivative]/.exec(stderr);
   assert.match(throughline("derivatives", "--trace", `cause:${line}`).stdout, /Origins\n.*The input %uv\.x may differ/);
 });
+
+test("--uniformity names only what the compact view shows", () => {
+  const lines = throughline("derivatives", "--uniformity", "--view", "compact").stdout.split("\n");
+  assert.ok(lines.some((line) => line.endsWith("# divergent")));
+  for (const [code, names] of lines.map((line) => line.split(/# divergent[\w ]*: /))) {
+    for (const name of names?.split(/, | {2}#.*/) ?? []) assert.ok(code.includes(name), `${code} lacks ${name}`);
+  }
+});

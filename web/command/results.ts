@@ -29,12 +29,15 @@ export function markDivergent({ ir, divergent }: Reading): string {
     const line = found.place.ir?.line;
     if (!byLine.get(line)?.push(found)) byLine.set(line, [found]);
   }
-  const comment = (found: Divergence[]): string[] =>
+  const comment = (line: string, found: Divergence[]): string[] =>
     Object.entries(SAME_ACROSS).flatMap(([lanes, words]) => {
-      const names = found.filter(({ within }) => within === lanes).map(({ name }) => name);
-      return names.length > 0 ? `  # divergent${words}: ${names.join(", ")}` : [];
+      const here = found.filter(({ within }) => within === lanes);
+      // The compact view shows no name for what it folds.
+      const named = here.filter(({ name, place }) => place.ir && line.startsWith(name, place.ir.column - 1));
+      const names = named.map(({ name }) => name).join(", ");
+      return here.length > 0 ? `  # divergent${words}${names && `: ${names}`}` : [];
     });
-  const lines = ir.split("\n").map((line, index) => line + comment(byLine.get(index + 1) ?? []).join(""));
+  const lines = ir.split("\n").map((line, index) => line + comment(line, byLine.get(index + 1) ?? []).join(""));
   return lines.join("\n");
 }
 

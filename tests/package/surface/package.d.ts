@@ -21,6 +21,12 @@ export declare type Behaviour = "same" | "different" | "unknown";
 
 export declare type Bytes = Uint8Array | Uint32Array | ArrayBuffer;
 
+export declare interface Cause {
+    message: string;
+    before: Witness;
+    after: Witness;
+}
+
 export declare interface Change {
     kind: ChangeKind;
     message: string;
@@ -30,7 +36,11 @@ export declare interface Change {
 
 export declare type ChangeKind = "added" | "removed" | "moved" | "operation" | "operand" | "branch" | "type" | "statement" | "unmatched";
 
-export declare function compare(inputs: readonly (string | Bytes | NamedInput)[]): Promise<Comparison>;
+export declare function compare(inputs: readonly (string | Bytes | NamedInput)[], options?: CompareOptions): Promise<Comparison>;
+
+export declare interface CompareOptions extends Omit<RunOptions, "passes" | "module"> {
+    runs?: number | undefined;
+}
 
 export declare interface Comparison {
     ok: boolean;
@@ -47,7 +57,21 @@ export declare interface Diagnostic {
     endColumn: number;
     related: Related[];
     edge?: Edge;
+    route?: string;
 }
+
+export declare interface Difference {
+    kind: DifferenceKind;
+    message: string;
+    inputs: NamedValue[];
+    output?: [NamedValue, NamedValue];
+    options: { entry: string; workgroups: number[]; workgroupSize: number[]; subgroupSize: number; slope: number; inputs: Record<string, Value> }[];
+    cause?: Cause;
+}
+
+export declare type DifferenceKind = "output" | "discard" | "ending" | "undefined-behaviour";
+
+export declare type Direction = "backward" | "forward";
 
 export declare function disassemble(binary: Bytes, options?: DisassembleOptions): Promise<Disassembled>;
 
@@ -59,6 +83,12 @@ export declare interface Disassembled {
 
 export declare interface DisassembleOptions {
     rawIds?: boolean | undefined;
+}
+
+export declare interface Divergence {
+    name: string;
+    within: Lanes;
+    place: Place;
 }
 
 export declare interface Edge {
@@ -73,6 +103,8 @@ export declare interface Hop {
     into?: string;
 }
 
+export declare type Lanes = "quad" | "subgroup" | "workgroup";
+
 export declare interface ModuleSummary {
     name: string;
     line: number;
@@ -85,9 +117,15 @@ export declare interface NamedInput {
     input: string | Bytes;
 }
 
+export declare interface NamedValue {
+    key: string;
+    name: string;
+    value: Value;
+}
+
 export declare type Names = "tint" | "source";
 
-export declare type Pass = "promote-vars";
+export declare type Pass = "promote-vars" | "inline" | "remove-dead" | "robustness";
 
 export declare interface Place {
     ir?: Range;
@@ -111,12 +149,16 @@ export declare interface Reading {
     traces: Trace[];
     links: Uint32Array;
     modules?: ModuleSummary[];
+    divergent?: Divergence[];
 }
 
 export declare interface ReadOptions {
     names?: Names | undefined;
     passes?: readonly Pass[] | undefined;
     module?: number | undefined;
+    view?: View | undefined;
+    sourceLines?: boolean | undefined;
+    uniformity?: boolean | undefined;
 }
 
 export declare interface Related {
@@ -142,11 +184,38 @@ export declare interface Route {
     steps: Step[];
     arrows: Arrow[];
     isWhole: boolean;
+    inputs?: string[];
+    outputs?: string[];
 }
 
 export declare function route(input: string | Bytes, id: string, options?: RouteOptions): Promise<Route>;
 
-export declare type RouteOptions = ReadOptions;
+export declare interface RouteOptions extends ReadOptions {
+    slice?: Direction | boolean | undefined;
+}
+
+export declare interface Run {
+    ok: boolean;
+    entry: string;
+    inputs: Record<string, Value>;
+    outputs: Record<string, Value>;
+    discarded: boolean;
+    steps: number;
+    diagnostics: Diagnostic[];
+}
+
+export declare function run(input: string | Bytes, options?: RunOptions): Promise<Run>;
+
+export declare interface RunOptions extends Pick<ReadOptions, "passes" | "module"> {
+    entry?: string | undefined;
+    workgroups?: readonly number[] | undefined;
+    workgroupSize?: readonly number[] | undefined;
+    subgroupSize?: number | undefined;
+    slope?: number | undefined;
+    seed?: number | undefined;
+    maxSteps?: number | undefined;
+    inputs?: Readonly<Record<string, Value>> | undefined;
+}
 
 export declare type Severity = "error" | "warning" | "note";
 
@@ -166,6 +235,7 @@ export declare interface Stage {
     changes: Change[];
     behaviour: Behaviour;
     reason: string;
+    difference?: Difference;
 }
 
 export declare interface Step {
@@ -183,6 +253,31 @@ export declare interface Trace {
     uses: Place[];
     stores?: Place[];
     loads?: Place[];
+}
+
+export declare type Value = null | boolean | number | string | Value[] | { [name: string]: Value };
+
+export declare type View = "tint" | "compact";
+
+export declare interface Witness {
+    message: string;
+    id?: string;
+    value?: Value;
+    range: Range;
+    text: string;
+    exit?: Range;
+    source?: SourceLine;
+    step: number;
+    lane: number;
+}
+
+export declare function write(input: string | Bytes, options?: WriteOptions): Promise<Assembled>;
+
+export declare interface WriteOptions {
+    passes?: readonly Pass[] | undefined;
+    module?: number | undefined;
+    version?: string | undefined;
+    extract?: string | undefined;
 }
 
 export { }
