@@ -18,7 +18,7 @@ export async function* compare() {
   for (const [shape, size] of Object.entries(SHAPES)) {
     const [fast, slow] = await race([size, 10 * size].map((size) => comparisonOf(shape, size)));
     const detail = `${fast.toFixed(1)} to ${slow.toFixed(1)} ms`;
-    yield { name: `${shape}, time at ten times the size`, value: slow / fast, unit: "×", limit: 15, detail };
+    yield { name: `${shape}, time at ten times the size`, value: slow / fast, unit: "×", limit: 13, detail };
   }
 }
 
@@ -58,7 +58,7 @@ async function* oneOperand() {
 
 /** @returns {AsyncGenerator<Row>} */
 async function* pipeline() {
-  const [path, longer] = [scratchPath("pipeline.log"), scratchPath("pipeline-4.log")];
+  const path = scratchPath("pipeline.log");
   const print = () =>
     native("sh", "-c", 'spirv-opt -O --print-all "$0" -o "$1" 2>"$2"', inputPath("BENCH_SHADER"), devNull, path);
   print();
@@ -73,14 +73,17 @@ async function* pipeline() {
   const detail = `compare ${ours.toFixed(0)} ms, spirv-opt ${theirs.toFixed(0)} ms`;
   yield { name: "the shader's pipeline, with its behaviour", value: ours / theirs, unit: "×", limit: 5, detail };
 
-  writeFileSync(longer, log.repeat(4));
-  const [once, often] = [path, longer].map((file) => probe("--compare", file).memory);
+  // From the second copy on, one stage undoes the whole pipeline. That costs more than any pass, but only once.
+  const [once, twice, often] = [1, 2, 4].map((copies) => {
+    writeFileSync(path, log.repeat(copies));
+    return probe("--compare", path).memory;
+  });
   yield { name: "the same, peak memory", value: once / 1e6, unit: "MB", detail: `${megabytes(log.length)} MB of text` };
   yield {
-    name: "four times the stages, memory for each byte of text",
-    value: (often - once) / (3 * log.length),
+    name: "memory for each further byte of log",
+    value: (often - twice) / (2 * log.length),
     unit: "×",
-    detail: `${megabytes(once)} to ${megabytes(often)} MB`,
+    detail: `${megabytes(twice)} to ${megabytes(often)} MB, for two copies and four`,
   };
 }
 

@@ -40,6 +40,6 @@ export async function* dataflow() {
  * @param {string} id
  */
 async function slice(input, id) {
-  const { inputs } = await throughline.route(input, id, { slice: "backward" });
-  if (!inputs?.length) fail(`the slice of ${id} has no input`);
+  const { steps } = await throughline.route(input, id, { slice: "backward" });
+  if (steps.length < 2) fail(`the slice of ${id} is empty`);
 }

@@ -51,6 +51,6 @@ export async function* runs() {
     const texts = [size, 10 * size].map((size) => shapeText(shape, size));
     const [fast, slow] = await race(texts.map((text) => () => runValid(text)));
     const detail = `${fast.toFixed(1)} to ${slow.toFixed(1)} ms`;
-    yield { name: `${shape}, at ten times the size`, value: slow / fast, unit: "×", limit: 16, detail };
+    yield { name: `${shape}, at ten times the size`, value: slow / fast, unit: "×", limit: 13, detail };
   }
 }

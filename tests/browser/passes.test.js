@@ -39,7 +39,7 @@ pageTest("a function and a slice open as modules of their own", async (tab) => {
   await tab.button("Depends on").click();
   await tab.button("Extract").click();
   await becomes(tab.name, "calls.first.spvasm");
-  assert.doesNotMatch(await tab.assembly.text(), /%out|OpStore/);
+  assert.doesNotMatch(await tab.assembly.text(), /%second|OpStore/);
   await tab.settled();
   await tab.assembly.click("%limit = OpFunction", "%limit");
   await tab.page.locator("#route-tab").click();

@@ -36,7 +36,8 @@ impl Line {
 }
 
 pub(super) fn classify(text: &str) -> Vec<Line> {
-    let mut lines: Vec<Line> = Vec::new();
+    let mut lines: Vec<Line> =
+        Vec::with_capacity(memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1);
     let mut after_blank = true;
     for (start, whole) in line::split(text) {
         let content = whole.trim();

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::ir::{InstructionId, TooManyArguments};
+use crate::ir::InstructionId;
 
 /// Why a module cannot be written as SPIR-V. `Display` gives the message.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,12 +21,6 @@ impl WriteError {
 
     pub(super) fn at(self, instruction: InstructionId) -> Self {
         Self { instruction: Some(instruction), ..self }
-    }
-}
-
-impl From<TooManyArguments> for WriteError {
-    fn from(error: TooManyArguments) -> Self {
-        Self::new(error.to_string())
     }
 }
 

@@ -6,7 +6,7 @@ use crate::compare::{BEFORE, Side};
 use crate::run::codes::TOO_MANY_STEPS;
 use crate::run::{Cell, Fault, Machine, Observer, Port, Role, Scalar};
 
-/// The work of putting one scalar into a run, or of taking it out.
+/// The work of making one scalar and putting it into a run, or of taking it out.
 const PER_SCALAR: u64 = 64;
 /// How many steps are taken between two looks at the work.
 const STRIDE: u64 = 256;
@@ -35,7 +35,7 @@ pub(super) struct Output {
 
 impl Trial {
     pub fn start(&self, side: Side) -> Result<Machine, Fault> {
-        let machine = Machine::new(&self.setup.programs[side], &self.options(side))?;
+        let machine = Machine::on_whole_inputs(&self.setup.programs[side], self.options(side))?;
         Ok(if self.finds_races { machine } else { machine.ignoring_races() })
     }
 

@@ -23,6 +23,8 @@ use super::value::Value;
 use crate::ir::{BlockId, InstructionId, Stage};
 use crate::limits;
 
+type Inputs = BTreeMap<String, Value>;
+
 /// What a step costs besides its rows, in the unit of [`State::work`].
 const OVERHEAD: u64 = 32;
 
@@ -30,7 +32,7 @@ const OVERHEAD: u64 = 32;
 #[derive(Clone)]
 pub(crate) struct Machine {
     pub(super) program: Rc<Program>,
-    pub(super) inputs: Rc<BTreeMap<String, Value>>,
+    pub(super) inputs: Rc<Inputs>,
     pub(super) state: State,
     pub(super) grid: Grid,
     pub(super) thread: Thread,
@@ -55,8 +57,22 @@ pub(crate) struct Machine {
 impl Machine {
     /// A fragment runs in the first lane of a quad, and the other three are its helpers.
     pub fn new(program: &Rc<Program>, options: &RunOptions) -> Result<Self, Fault> {
+        Self::for_workgroup(program, options, None)
+    }
+
+    /// As [`Self::new`], for inputs of the shape that [`Program::inputs`] gives, which need no check.
+    pub fn on_whole_inputs(program: &Rc<Program>, mut options: RunOptions) -> Result<Self, Fault> {
+        let inputs = std::mem::take(&mut options.inputs);
+        Self::for_workgroup(program, &options, Some(inputs))
+    }
+
+    fn for_workgroup(
+        program: &Rc<Program>,
+        options: &RunOptions,
+        inputs: Option<Inputs>,
+    ) -> Result<Self, Fault> {
         if program.stage == Some(Stage::Fragment) {
-            return Self::with_lanes(program, options, 4, (1..4).collect());
+            return Self::start(program, options, inputs, 4, (1..4).collect());
         }
         let size = Grid::new(program, options).size;
         let lanes = size.into_iter().map(u64::from).fold(1, u64::saturating_mul);
@@ -67,7 +83,7 @@ impl Machine {
             );
             return Err(Fault::new(RUN_TOO_LARGE, message));
         }
-        Self::with_lanes(program, options, lanes as usize, Mask::NONE)
+        Self::start(program, options, inputs, lanes as usize, Mask::NONE)
     }
 
     /// In a fragment shader each four lanes are a quad, row by row. All quads start with the same
@@ -78,12 +94,22 @@ impl Machine {
         lanes: usize,
         helpers: Mask,
     ) -> Result<Self, Fault> {
+        Self::start(program, options, None, lanes, helpers)
+    }
+
+    fn start(
+        program: &Rc<Program>,
+        options: &RunOptions,
+        inputs: Option<Inputs>,
+        lanes: usize,
+        helpers: Mask,
+    ) -> Result<Self, Fault> {
         if !is_subgroup_size(options.subgroup_size) || options.workgroups.contains(&0) {
             let message =
                 "a run needs a workgroup, and a subgroup size that is a power of two up to 128";
             return Err(Fault::new(BAD_INPUT, message.into()));
         }
-        let inputs = program.inputs(options)?;
+        let inputs = inputs.map_or_else(|| program.inputs(options), Ok)?;
         let memory = program.memory.spread(lanes, program.registers.rows())?;
         let mut state = State::new(
             program.registers.spread(lanes),

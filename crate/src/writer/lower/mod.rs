@@ -59,7 +59,7 @@ fn structure(ir: &mut Module, bodies: &[BlockId]) -> Result<(), WriteError> {
     if !crossed.is_empty() {
         // A flag breaks dominance, so each value first has to be on the edges that carry it.
         values::bring_to_uses(ir, crossed.iter().map(|&(body, _)| body));
-        ir.propagate()?;
+        ir.propagate().map_err(|error| WriteError::new(error.to_string()))?;
         for (body, constructs) in &crossed {
             exits::relay(ir, *body, constructs)?;
         }
