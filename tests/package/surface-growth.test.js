@@ -16,8 +16,9 @@ const PROMISES = {
     }),
   "package.d.ts": (text) =>
     text.split(/^export declare /m).flatMap((item) => {
-      const [head, ...facts] = item.trim().split(item.startsWith("type ") ? / = | \| |;/ : "\n");
-      return [head, ...facts.map((fact) => `${head} ${fact.trim()}`).filter((fact) => !fact.includes("export {"))];
+      const [declaration] = item.split("export {");
+      const [head, ...facts] = declaration.trim().split(item.startsWith("type ") ? / = | \| |;/ : "\n");
+      return [head, ...facts.map((fact) => `${head} ${fact.trim()}`)];
     }),
   // The help's words may change, but not its flags and settings.
   "command.txt": (text) => text.match(/(?<![\w-])--?[a-zA-Z][\w-]*|NO_COLOR|PORT|BROWSER/g),
