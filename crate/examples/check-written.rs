@@ -1,7 +1,7 @@
-//! Checks what is written from each valid module of a corpus: `check-written MANIFEST.tsv [EVERY] [PART]`.
+//! Checks what is written from each valid module of a corpus: `check-written MANIFEST.tsv [PART]`.
 //!
 //! After each pass, and with each function or output extracted, `spirv-val` accepts the module, and
-//! writing it again changes nothing. It takes every `EVERY`th module whose path has `PART` in it.
+//! writing it again changes nothing. It takes the modules whose paths have `PART` in them.
 
 #[path = "../tests/support/spirv_val.rs"]
 mod spirv_val;
@@ -145,15 +145,14 @@ fn version(environment: &str) -> Option<Version> {
 
 fn main() -> std::io::Result<ExitCode> {
     let argument = |position| std::env::args().nth(position).unwrap_or_default();
-    let (manifest, every, part) =
-        (PathBuf::from(argument(1)), argument(2).parse().unwrap_or(1), argument(3));
+    let (manifest, part) = (PathBuf::from(argument(1)), argument(2));
     let table = std::fs::read_to_string(&manifest)?;
     let mut rows = table.lines().map(|row| row.split('\t').collect::<Vec<_>>());
     let header = rows.next().unwrap_or_default();
     let [valid, environment] =
         ["valid", "target_env"].map(|name| header.iter().position(|&it| it == name).unwrap_or(0));
     let (mut passed, mut failed, mut written) = (0, 0, 0);
-    for row in rows.filter(|row| row[valid] == "yes" && row[0].contains(&part)).step_by(every) {
+    for row in rows.filter(|row| row[valid] == "yes" && row[0].contains(&part)) {
         let (count, faults) =
             check(&std::fs::read(manifest.with_file_name(row[0]))?, row[environment]);
         faults.iter().for_each(|fault| println!("{}: {fault}", row[0]));

@@ -86,16 +86,15 @@ fn what_is_called_uniform_is_equal_in_all_lanes() {
     assert!(check_own_modules(uniformity::check) > 1000);
 }
 
-/// `MANIFEST=corpus/MANIFEST.tsv cargo test --lib dataflow -- --ignored`. `EVERY=4` takes a quarter.
+/// `MANIFEST=corpus/MANIFEST.tsv cargo test --lib dataflow -- --ignored`.
 #[test]
 #[ignore = "it needs a corpus"]
 fn the_corpus_runs_as_its_slices_and_its_uniformity_say() {
     let manifest = env::var("MANIFEST").unwrap();
-    let every = env::var("EVERY").map_or(1, |every| every.parse().unwrap());
     let rows = fs::read_to_string(&manifest).unwrap();
     let check: Check =
         |ir, options| Ok(slices::check(ir, options)? + uniformity::check(ir, options)?);
-    let names = rows.lines().skip(1).step_by(every).filter_map(|row| row.split('\t').next());
+    let names = rows.lines().skip(1).filter_map(|row| row.split('\t').next());
     let claims = check_files(names.map(|name| Path::new(&manifest).with_file_name(name)), check);
     println!("{claims} claims hold");
     assert!(claims > 0);

@@ -188,14 +188,13 @@ fn the_test_modules_are_whole_and_in_order() {
     );
 }
 
-/// `MANIFEST=corpus/MANIFEST.tsv cargo test --lib compact -- --ignored`. `EVERY=4` takes a quarter.
+/// `MANIFEST=corpus/MANIFEST.tsv cargo test --lib compact -- --ignored`.
 #[test]
 #[ignore = "it needs a corpus"]
 fn the_corpus_is_whole_and_in_order() {
     let manifest = std::env::var("MANIFEST").unwrap();
-    let every = std::env::var("EVERY").map_or(1, |every| every.parse().unwrap());
     let rows = fs::read_to_string(&manifest).unwrap();
-    let names = rows.lines().skip(1).step_by(every).filter_map(|row| row.split('\t').next());
+    let names = rows.lines().skip(1).filter_map(|row| row.split('\t').next());
     let count = check_files(names.map(|name| Path::new(&manifest).with_file_name(name)));
     println!("{count} texts are whole and in order");
     assert!(count > 0);
